@@ -11,9 +11,9 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/forgetest"
+	"github.com/slotkit/slotkit/internal/cli/demo/throwaway"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/flaky"
-	"github.com/slotkit/slotkit/internal/throwaway"
 )
 
 // A later edit or label would start CI a second time.

@@ -14,10 +14,10 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/forgetest"
+	"github.com/slotkit/slotkit/internal/cli/demo/throwaway"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/flaky"
 	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
-	"github.com/slotkit/slotkit/internal/throwaway"
 )
 
 // metered is a clone whose requests to its forge are counted. Git's are among them on Gitea, and not on the GitHub

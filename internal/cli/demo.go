@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slotkit/slotkit/internal/demo"
-	"github.com/slotkit/slotkit/internal/standin"
+	"github.com/slotkit/slotkit/internal/cli/demo"
+	"github.com/slotkit/slotkit/internal/cli/demo/standin"
 )
 
 func (a *app) demo() *cobra.Command {

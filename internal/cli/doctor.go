@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slotkit/slotkit/internal/adopt"
-	"github.com/slotkit/slotkit/internal/doctor"
+	"github.com/slotkit/slotkit/internal/cli/adopt"
+	"github.com/slotkit/slotkit/internal/cli/doctor"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )

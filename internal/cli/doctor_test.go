@@ -10,7 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge/forgetest"
-	"github.com/slotkit/slotkit/internal/doctor"
+	"github.com/slotkit/slotkit/internal/cli/doctor"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
 	"github.com/slotkit/slotkit/internal/workspace"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slotkit/slotkit/internal/adopt"
+	"github.com/slotkit/slotkit/internal/cli/adopt"
 )
 
 // addVersion gives the root its --version. Cobra's own would need the source's digest at every start, a hook's too.

@@ -13,8 +13,8 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/cli/demo/throwaway"
 	"github.com/slotkit/slotkit/internal/testrig"
-	"github.com/slotkit/slotkit/internal/throwaway"
 )
 
 // giteaSite is a repository on a Gitea of its own. Its main branch takes only pull requests whose check "ci" passed.

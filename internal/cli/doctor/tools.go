@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/slotkit/slotkit/internal/adopt"
+	"github.com/slotkit/slotkit/internal/cli/adopt"
 )
 
 const (

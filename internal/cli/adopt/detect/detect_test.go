@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/slotkit/slotkit/internal/adopt/detect"
+	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/workspace"
 )

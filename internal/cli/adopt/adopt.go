@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/slotkit/slotkit/internal/adopt/detect"
+	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/state"

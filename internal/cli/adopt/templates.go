@@ -10,7 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/forge/connect"
-	"github.com/slotkit/slotkit/internal/adopt/detect"
+	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
 	"github.com/slotkit/slotkit/internal/exit"
 )
 

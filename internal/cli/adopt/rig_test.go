@@ -5,7 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/slotkit/slotkit/internal/adopt"
+	"github.com/slotkit/slotkit/internal/cli/adopt"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/workspace"
 )

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/cli/demo/throwaway"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
-	"github.com/slotkit/slotkit/internal/throwaway"
 )
 
 const giteaConfig = `

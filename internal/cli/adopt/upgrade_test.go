@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/slotkit/slotkit/internal/adopt"
+	"github.com/slotkit/slotkit/internal/cli/adopt"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
