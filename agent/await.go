@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/pr"
@@ -73,7 +74,7 @@ func (s *slot) rest(ctx context.Context, line string, until time.Time, wake func
 	s.console.status(line)
 	for until = until.Round(0); ctx.Err() == nil && time.Now().Before(until) && !wake(); { // by the wall clock, which goes on while a laptop sleeps
 		if wait := min(s.pulse(), time.Until(until)); !listens {
-			_ = pr.Sleep(ctx, wait)
+			_ = clock.Sleep(ctx, wait)
 		} else if _, entered, _ = s.console.line(wait); entered {
 			return true
 		}

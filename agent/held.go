@@ -116,7 +116,7 @@ const outage = "outage"
 // stops after one that did not is resumed later, at no cost to its card.
 func (h Held) Reached(outcome error) error {
 	why := ""
-	if card.Passing(outcome) && !errors.Is(outcome, context.Canceled) {
+	if card.IsTransient(outcome) && !errors.Is(outcome, context.Canceled) {
 		why = outcome.Error()
 	}
 	if why != h.Outage {

@@ -87,7 +87,7 @@ func (h *hook) claim(ctx context.Context) error {
 		err = h.prepare(ctx, q, e)
 	}
 	// What is not known to be the machine's fault may be the card's, and must not come round for ever.
-	if err != nil && !card.Passing(err) && exit.Code(err) == exit.Failed && !strings.Contains(err.Error(), " is full") {
+	if err != nil && !card.IsTransient(err) && exit.Code(err) == exit.Failed && !strings.Contains(err.Error(), " is full") {
 		_, failed := h.Release(ctx, q, "its worktree could not be prepared: "+err.Error())
 		return errors.Join(err, failed)
 	}

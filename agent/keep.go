@@ -9,8 +9,8 @@ import (
 	"github.com/slotkit/slotkit/agent/claude/socket"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/exit"
-	"github.com/slotkit/slotkit/pr"
 )
 
 // checkPace is how many times less often than the queue a working slot asks whether its card was closed or revoked.
@@ -30,7 +30,7 @@ type keeper struct {
 
 func (s *slot) keep(ctx context.Context) {
 	k := keeper{slot: s}
-	for pr.Sleep(ctx, k.gap()) == nil {
+	for clock.Sleep(ctx, k.gap()) == nil {
 		if rec, _ := s.Record().Read(); rec.Holds() {
 			k.tend(ctx, Held{s.Slot, rec})
 		}
@@ -89,7 +89,7 @@ func (k *keeper) refresh(ctx context.Context, h Held) error {
 		k.claim, k.changed = c, changed
 	}
 	if stopped != "" {
-		return exit.Errorf(exit.NoClaim, "card #%d needs no more work: %s", h.Card, stopped)
+		return exit.Describe(card.ErrClaimLost, "card #%d needs no more work: %s", h.Card, stopped)
 	}
 	if err := h.Proof().Check(k.claim); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/agent/worktree"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -51,7 +52,7 @@ func (s *slot) land(ctx context.Context) {
 				due = next
 			}
 		}
-		_ = pr.Sleep(ctx, s.pulse())
+		_ = clock.Sleep(ctx, s.pulse())
 	}
 }
 
@@ -60,7 +61,7 @@ func (s *slot) lookAfterOthers(ctx context.Context) {
 	var claims []card.Claim
 	var seen, read, swept time.Time
 	dead := map[int]time.Time{}
-	for pr.Sleep(ctx, s.untilNext(time.Second)) == nil {
+	for clock.Sleep(ctx, s.untilNext(time.Second)) == nil {
 		q := s.queue()
 		if changed := q.Changed(); !changed.Equal(seen) || time.Since(read) > checkPace*q.Pace() {
 			if all, err := q.Claims(ctx); err == nil {

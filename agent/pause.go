@@ -24,7 +24,7 @@ type passing struct{ error }
 // person can mend the cause.
 func (s *slot) pause(ctx context.Context, cause error) error {
 	_, passes := errors.AsType[passing](cause)
-	passes = passes || card.Passing(cause)
+	passes = passes || card.IsTransient(cause)
 	s.troubles++
 	if !passes && (s.Once || s.Drain) && s.troubles >= 3 {
 		return cause

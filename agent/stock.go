@@ -12,9 +12,9 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/text"
-	"github.com/slotkit/slotkit/pr"
 )
 
 // ending is the way in which a session ended.
@@ -99,7 +99,7 @@ func (s *slot) takeStock(ctx context.Context) (session.Record, error) {
 	}
 	if trouble == nil && wait > 0 {
 		s.enter(session.Starting, fmt.Sprintf("card #%d goes on in %s", h.Card, text.Span(wait)), false)
-		trouble = pr.Sleep(ctx, wait)
+		trouble = clock.Sleep(ctx, wait)
 	}
 	return h.Record, trouble
 }
@@ -122,7 +122,7 @@ func (s *slot) account(ctx context.Context, h Held) (trouble error, wait time.Du
 	case done:
 		if h.ClaimError == noCard {
 			s.console.say("No card: %s.", noCard)
-			err = pr.Sleep(ctx, beat)
+			err = clock.Sleep(ctx, beat)
 		}
 	case neverBegan:
 		if h.ClaimError != "" || h.Claiming {

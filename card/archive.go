@@ -77,7 +77,7 @@ func (q *Queue) retire(ctx context.Context, card int, merged bool) error {
 func (q *Queue) Finish(ctx context.Context, card int, pull forge.Pull) error {
 	// A forge may refuse to close an issue, as Gitea does while it has an open blocker. The archive then stands in.
 	err := q.Forge.EditCard(ctx, card, forge.Edit{Closed: new(true)})
-	if Passing(err) {
+	if IsTransient(err) {
 		return err
 	}
 	if q.Shared.Remote != "" && strings.HasPrefix(pull.Branch, git.CardBranches) {
@@ -90,11 +90,6 @@ func (q *Queue) Finish(ctx context.Context, card int, pull forge.Pull) error {
 		return err
 	}
 	return q.TidyBranches(ctx)
-}
-
-// Passing reports whether err is the network's or the forge's fault, and so worth trying again later.
-func Passing(err error) bool {
-	return errors.Is(err, forge.ErrUnavailable) || errors.Is(err, git.ErrUnreachable) || errors.Is(err, context.Canceled)
 }
 
 // TidyBranches deletes this clone's branches of merged cards, where every commit on them was handed off.

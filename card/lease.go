@@ -16,21 +16,23 @@ type Lease struct {
 	Card  int
 	Token string
 	Spent Usage // in this tenure; booked with every write
+	// Session is the agent's id for its conversation, booked in the same way. It is empty for a person.
+	Session string
 }
 
-// Check returns an error with the code exit.NoClaim unless the lease still holds the claim.
+// Check returns ErrClaimLost unless the lease still holds the claim.
 func (l Lease) Check(c Claim) error {
 	switch {
 	case c.State == Working && c.Lease == l.Token:
 		return nil
 	case c.State == Working:
-		return exit.Errorf(exit.NoClaim, "the claim on card #%d is lost: %s holds it now. Your commits stay on the local branch", l.Card, c.Owner)
+		return exit.Describe(ErrClaimLost, "the claim on card #%d is lost: %s holds it now. Your commits stay on the local branch", l.Card, c.Owner)
 	case c.State == "" && l.Token == "":
-		return exit.Errorf(exit.NoClaim, "card #%d is not claimed: `mage card claim %[1]d` claims it", l.Card)
+		return exit.Describe(ErrClaimLost, "card #%d is not claimed: `mage card claim %[1]d` claims it", l.Card)
 	case c.State == "":
-		return exit.Errorf(exit.NoClaim, "the claim on card #%d is lost: it was revoked, released or closed. Your commits stay on the local branch", l.Card)
+		return exit.Describe(ErrClaimLost, "the claim on card #%d is lost: it was revoked, released or closed. Your commits stay on the local branch", l.Card)
 	}
-	return exit.Errorf(exit.NoClaim, "card #%d is %s, and no longer yours to change: `mage card show %[1]d` has its history", l.Card, c.State)
+	return exit.Describe(ErrClaimLost, "card #%d is %s, and no longer yours to change: `mage card show %[1]d` has its history", l.Card, c.State)
 }
 
 // Latest is Check for a write that may also follow a release or a hand-off, until the card has another holder.
@@ -49,7 +51,7 @@ func (q *Queue) Own(c Claim) (Lease, error) {
 	case c.State == Working && c.Owner.Clone == q.Me.Clone && c.Owner.Slot == 0:
 		return Lease{Card: c.Card, Token: c.Lease}, nil
 	case c.State == Working:
-		return Lease{}, exit.Errorf(exit.NoClaim, "%s holds card #%d: `mage card revoke %[2]d` takes it back", c.Owner, c.Card)
+		return Lease{}, exit.Describe(ErrClaimLost, "%s holds card #%d: `mage card revoke %[2]d` takes it back", c.Owner, c.Card)
 	}
 	return Lease{}, Lease{Card: c.Card}.Check(c)
 }
@@ -78,6 +80,31 @@ func (q *Queue) amend(ctx context.Context, l Lease, head string, edit func(*Clai
 	})
 }
 
+// Renew extends the lease and books its usage.
+func (q *Queue) Renew(ctx context.Context, l Lease) (Claim, error) {
+	return q.Amend(ctx, l, func(*Claim) error { return nil })
+}
+
+// SetWaiting renews the lease, and shows other clones whether its holder waits for a person.
+func (q *Queue) SetWaiting(ctx context.Context, l Lease, waiting bool) (Claim, error) {
+	return q.Amend(ctx, l, func(c *Claim) error {
+		c.Waiting = waiting
+		return nil
+	})
+}
+
+// RecordVerdict records the review of the diff with this hash.
+func (q *Queue) RecordVerdict(ctx context.Context, l Lease, diff string, passed bool) (Claim, error) {
+	return q.Amend(ctx, l, func(c *Claim) error {
+		c.Review.Diff = diff
+		c.Review.Passed = passed
+		if !passed {
+			c.Review.Failures++
+		}
+		return nil
+	})
+}
+
 // Push publishes head on the card's branch, atomically with its claim.
 func (q *Queue) Push(ctx context.Context, l Lease, head string) (Claim, error) {
 	return q.amend(ctx, l, head, func(*Claim) error { return nil })
@@ -103,7 +130,7 @@ func (q *Queue) Park(ctx context.Context, l Lease, reason string) (Claim, error)
 func (q *Queue) letGo(ctx context.Context, l Lease, end func(*Claim)) (Claim, error) {
 	edit := func(c *Claim) error { end(c); return nil }
 	if head := q.unpushed(ctx, l.Card); head != "" {
-		if c, err := q.amend(ctx, l, head, edit); err == nil || Passing(err) || exit.Code(err) == exit.NoClaim {
+		if c, err := q.amend(ctx, l, head, edit); err == nil || IsTransient(err) || errors.Is(err, ErrClaimLost) {
 			return c, err
 		}
 	}

@@ -46,13 +46,13 @@ func TestALostRaceIsNoFailedNetwork(t *testing.T) {
 	testrig.Must(t, os.Rename(origin.Root, origin.Root+".away"))
 	_, err := b.take(t.Context(), seen, b.Slot(1))
 	b.refusal(exit.Failed, git.ErrUnreachable.Error())(nil, err)
-	testrig.Equal(t, Passing(err), true)
+	testrig.Equal(t, IsTransient(err), true)
 	testrig.Must(t, os.Rename(origin.Root+".away", origin.Root))
 
 	a.hold(1, 1)
 	_, err = b.take(t.Context(), seen, b.Slot(1))
 	b.refusal(exit.NoClaim, "went to another claimant")(nil, err)
-	testrig.Equal(t, Passing(err), false)
+	testrig.Equal(t, IsTransient(err), false)
 	testrig.Equal(t, b.get(1).Claim.Owner, a.Slot(1))
 }
 

@@ -28,13 +28,13 @@ func (q *Queue) ClaimNext(ctx context.Context, who Owner, skip []int) (Entry, er
 					return err
 				}
 			}
-			return exit.Errorf(exit.NoClaim, "no card is ready: `mage card list` shows where each one stands")
+			return exit.Describe(ErrNoneReady, "no card is ready: `mage card list` shows where each one stands")
 		})
 		if err != nil {
 			return Entry{}, err
 		}
 		won, err := q.take(ctx, *next, who)
-		if exit.Code(err) != exit.NoClaim {
+		if !errors.Is(err, ErrNoneReady) {
 			return won, err
 		}
 		skip = append(skip, next.Number)
@@ -63,7 +63,7 @@ func notReady(e Entry) error {
 	case e.State == HandedOff:
 		why = "`mage land` lands it"
 	}
-	return exit.Errorf(exit.NoClaim, "card #%d is %s, not ready: %s", e.Number, e.State, why)
+	return exit.Describe(ErrNoneReady, "card #%d is %s, not ready: %s", e.Number, e.State, why)
 }
 
 // take races for a card that was seen to be ready.
@@ -76,14 +76,14 @@ func (q *Queue) take(ctx context.Context, seen Entry, who Owner) (Entry, error) 
 	if err := q.swap(ctx, &c); errors.Is(err, git.ErrStale) {
 		// When the reply to a winning push was lost and a note followed, the claim is no longer the commit that was sent.
 		if c, err = q.ClaimOf(ctx, seen.Number); err != nil || c.Lease != lease {
-			return seen, exit.Errorf(exit.NoClaim, "card #%d went to another claimant first: `mage card claim` takes the next one", seen.Number)
+			return seen, exit.Describe(ErrNoneReady, "card #%d went to another claimant first: `mage card claim` takes the next one", seen.Number)
 		}
 	} else if err != nil {
 		return seen, err
 	}
 	if c.State == Parked {
 		q.display(ctx, c)
-		return seen, exit.Errorf(exit.NoClaim, "card #%d is parked: %s", seen.Number, c.Reason)
+		return seen, exit.Describe(ErrNoneReady, "card #%d is parked: %s", seen.Number, c.Reason)
 	}
 	won, err := q.confirm(ctx, c)
 	if err != nil {
@@ -155,7 +155,7 @@ func (q *Queue) confirm(ctx context.Context, c Claim) (Entry, error) {
 	if why, _, err := q.stopped(ctx, card, c); err != nil {
 		return e, err
 	} else if why != "" {
-		return e, exit.Errorf(exit.NoClaim, "card #%d needs no more work: %s", c.Card, why)
+		return e, exit.Describe(ErrNoneReady, "card #%d needs no more work: %s", c.Card, why)
 	}
 	e.State, e.Claim = Working, c
 	return e, nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
@@ -131,7 +132,7 @@ func (l Lander) advance(ctx context.Context, c card.Claim, before Item, ahead in
 	case err == nil:
 	case errors.Is(err, card.ErrMovedOn):
 		t.is(Pending, "it has just changed")
-	case card.Passing(err), errors.Is(err, card.ErrLandingHeld):
+	case card.IsTransient(err), errors.Is(err, card.ErrLandingHeld):
 		t.leads = true
 		t.is(Pending, err.Error())
 	case t.overdue(string(Held)) && t.shelve(ctx, "it could not be landed: "+err.Error()) == nil:
@@ -154,7 +155,7 @@ func (l Lander) Land(ctx context.Context, wait bool) ([]Item, error) {
 		if err != nil || !wait || !report.Has(Pending) || report.Has(Held) {
 			return items, err
 		}
-		if err := Sleep(ctx, min(time.Second+time.Since(start)/5, l.Queue.Pace())); err != nil {
+		if err := clock.Sleep(ctx, min(time.Second+time.Since(start)/5, l.Queue.Pace())); err != nil {
 			return items, err
 		}
 	}

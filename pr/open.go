@@ -82,7 +82,7 @@ func existing(ctx context.Context, q *card.Queue, e *evidence) (forge.Pull, erro
 	if e.card.Closed || e.claim.PR != 0 {
 		why, status, err := q.Stopped(ctx, e.claim)
 		if why != "" && err == nil {
-			err = exit.Errorf(exit.NoClaim, "card #%d needs no more work: %s. Your commits stay on the local branch", e.claim.Card, why)
+			err = exit.Describe(card.ErrClaimLost, "card #%d needs no more work: %s. Your commits stay on the local branch", e.claim.Card, why)
 		}
 		return status.Pull, err
 	}

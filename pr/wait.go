@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/text"
@@ -29,7 +30,7 @@ func Wait(ctx context.Context, q *card.Queue, l card.Lease, timeout time.Duratio
 	start, said := time.Now(), ""
 	for {
 		result, pending, err := look(ctx, q, l, head)
-		if card.Passing(err) && ctx.Err() == nil {
+		if card.IsTransient(err) && ctx.Err() == nil {
 			pending = text.Line(err.Error())
 		} else if pending == "" {
 			return result, err
@@ -43,7 +44,7 @@ func Wait(ctx context.Context, q *card.Queue, l card.Lease, timeout time.Duratio
 			fmt.Fprintf(progress, "%s: %s\n", git.Short(head), pending)
 		}
 		// Quick checks are seen quickly, and slow ones cost few requests.
-		if err := Sleep(ctx, min(time.Second+waited/5, 2*q.Pace(), timeout-waited)); err != nil {
+		if err := clock.Sleep(ctx, min(time.Second+waited/5, 2*q.Pace(), timeout-waited)); err != nil {
 			return result, err
 		}
 	}
@@ -69,7 +70,7 @@ func look(ctx context.Context, q *card.Queue, l card.Lease, head string) (result
 	if err != nil {
 		return result, "", err
 	} else if why != "" {
-		return result, "", exit.Errorf(exit.NoClaim, "card #%d needs no more work: %s", c.Card, why)
+		return result, "", exit.Describe(card.ErrClaimLost, "card #%d needs no more work: %s", c.Card, why)
 	}
 	if status.Head != head {
 		if tip, err := q.Shared.Tip(ctx, c.Branch); err != nil || tip == head {
@@ -89,14 +90,4 @@ func look(ctx context.Context, q *card.Queue, l card.Lease, head string) (result
 		_, err = q.Amend(ctx, l, func(c *card.Claim) error { c.See(s.reviews); return nil })
 	}
 	return result, "", err
-}
-
-// Sleep waits for d, or returns the context's error.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

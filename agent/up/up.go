@@ -126,7 +126,7 @@ func (u *opener) round(ctx context.Context) error {
 	}
 	wanted, err := u.wants(ctx, c)
 	switch {
-	case card.Passing(err):
+	case card.IsTransient(err):
 		u.say("Waiting: " + err.Error())
 		return nil
 	case err != nil:

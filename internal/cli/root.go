@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -31,6 +32,7 @@ type app struct {
 
 // Main runs one command and returns its exit code.
 func Main(args []string, in *os.File, out, log io.Writer, source fs.FS) int {
+	logging.Off()
 	a := &app{in, out, log, source}
 	root := a.root()
 	root.SetArgs(args)
@@ -154,6 +156,7 @@ func inWorkspace(run func(ctx context.Context, ws *workspace.Workspace, args []s
 		if err != nil {
 			return err
 		}
+		logging.To(ws.State)
 		return run(ctx, ws, args)
 	})
 }

@@ -32,6 +32,19 @@ func Usagef(format string, args ...any) error {
 	return Errorf(BadUsage, format, args...)
 }
 
+// Describe formats an error that is a case of sentinel: errors.Is matches it, and it has the sentinel's exit code.
+// Only the formatted text is shown.
+func Describe(sentinel error, format string, args ...any) error {
+	return described{fmt.Errorf(format, args...), sentinel}
+}
+
+type described struct {
+	error
+	sentinel error
+}
+
+func (d described) Unwrap() []error { return []error{d.sentinel, d.error} }
+
 // Code returns the exit code for err.
 func Code(err error) int {
 	if err == nil {

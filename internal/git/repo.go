@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/text"
 )
 
 // Repo is one worktree of a clone.
@@ -74,9 +76,16 @@ type Error struct {
 
 func (e *Error) Unwrap() error { return e.err }
 
+// Is makes git's own report of a full disk count as the system's, for state.IsDiskFull.
+func (e *Error) Is(target error) bool { return target == syscall.ENOSPC && e.diskFull() }
+
+func (e *Error) diskFull() bool {
+	return strings.Contains(e.Stderr, "No space left on device") || strings.Contains(e.Stderr, "Out of diskspace") || strings.Contains(e.Stderr, "Disk quota exceeded")
+}
+
 func (e *Error) Error() string {
 	switch {
-	case strings.Contains(e.Stderr, "No space left on device"), strings.Contains(e.Stderr, "Out of diskspace"):
+	case e.diskFull():
 		return fmt.Sprintf("the disk is full; free some space and try again (git %s: %s)", e.Command, e.Stderr)
 	case e.Stderr == "":
 		return fmt.Sprintf("git %s: %v", e.Command, e.err)
@@ -118,9 +127,12 @@ func (r *Repo) output(ctx context.Context, stdin string, args []string) ([]byte,
 	if stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)
 	}
+	started := time.Now()
+	err := cmd.Run()
+	slog.Debug("git", "args", strings.Join(args, " "), "dir", r.Root, "exit", cmd.ProcessState.ExitCode(), "ms", time.Since(started).Milliseconds())
 	// ErrWaitDelay is a success whose helper (an ssh master, a credential cache) still holds the pipes.
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return stdout.Bytes(), &Error{args[0], cmd.ProcessState.ExitCode(), hideCredentials(strings.TrimSpace(stderr.String())), errors.Join(ctx.Err(), err)}
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return stdout.Bytes(), &Error{args[0], cmd.ProcessState.ExitCode(), text.HideCredentials(strings.TrimSpace(stderr.String())), errors.Join(ctx.Err(), err)}
 	}
 	return stdout.Bytes(), nil
 }
@@ -152,16 +164,4 @@ func Environ() []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}, name)
 	})
-}
-
-// hideCredentials blanks the user and password of each URL in s.
-func hideCredentials(s string) string {
-	parts := strings.Split(s, "://")
-	for i, part := range parts[1:] {
-		authority := part[:strings.IndexAny(part+"/", "/ \n")]
-		if at := strings.LastIndex(authority, "@"); at >= 0 {
-			parts[i+1] = "***" + part[at:]
-		}
-	}
-	return strings.Join(parts, "://")
 }

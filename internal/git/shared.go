@@ -109,7 +109,7 @@ func (s *Shared) fetch(ctx context.Context, branches []string) error {
 		case strings.Contains(err.Error(), "couldn't find remote ref"):
 			branch := branches[len(branches)-1]
 			return exit.Usagef("%s has no branch %s: run `git push %[1]s %[2]s`, or set `base` in slotkit.toml", s.Remote, branch)
-		case strings.Contains(err.Error(), "the disk is full"):
+		case state.IsDiskFull(err):
 			return err
 		case deniedLogin(err):
 			return exit.Errorf(exit.NoAuth, "%w: git cannot log in to %s; make `git fetch %[2]s` work without a prompt: %w", ErrUnreachable, s.Remote, err)

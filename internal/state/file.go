@@ -127,8 +127,13 @@ func WriteFile(path string, data []byte, mode os.FileMode) (err error) {
 	return err
 }
 
+// IsDiskFull reports whether err comes from a full disk or a used-up quota.
+func IsDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
 func explainFullDisk(path string, err *error) {
-	if errors.Is(*err, syscall.ENOSPC) || errors.Is(*err, syscall.EDQUOT) {
+	if IsDiskFull(*err) {
 		*err = fmt.Errorf("the disk that holds %s is full; free some space and try again: %w", filepath.Dir(path), *err)
 	}
 }

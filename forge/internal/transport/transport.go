@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -18,6 +19,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/exit"
 )
 
@@ -118,7 +120,7 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		case try == tries:
 			return nil, fmt.Errorf("%w: %s gave no answer in %d tries (%w)", forge.ErrUnavailable, req.URL.Host, tries, err)
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := clock.Sleep(ctx, pause); err != nil {
 			return nil, err
 		}
 	}
@@ -146,7 +148,9 @@ func (t *Transport) try(req *http.Request, body []byte) (resp *http.Response, re
 		out.Header.Set("Authorization", "token "+t.token)
 	}
 	t.requests.Add(1)
+	started := time.Now()
 	resp, err = t.Base.RoundTrip(out)
+	logRequest(out, resp, time.Since(started))
 	if err == nil {
 		reply, err = t.load(ctx, resp)
 		resp.Request = req
@@ -155,6 +159,15 @@ func (t *Transport) try(req *http.Request, body []byte) (resp *http.Response, re
 		err = fmt.Errorf("timed out after %s", t.Timeout)
 	}
 	return resp, reply, connected.Load() || !dialed.Load(), err
+}
+
+// logRequest leaves out the headers, the body and the query, where a redirect to a log carries its signature.
+func logRequest(req *http.Request, resp *http.Response, took time.Duration) {
+	status := 0 // no reply
+	if resp != nil {
+		status = resp.StatusCode
+	}
+	slog.Debug("forge", "method", req.Method, "host", req.URL.Host, "path", req.URL.Path, "status", status, "ms", took.Milliseconds())
 }
 
 // load reads the body now, so that a reply that breaks off is retried like one that never came.

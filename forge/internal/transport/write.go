@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/clock"
 )
 
 // ErrLost is a write whose outcome is unknown. It always comes with forge.ErrUnavailable.
@@ -29,7 +30,7 @@ func Once[T any](ctx context.Context, t *Transport, write, find func() (T, error
 		}
 		// A gateway can give up on a write that the forge is still making, so one look is not enough.
 		for look := range 2 {
-			if err := sleep(ctx, t.Backoff<<(2*look)); err != nil {
+			if err := clock.Sleep(ctx, t.Backoff<<(2*look)); err != nil {
 				return result, err
 			}
 			if found, err := find(); err == nil {

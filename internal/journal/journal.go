@@ -1,0 +1,90 @@
+// Package journal is a clone's append-only record of what happened to its cards and slots. No decision depends on it.
+package journal
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/text"
+)
+
+const (
+	// generationSize is the size at which the journal starts a new file and drops the one before last.
+	generationSize = 4 << 20
+	// maxText is the limit on an event's text, in columns.
+	maxText = 500
+)
+
+// Kind is what an event is about. Scripts rely on these words.
+type Kind string
+
+// The kinds of event.
+const (
+	Claim   Kind = "claim"    // a slot or a person won the card
+	Session Kind = "session"  // an agent's session started or ended
+	Stage   Kind = "stage"    // the session reached plan, build, review, pr or checks
+	Ask     Kind = "ask"      // something began to wait for a person
+	Answer  Kind = "answer"   // an ask was answered, or closed without an answer
+	Plan    Kind = "plan"     // a plan was approved
+	Gate    Kind = "gate"     // the gate passed or failed
+	Verdict Kind = "verdict"  // a review passed or failed
+	Pull    Kind = "pr"       // the pull request was opened
+	HandOff Kind = "hand-off" // the pull request was left to the lander
+	Retry   Kind = "retry"    // an attempt ended, and the same slot began the next
+	Release Kind = "release"  // the card went back to the queue from its holder
+	Return  Kind = "return"   // the card went back to the queue from landing
+	Park    Kind = "park"     // the card was set aside for a person
+	Ready   Kind = "ready"    // a person put the card back in the queue
+	Landing Kind = "landing"  // the pull request was merged
+	Close   Kind = "close"    // the card was closed without a merge
+	Cost    Kind = "cost"     // what one session cost
+	Pause   Kind = "pause"    // a slot paused for a cause that is no card's
+)
+
+// Event is one line of the journal.
+type Event struct {
+	At   time.Time `json:"at"`
+	Kind Kind      `json:"kind"`
+	Text string    `json:"text"` // one line, which may quote an agent or a check
+
+	Card    int     `json:"card,omitempty"`
+	Slot    int     `json:"slot,omitempty"`
+	Session string  `json:"session,omitempty"`  // the agent's own id for the conversation
+	Lease   string  `json:"lease,omitempty"`    // names the tenure that the event belongs to
+	Cost    float64 `json:"cost_usd,omitempty"` // on Cost events only, so that a sum counts nothing twice
+}
+
+func fileOf(clone state.Dir) state.Lines {
+	return state.Lines{Path: clone.Path("journal.jsonl"), Version: 1, Limit: generationSize}
+}
+
+// Append adds an event, by default at the present time. A failure is logged: it must not undo what has happened.
+func Append(clone state.Dir, e Event) {
+	if e.At.IsZero() {
+		e.At = time.Now()
+	}
+	e.At = e.At.UTC()
+	e.Text = text.Fit(text.Line(e.Text), maxText)
+	line, err := json.Marshal(e)
+	if err == nil {
+		err = fileOf(clone).Append(line)
+	}
+	logging.Dropped(err, "append to the journal", "kind", e.Kind, "card", e.Card, "text", e.Text)
+}
+
+// Read returns the events in the order of their times. It leaves out lines that a crash has torn.
+func Read(clone state.Dir) ([]Event, error) {
+	lines, err := fileOf(clone).Read()
+	var events []Event
+	for _, line := range lines {
+		var e Event
+		if json.Unmarshal(line, &e) == nil && e.Kind != "" {
+			events = append(events, e)
+		}
+	}
+	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })
+	return events, err
+}
