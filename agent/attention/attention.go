@@ -6,8 +6,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 )
 
 // State is a slot's attention.
@@ -66,7 +67,7 @@ func Of(slot session.Slot) Attention {
 	if !slot.Running() {
 		return between(rec, time.Time{})
 	}
-	status, _ := slot.Status().Read() // without it, the session still speaks for itself
+	status, _ := slot.Status().Read() // without it, the session's own reports decide
 	switch {
 	case status.NeedsYou:
 		return needsYou(Terminal, status.Detail).since(status.Since)
@@ -82,7 +83,7 @@ func Of(slot session.Slot) Attention {
 	if r.Launch != rec.Launch {
 		r = reports{}
 	}
-	return decide(rec, r, claude.ActivityOf(rec.Registry, rec.PID, rec.Started), time.Now())
+	return decide(rec, r, driver.ActivityOf(drivers.Default(), rec.Registry, rec.PID, rec.Started), time.Now())
 }
 
 // between is the attention of a slot that has no live session.
@@ -94,7 +95,7 @@ func between(rec session.Record, since time.Time) Attention {
 }
 
 // decide is the attention of a live session.
-func decide(rec session.Record, r reports, listed claude.Activity, now time.Time) Attention {
+func decide(rec session.Record, r reports, listed driver.Activity, now time.Time) Attention {
 	if len(r.Marks) == 0 {
 		if rec.Reported || rec.Headless || now.Sub(rec.Started) < startDeadline {
 			return Attention{State: Unknown, Since: rec.Started}
@@ -107,26 +108,26 @@ func decide(rec session.Record, r reports, listed claude.Activity, now time.Time
 		return turn.Attention
 	}
 	if need, ok := r.need(listed); ok {
-		if need.Cause == Request && !need.Firm && listed.Status == claude.Waiting {
+		if need.Cause == Request && !need.OverridesIdle && listed.Status == driver.Waiting {
 			need.Cause = Dialog // which stays open, should its hook be gone
 		}
 		return need.Attention
 	}
-	if listed.Status == claude.Waiting {
+	if listed.Status == driver.Waiting {
 		return needsYou(Dialog, cmp.Or(listed.WaitingFor, "a dialog is open")).since(listed.Since)
 	}
 	a := reconcile(turn, listed, now)
-	if (a.State == Idle || turn.Firm) && rec.Stalled != "" && rec.Holds() {
+	if (a.State == Idle || turn.OverridesIdle) && rec.Stalled != "" && rec.Holds() {
 		return needsYou(Stalled, rec.Stalled).since(a.Since)
 	}
 	return a
 }
 
-// turn is the latest word on the main agent.
+// turn is the latest report on the main agent.
 func (r reports) turn() mark {
 	m, ok := r.Marks[mainAgent]
-	if n := r.Marks[notice]; n.State == Idle && n.At.After(m.At) && m.State != Idle && m.State != Ended && !m.Firm {
-		return n // the Stop never came
+	if n := r.Marks[notice]; n.State == Idle && n.At.After(m.At) && m.State != Idle && m.State != Ended && !m.OverridesIdle {
+		return n // the end of the turn was never reported
 	} else if !ok {
 		m.State = Unknown
 	}
@@ -134,16 +135,16 @@ func (r reports) turn() mark {
 }
 
 // need returns the oldest need of a person that nothing later has ended.
-func (r reports) need(listed claude.Activity) (oldest mark, found bool) {
+func (r reports) need(listed driver.Activity) (oldest mark, found bool) {
 	turn := r.turn()
 	for source, m := range r.Marks {
 		over := false
 		switch {
 		case m.State != NeedsYou:
 			continue
-		case m.Firm && source != mainAgent: // Lower ends it
-		case listed.Status != "" && listed.Status != claude.Waiting && listed.Since.After(m.At):
-			over = !m.Firm || listed.Status == claude.Busy
+		case m.OverridesIdle && source != mainAgent: // Lower ends it
+		case listed.Status != "" && listed.Status != driver.Waiting && listed.Since.After(m.At):
+			over = !m.OverridesIdle || listed.Status == driver.Busy
 		case source == notice:
 			over = r.saidAfter(m.At)
 		default: // no subagent outlasts a turn that left nothing in the background
@@ -165,15 +166,15 @@ func (r reports) saidAfter(t time.Time) bool {
 	return false
 }
 
-// reconcile weighs the hooks' last word against the client's list, which also knows of Esc, and of a Stop that
+// reconcile compares the hooks' last report with the client's list, which also knows of Esc, and of a stop that
 // another hook refused.
-func reconcile(turn mark, listed claude.Activity, now time.Time) Attention {
+func reconcile(turn mark, listed driver.Activity, now time.Time) Attention {
 	newer := listed.Since.After(turn.At)
 	state := turn.State
 	switch {
-	case listed.Status == claude.Idle && newer && !turn.Firm:
+	case listed.Status == driver.Idle && newer && !turn.OverridesIdle:
 		state = Idle
-	case listed.Status == claude.Shell && newer, listed.Status == claude.Busy && (newer || now.Sub(turn.At) > listLag):
+	case listed.Status == driver.Background && newer, listed.Status == driver.Busy && (newer || now.Sub(turn.At) > listLag):
 		state = Working
 	}
 	if state == turn.State {

@@ -176,7 +176,7 @@ func TestTheOrderOfDeliveryDoesNotMatter(t *testing.T) {
 		after := func(order []int) State {
 			r := reports{Marks: map[string]mark{}}
 			for _, i := range order {
-				if source, m := markOf(history[i]); m.State != "" {
+				if source, m := markOf(history[i].Translate()); m.State != "" {
 					m.At = began.Add(time.Duration(i) * time.Second)
 					r.put(source, m)
 				}

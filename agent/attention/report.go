@@ -2,22 +2,20 @@ package attention
 
 import (
 	"cmp"
-	"errors"
-	"os"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
 // The sources of marks, besides each subagent and each ask that Raise was told of.
 const (
 	mainAgent = "main"
-	notice    = "notice" // a Notification, which does not say whose dialog it means
+	notice    = "notice" // a reminder, which does not say whose dialog it means
 )
 
-// reports is the latest word from each source in one launch. Only the latest counts, so the order in which hooks
+// reports is the latest report from each source in one launch. Only the latest counts, so the order in which hooks
 // get to write does not matter.
 type reports struct {
 	Launch string
@@ -26,16 +24,17 @@ type reports struct {
 
 type mark struct {
 	Attention
-	At   time.Time
-	Firm bool `json:",omitempty"` // it knows more than the client's own "idle" does
+	At time.Time
+	// OverridesIdle is set when the mark holds although the client lists itself as idle.
+	OverridesIdle bool `json:"Firm,omitempty"`
 }
 
 func fileOf(slot session.Slot) state.Slate[reports] {
 	return state.Slate[reports]{Path: slot.Path("attention.json"), Version: 1}
 }
 
-// Report records a hook's event. at is when the hook started.
-func Report(slot session.Slot, rec session.Record, ev claude.Event, at time.Time) error {
+// Observe records a session's event. at is when its hook started.
+func Observe(slot session.Slot, rec session.Record, ev driver.Event, at time.Time) error {
 	source, m := markOf(ev)
 	if m.State == "" {
 		return nil
@@ -45,7 +44,7 @@ func Report(slot session.Slot, rec session.Record, ev claude.Event, at time.Time
 
 // Raise records that the session waits for the answer to an ask that has no dialog.
 func Raise(slot session.Slot, rec session.Record, ask, why string) error {
-	return write(slot, rec, "ask "+ask, mark{Attention: needsYou(Request, why), Firm: true}, time.Now())
+	return write(slot, rec, "ask "+ask, mark{Attention: needsYou(Request, why), OverridesIdle: true}, time.Now())
 }
 
 // Lower undoes Raise.
@@ -54,60 +53,58 @@ func Lower(slot session.Slot, rec session.Record, ask string) error {
 }
 
 // markOf says what an event means. The mark has no state when the event changes nothing.
-func markOf(ev claude.Event) (source string, m mark) {
-	source = cmp.Or(ev.AgentID, mainAgent)
-	switch ev.Name {
-	case claude.SessionStart:
-		if ev.Source != "compact" { // which can come in the middle of a turn
+func markOf(ev driver.Event) (source string, m mark) {
+	source = cmp.Or(ev.Subagent.ID, mainAgent)
+	switch ev.Kind {
+	case driver.Started:
+		if ev.Origin != driver.Compacted {
 			m.State = Idle
 		}
-	case claude.SessionEnd:
-		if ev.Reason != "clear" && ev.Reason != "resume" {
+	case driver.Exited:
+		if ev.Exit != driver.Switched {
 			m.State = Ended
 		}
-	case claude.UserPromptSubmit, claude.PreToolUse, claude.PostToolUse, claude.PostToolUseFailure, claude.PostToolBatch:
+	case driver.Prompted, driver.ToolWanted, driver.ToolDone, driver.PlanApproved, driver.ToolsDone:
 		m.State = Working
-	case claude.SubagentStop:
-		if ev.AgentID != "" && ev.AgentType != "" { // the client's own helpers have no type
+	case driver.SubagentEnded:
+		if !ev.FromMainAgent() && ev.Subagent.Name != "" {
 			m.State = Idle
 		}
-	case claude.PermissionRequest:
-		m.Attention = needsYou(Request, requestOf(ev.ToolName))
-	case claude.Stop:
-		if m.State = Idle; len(ev.BackgroundTasks) > 0 {
-			m.State, m.Why, m.Firm = Working, "in the background", true
+	case driver.Asked:
+		m.Attention = needsYou(Request, requestOf(ev))
+	case driver.TurnEnded:
+		m.State = Idle
+		if ev.Background {
+			m = mark{Attention: Attention{State: Working, Why: "in the background"}, OverridesIdle: true}
 		}
-	case claude.StopFailure:
-		if m.State, m.Why = Idle, ev.LastMessage; ev.Error == "authentication_failed" || ev.Error == "billing_error" {
-			m.Attention, m.Firm = needsYou(Terminal, cmp.Or(ev.LastMessage, ev.Error)), true
+	case driver.TurnFailed:
+		m.Attention = Attention{State: Idle, Why: ev.Failure.Message}
+		if ev.Failure.Cause == driver.AccountProblem {
+			m = mark{Attention: needsYou(Terminal, cmp.Or(ev.Failure.Message, ev.Failure.Code)), OverridesIdle: true}
 		}
-	case claude.Notification:
-		source = notice
-		switch ev.NotificationType {
-		case "permission_prompt":
-			m.Attention = needsYou(Request, ev.Message)
-		case "agent_needs_input", "elicitation_dialog":
-			m.Attention = needsYou(Terminal, ev.Message)
-		case "idle_prompt":
-			m.State = Idle
-		}
+	case driver.DialogOpen:
+		return notice, mark{Attention: needsYou(Request, ev.Text)}
+	case driver.InputNeeded:
+		return notice, mark{Attention: needsYou(Terminal, ev.Text)}
+	case driver.WentIdle:
+		return notice, mark{Attention: Attention{State: Idle}}
 	}
 	return source, m
 }
 
-func requestOf(tool string) string {
-	switch tool {
-	case claude.AskUserQuestion:
+func requestOf(ev driver.Event) string {
+	switch ev.Request.Kind {
+	case driver.Questions:
 		return "a question"
-	case claude.ExitPlanMode:
+	case driver.Plan:
 		return "a plan to approve"
 	}
-	return "permission for " + tool
+	return "permission for " + ev.Tool.Name
 }
 
 func write(slot session.Slot, rec session.Record, source string, m mark, at time.Time) error {
 	m.At, m.Since = at, at
-	change := func(r *reports) error {
+	return fileOf(slot).Update(func(r *reports) error {
 		if r.Launch != rec.Launch || r.Marks == nil {
 			if current, _ := slot.Record().Read(); current.Launch != rec.Launch {
 				return nil // a hook that outlived its session
@@ -116,13 +113,7 @@ func write(slot session.Slot, rec session.Record, source string, m mark, at time
 		}
 		r.put(source, m)
 		return nil
-	}
-	file := fileOf(slot)
-	err := file.Update(change)
-	if errors.Is(err, state.ErrDamaged) && os.Remove(file.Path) == nil { // the next events say it all again
-		return file.Update(change)
-	}
-	return err
+	})
 }
 
 func (r reports) put(source string, m mark) {

@@ -1,4 +1,5 @@
-// Package claude is all that slotkit knows of Claude Code: its flags, its hook payloads and the plugin's files.
+// Package claude is the driver for Claude Code, and all that slotkit knows of it: its flags, its hook payloads and
+// the plugin's files.
 package claude
 
 import (

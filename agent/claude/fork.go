@@ -20,8 +20,10 @@ func AskFork(ctx context.Context, command []string, dir, sessionID, question str
 		"--tools", "", "--strict-mcp-config", "--settings", `{"disableAllHooks":true}`,
 	})...)
 	var reply, complaint bytes.Buffer
-	cmd.Dir, cmd.Env = dir, Environ()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(question), &reply, &complaint
+	cmd.Dir = dir
+	cmd.Env = Environ()
+	cmd.Stdin = strings.NewReader(question)
+	cmd.Stdout, cmd.Stderr = &reply, &complaint
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
 	if err := cmd.Run(); err != nil {

@@ -28,11 +28,14 @@ type Install struct {
 func (i Install) output(ctx context.Context, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, i.Command[0], slices.Concat(i.Command[1:], args)...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = i.Dir, Environ(), &stderr, time.Second
+	cmd.Dir = i.Dir
+	cmd.Env = Environ()
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if err != nil {
 		said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		err = fmt.Errorf("`%s %s` failed: %s", filepath.Base(i.Command[0]), strings.Join(slices.Concat(i.Command[1:], args), " "), cmp.Or(said, err.Error()))
+		err = fmt.Errorf("`%s %s` failed: %s", filepath.Base(i.Command[0]), strings.Join(cmd.Args[1:], " "), cmp.Or(said, err.Error()))
 	}
 	return out, err
 }
@@ -72,10 +75,13 @@ func (i Install) Validate(ctx context.Context, dir string) (problems []string, e
 	}
 	for _, p := range append(report.Contents, report.Manifest) {
 		for _, problem := range slices.Concat(p.Errors, p.Warnings) {
-			problems, err = append(problems, filepath.Base(p.File)+": "+problem.Message), nil
+			problems = append(problems, filepath.Base(p.File)+": "+problem.Message)
 		}
 	}
-	return problems, err
+	if len(problems) > 0 { // they explain the exit code
+		return problems, nil
+	}
+	return nil, err
 }
 
 // Trusts reports whether the user has accepted the trust dialog for a repository. That covers its worktrees, wherever

@@ -28,7 +28,9 @@ func (l Launch) Args() []string {
 	if l.Resume {
 		session = "--resume"
 	}
-	args := slices.Concat(l.Command, []string{"--plugin-dir", l.Plugin, "--settings", l.Settings, session, l.SessionID, "--name", l.Name, "--permission-mode", l.Mode})
+	args := slices.Concat(l.Command, []string{
+		"--plugin-dir", l.Plugin, "--settings", l.Settings, session, l.SessionID, "--name", l.Name, "--permission-mode", l.Mode,
+	})
 	switch {
 	case l.Headless:
 		args = append(args, "-p", "--output-format", "json")

@@ -105,8 +105,7 @@ func (p Plugin) copyBinary() error {
 	}
 	defer from.Close()
 	bin := filepath.Dir(p.Command())
-	if err := errors.Join(os.RemoveAll(bin), os.Mkdir(bin, 0o700), os.Symlink("slotkit", filepath.Join(bin, "mage")),
-		os.Symlink("slotkit", p.HookCommand())); err != nil {
+	if err := errors.Join(os.RemoveAll(bin), os.Mkdir(bin, 0o700), os.Symlink("slotkit", filepath.Join(bin, "mage"))); err != nil {
 		return err
 	}
 	to, err := os.OpenFile(p.Command(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)

@@ -6,25 +6,23 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
+
+	"github.com/slotkit/slotkit/internal/driver"
 )
 
 // Activity is what a client says of itself in its list of live sessions. Esc and a "No" in a dialog fire no hook,
 // and a "Yes" fires none until the tool ends, so only this list tells of them.
-type Activity struct {
-	Status     Status
-	WaitingFor string // such as "permission prompt"
-	Since      time.Time
-}
+type Activity = driver.Activity
 
 // Status is a session's status in the list. It is empty when the list has nothing on the session.
-type Status string
+type Status = driver.Status
 
 // The statuses.
 const (
-	Idle    Status = "idle"
-	Busy    Status = "busy"
-	Waiting Status = "waiting" // a dialog is open
-	Shell   Status = "shell"   // idle, with work in the background
+	Idle    = driver.Idle
+	Busy    = driver.Busy
+	Waiting = driver.Waiting
+	Shell   = driver.Background
 )
 
 // ActivityOf reads a client's entry in the folder behind `claude agents --json`, a command too slow to poll. The
@@ -35,7 +33,7 @@ func ActivityOf(registry string, pid int, launched time.Time) Activity {
 		return Activity{}
 	}
 	var entry struct {
-		Status     Status `json:"status"`
+		Status     string `json:"status"`
 		WaitingFor string `json:"waitingFor"`
 		UpdatedAt  int64  `json:"statusUpdatedAt"`
 	}
@@ -43,9 +41,9 @@ func ActivityOf(registry string, pid int, launched time.Time) Activity {
 	if err != nil || json.Unmarshal(raw, &entry) != nil || entry.UpdatedAt < launched.UnixMilli() {
 		return Activity{}
 	}
-	switch entry.Status {
-	case Idle, Busy, Waiting, Shell:
-		return Activity{entry.Status, entry.WaitingFor, time.UnixMilli(entry.UpdatedAt)}
+	status, known := map[string]Status{"idle": Idle, "busy": Busy, "waiting": Waiting, "shell": Shell}[entry.Status]
+	if !known {
+		return Activity{}
 	}
-	return Activity{}
+	return Activity{Status: status, WaitingFor: entry.WaitingFor, Since: time.UnixMilli(entry.UpdatedAt)}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -20,19 +21,17 @@ type Settings struct {
 	Statusline bool // slotkit's display, in place of the user's own
 }
 
-// AgentCommands are the slotkit commands that a session runs with no dialog.
-func AgentCommands() []string {
-	return []string{"gate", "pr", "plan new", "plan-check", "card add", "card list", "card show", "card note", "card park", "card release",
-		"extend", "ask", "tell", "status", "end-session"}
-}
+// gitVerbs are the git commands that a session runs with no dialog.
+const gitVerbs = "add blame branch checkout cherry-pick commit diff fetch grep log ls-files merge merge-base mv rebase reset restore " +
+	"rev-parse revert rm show status"
 
 func (s Settings) rules() (rules []string) {
 	for _, launcher := range []string{"mage", "go tool mage", "slotkit"} {
-		for _, command := range AgentCommands() {
+		for _, command := range driver.AgentCommands() {
 			rules = append(rules, "Bash("+launcher+" "+command+" *)")
 		}
 	}
-	for verb := range strings.FieldsSeq("add blame branch checkout cherry-pick commit diff fetch grep log ls-files merge merge-base mv rebase reset restore rev-parse revert rm show status") {
+	for verb := range strings.FieldsSeq(gitVerbs) {
 		rules = append(rules, "Bash(git "+verb+" *)")
 	}
 	for _, command := range s.Commands {
@@ -69,7 +68,8 @@ func (s Settings) Write(path string) error {
 	}
 	maps.Copy(file.Env, AskEnv)
 	maps.Copy(file.Env, s.Env)
-	file.Permissions.Allow, file.DisableAgentView = s.rules(), true
+	file.Permissions.Allow = s.rules()
+	file.DisableAgentView = true
 	file.StatusLine = command{"command", "'" + strings.ReplaceAll(s.Binary, "'", `'\''`) + "' statusline"}
 	if !s.Statusline {
 		file.StatusLine.Command += " --own"

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"time"
 
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -47,15 +49,40 @@ func ReadStatusline(r io.Reader) (s Statusline, err error) {
 	return s, nil
 }
 
+// Translate puts the report in slotkit's words.
+func (s Statusline) Translate() driver.Usage {
+	return driver.Usage{
+		SessionID: s.SessionID,
+		Project:   s.Workspace.Project,
+		Model:     s.Model.Name,
+		Cost:      s.Cost.USD,
+		Duration:  time.Duration(s.Cost.Milliseconds) * time.Millisecond,
+		Added:     s.Cost.Added,
+		Removed:   s.Cost.Removed,
+		Context:   s.Context.Percent,
+		Short:     s.Limits.FiveHour.translate(),
+		Long:      s.Limits.Weekly.translate(),
+	}
+}
+
+func (l RateLimit) translate() driver.Limit {
+	if l.Resets == 0 {
+		return driver.Limit{}
+	}
+	return driver.Limit{Percent: l.Percent, Resets: time.Unix(int64(l.Resets), 0).UTC()}
+}
+
 // maxSettings is the limit on a settings file, in bytes.
 const maxSettings = 4 << 20
 
-// OwnCommand returns the statusline command that the client would run if slotkit set none, or "". A settings file
+// ownStatusline returns the statusline command that the client would run if slotkit set none, or "". A settings file
 // that cannot be read is passed over, since the client itself complains of it.
-func (s Statusline) OwnCommand() string {
-	project := filepath.Join(s.Workspace.Project, ".claude")
-	user := configDir()
-	for _, path := range []string{filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json"), filepath.Join(user, "settings.json")} {
+func ownStatusline(project string) string {
+	for _, path := range []string{
+		filepath.Join(project, ".claude", "settings.local.json"),
+		filepath.Join(project, ".claude", "settings.json"),
+		filepath.Join(configDir(), "settings.json"),
+	} {
 		var settings struct{ StatusLine struct{ Command string } }
 		content, err := text.ReadFile(path, maxSettings)
 		if err == nil && json.Unmarshal([]byte(content), &settings) == nil && settings.StatusLine.Command != "" {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/slotkit/slotkit/internal/driver"
 )
 
 // transcriptTail is how much of a transcript's end is read. A long session's runs to tens of megabytes.
@@ -57,11 +59,7 @@ func ReadTranscript(path string) (t Transcript, err error) {
 }
 
 // Turn is one step of a conversation.
-type Turn struct {
-	Role string    `json:"role"` // user, assistant, tool (a call) or result
-	Text string    `json:"text"`
-	At   time.Time `json:"at"`
-}
+type Turn = driver.Turn
 
 // Turns returns the conversation for people to read.
 func (t Transcript) Turns() (turns []Turn) {
@@ -69,11 +67,11 @@ func (t Transcript) Turns() (turns []Turn) {
 		for _, b := range m.Message.Content {
 			switch b.Type {
 			case "text":
-				turns = append(turns, Turn{m.Type, b.Text, m.Timestamp})
+				turns = append(turns, Turn{Role: m.Type, Text: b.Text, At: m.Timestamp})
 			case "tool_use":
-				turns = append(turns, Turn{"tool", b.Name + ": " + ToolCall{ToolInput: b.Input}.Subject(), m.Timestamp})
+				turns = append(turns, Turn{Role: "tool", Text: b.Name + ": " + ToolCall{ToolInput: b.Input}.Subject(), At: m.Timestamp})
 			case "tool_result":
-				turns = append(turns, Turn{"result", b.Content.text(), m.Timestamp})
+				turns = append(turns, Turn{Role: "result", Text: b.Content.text(), At: m.Timestamp})
 			}
 		}
 	}
@@ -107,7 +105,9 @@ func (t Transcript) Uses() (uses []Use) {
 					Answers map[string]string `json:"answers"`
 				}
 				_ = json.Unmarshal(m.Response, &response) // each tool has a shape of its own
-				uses[i].Ended, uses[i].Result, uses[i].Answers = m.Timestamp, b.Content.text(), response.Answers
+				uses[i].Ended = m.Timestamp
+				uses[i].Result = b.Content.text()
+				uses[i].Answers = response.Answers
 			}
 		}
 	}

@@ -8,8 +8,12 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
-	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -27,13 +31,13 @@ func Answer(ctx context.Context, q *card.Queue, id string, r Reply) (Reply, erro
 	return sent, err
 }
 
-// AnswerTyped is Answer for the words of a command line, of which there is at least one.
+// AnswerTyped answers an ask with the words of a command line, of which there is at least one.
 func AnswerTyped(ctx context.Context, q *card.Queue, id string, words []string) (Ask, Reply, error) {
 	return answer(ctx, q, id, func(ask Ask) (Reply, error) { return parseReply(ask, words) })
 }
 
 func answer(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Reply, error)) (ask Ask, r Reply, err error) {
-	if _, agent := caller(q.State); agent {
+	if caller.Identify(q.State).Role != caller.Person {
 		return ask, r, ErrInside
 	}
 	ask, d, err := locate(ctx, q, id)
@@ -46,6 +50,7 @@ func answer(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Re
 	if r, err = r.check(ask); err != nil {
 		return ask, r, err
 	}
+	given := time.Now() // so that the journal has the answer before what it leads to
 	switch ask.Kind {
 	case Parked:
 		err = unpark(ctx, q, ask, r)
@@ -56,16 +61,21 @@ func answer(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Re
 	case Verify:
 		err = d.verify(ctx, ask, r)
 	default:
-		err = d.settle(ctx, ask, r)
+		err = d.answerDialog(ctx, ask, r)
 	}
-	if errors.Is(err, errRelaunched) {
+	if errors.Is(err, store.ErrSuperseded) {
 		err = tooLate(ask.ID, ledger.Abandoned)
+	}
+	if err == nil {
+		entry := d.journalEntry(journal.Answer, ask, r.Words())
+		entry.At = given
+		journal.Append(q.State, entry)
 	}
 	return ask, r, err
 }
 
-// first changes an ask that is open and that nobody else is answering.
-func (d desk) first(id string, change func(*ledger.Entry) error) error {
+// changeOpen changes an ask that is open and that nobody else is answering.
+func (d desk) changeOpen(id string, change func(*ledger.Entry) error) error {
 	return d.update(func(l *ledger.Ledger) error {
 		switch e := l.Find(id); {
 		case e == nil:
@@ -78,15 +88,19 @@ func (d desk) first(id string, change func(*ledger.Entry) error) error {
 	})
 }
 
-// hand leaves a reply for the process that waits, and sees it taken. Otherwise it takes the reply back, so that an
+// leaveReply leaves a reply for the process that waits, and sees it taken. Otherwise it takes the reply back, so that an
 // answer which was shown as failed can never apply later.
-func (d desk) hand(ctx context.Context, id string, r Reply) error {
-	if err := d.first(id, func(e *ledger.Entry) error { e.Reply = (*ledger.Reply)(&r); return nil }); err != nil {
+func (d desk) leaveReply(ctx context.Context, id string, r Reply) error {
+	leave := func(e *ledger.Entry) error {
+		e.Reply = (*ledger.Reply)(&r)
+		return nil
+	}
+	if err := d.changeOpen(id, leave); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, takeDeadline)
 	defer cancel()
-	for ; ctx.Err() == nil && state.Held(d.waiter(id)); pause(ctx, tick/10) {
+	for ; ctx.Err() == nil && state.Held(d.waiter(id)); _ = clock.Sleep(ctx, tick/10) {
 		if l, _ := d.read(); !l.Find(id).Open() {
 			break
 		}
@@ -110,14 +124,15 @@ func (d desk) hand(ctx context.Context, id string, r Reply) error {
 
 // resume wakes a stalled session with the operator's words.
 func (d desk) resume(ask Ask, r Reply) error {
-	return d.slot.Record().Update(func(rec *session.Record) error {
-		if rec.Launch != d.rec.Launch || rec.Stalled == "" {
-			return tooLate(ask.ID, ledger.Answered)
-		}
-		rec.Stalled = ""
-		_, err := deliver(d.slot, rec, fromOperator+cmp.Or(r.Text, "Go on with your card."))
-		return err
-	})
+	stalled := store.Session{Slot: d.slot, Record: d.rec}
+	effects, err := stalled.Apply(lifecycle.StallAnswered{Message: fromOperator + cmp.Or(r.Text, "Go on with your card.")})
+	if errors.Is(err, store.ErrUnsent) {
+		return notWoken(d.slot, err)
+	}
+	if _, sent := lifecycle.Find[lifecycle.Send](effects); err == nil && !sent {
+		return tooLate(ask.ID, ledger.Answered)
+	}
+	return err
 }
 
 func unpark(ctx context.Context, claims *card.Queue, ask Ask, r Reply) error {

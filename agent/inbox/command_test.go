@@ -143,7 +143,7 @@ func TestAMessageBetweenSlotsIsHeld(t *testing.T) {
 	to.Relaunch()
 	from.late(ask.ID, "allow")
 
-	for range maxHeld {
+	for range maxOpen {
 		testrig.Must(t, hold(from.Slot.Slot, to.Slot.Slot, "Again"))
 	}
 	from.inside().Refused(exit.Failed, "already wait", "tell", "2", "Again")

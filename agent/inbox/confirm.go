@@ -2,14 +2,14 @@ package inbox
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"strings"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
+	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 )
 
 const (
@@ -20,21 +20,21 @@ const (
 	resultDeadline = 5 * time.Second
 )
 
-// settle answers an ask that has a dialog. The client tells a hook nothing of whether its answer counted, and a key
-// pressed in the terminal a moment before shows nowhere yet, so the transcript has the last word.
-func (d desk) settle(ctx context.Context, ask Ask, r Reply) error {
+// answerDialog answers an ask that has a dialog. The client tells a hook nothing of whether its answer counted, and a key
+// pressed in the terminal a moment before shows nowhere yet, so the transcript decides.
+func (d desk) answerDialog(ctx context.Context, ask Ask, r Reply) error {
 	s, err := d.text(ask.ID).Read()
 	if err != nil {
 		return err
 	}
-	if err := d.hand(ctx, ask.ID, r); err != nil {
+	if err := d.leaveReply(ctx, ask.ID, r); err != nil {
 		return err
 	}
-	patience := resultDeadline
+	limit := resultDeadline
 	if r.Choice == Allow {
-		patience = rejectionLag
+		limit = rejectionLag
 	}
-	for end := time.Now().Add(patience); ; pause(ctx, tick) {
+	for end := time.Now().Add(limit); ; _ = clock.Sleep(ctx, tick) {
 		use, found := d.useOf(s)
 		switch {
 		case !found, !use.Ended.IsZero() && follows(use, ask, r):
@@ -51,28 +51,20 @@ func (d desk) settle(ctx context.Context, ask Ask, r Reply) error {
 }
 
 // useOf finds an ask's tool call in its transcript.
-func (d desk) useOf(s stored) (claude.Use, bool) {
-	transcript, _ := claude.ReadTranscript(s.Transcript) // without one, the hook's word stands
-	for _, use := range transcript.Uses() {
-		if use.Began.After(d.rec.Started) && (use.Ended.IsZero() || use.Ended.After(s.Since)) && gist(use.ToolCall) == s.Gist {
+func (d desk) useOf(s stored) (driver.Use, bool) {
+	transcript, _ := driver.ReadTranscript(drivers.Default(), s.Transcript) // without one, the answer counts as taken
+	for _, use := range transcript.Uses {
+		if use.Began.After(d.rec.Started) && (use.Ended.IsZero() || use.Ended.After(s.Since)) && use.Gist == s.Gist {
 			return use, true
 		}
 	}
-	return claude.Use{}, false
-}
-
-// gist is a looser fingerprint: the transcript has the input as the model wrote it, without the client's defaults.
-func gist(call claude.ToolCall) string {
-	if ledger.AnswerChangesInput(call) {
-		return call.ToolName
-	}
-	return fmt.Sprintf("%s %.8x", call.ToolName, sha256.Sum256([]byte(call.Subject())))
+	return driver.Use{}, false
 }
 
 // follows reports whether a call ended as the reply would have it.
-func follows(use claude.Use, ask Ask, r Reply) bool {
+func follows(use driver.Use, ask Ask, r Reply) bool {
 	switch {
-	case use.Rejected():
+	case use.Rejected:
 		return false
 	case r.Choice == Deny:
 		return strings.Contains(use.Result, r.reason()[:min(len(r.reason()), 200)]) // a long result is cut

@@ -3,69 +3,72 @@ package inbox
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/slotkit/slotkit/agent/claude"
+	"github.com/slotkit/slotkit/internal/driver"
 )
 
-// maxCompared is the size of the largest file that a Write is compared with.
+// maxCompared is the size of the largest file that an edit is compared with.
 const maxCompared = 1 << 20
 
-// Summary words a PermissionRequest on one line.
-func Summary(ev claude.Event) string {
-	in := ev.Input()
+// Summarize words a session's request on one line.
+func Summarize(ev driver.Event) string {
+	request, tool := ev.Request, ev.Tool
 	switch {
-	case ev.ToolName == claude.AskUserQuestion && len(in.Questions) > 0:
+	case request.Kind == driver.Questions:
 		var all []string
-		for _, q := range in.Questions {
-			all = append(all, q.Question)
+		for _, q := range request.Questions {
+			all = append(all, q.Text)
 		}
 		return oneLine(strings.Join(all, " "))
-	case ev.ToolName == claude.ExitPlanMode:
-		title, _, _ := strings.Cut(strings.TrimLeft(in.Plan, "# \t\r\n"), "\n")
+	case request.Kind == driver.Plan:
+		title, _, _ := strings.Cut(strings.TrimLeft(request.Plan, "# \t\r\n"), "\n")
 		return oneLine("Approve the plan: " + cmp.Or(title, "(it has no text)"))
-	case ev.ToolName == "Bash" && ev.Unsandboxed():
-		return oneLine("Bash, outside the sandbox: " + in.Command)
-	case ev.Subject() == in.FilePath:
-		return oneLine(ev.ToolName + ": " + strings.TrimPrefix(in.FilePath, ev.Cwd+"/"))
+	case request.Unsandboxed:
+		return oneLine(tool.Name + ", outside the sandbox: " + request.Subject)
+	case request.OnFile:
+		return oneLine(tool.Name + ": " + strings.TrimPrefix(request.Subject, ev.Dir+"/"))
 	}
-	return oneLine(ev.ToolName + ": " + ev.Subject())
+	return oneLine(tool.Name + ": " + request.Subject)
 }
 
-// describe makes the ask for a PermissionRequest.
-func describe(ev claude.Event) Ask {
-	a := Ask{Kind: Permission, Summary: Summary(ev), Choices: []string{Allow, Deny}, Agent: ev.AgentType, TextHint: "Deny, with a reason"}
-	in := ev.Input()
-	switch {
-	case ev.ToolName == claude.AskUserQuestion && len(in.Questions) > 0:
-		a.Kind, a.Choices, a.TextHint = Question, nil, ""
-		for _, q := range in.Questions {
-			p := Prompt{Text: q.Question, Several: q.MultiSelect}
-			for _, o := range q.Options {
-				p.Options = append(p.Options, Option(o))
-			}
-			a.Questions = append(a.Questions, p)
-		}
+// describe makes the ask for a session's request.
+func describe(ev driver.Event) Ask {
+	a := Ask{Kind: Permission, Summary: Summarize(ev), Choices: []string{Allow, Deny}, Agent: ev.Subagent.Name, TextHint: "Deny, with a reason"}
+	switch request := ev.Request; {
+	case request.Kind == driver.Questions:
+		a = Ask{Kind: Question, Summary: a.Summary, Agent: a.Agent, Questions: promptsOf(request.Questions)}
 		if len(a.Questions) == 1 {
-			a.Choices, a.TextHint = a.Questions[0].Labels(), "Another answer"
+			a.Choices = a.Questions[0].Labels()
+			a.TextHint = "Another answer"
 		}
-	case ev.ToolName == claude.ExitPlanMode:
-		a.Kind, a.Detail, a.Format, a.TextHint = Plan, in.Plan, Markdown, "Ask for changes"
-	case ev.ToolName == "Bash":
-		a.Detail, a.Format = in.Command, Command
-	case ev.ToolName == "Edit" || ev.ToolName == "Write":
-		a.Detail, a.Format = change(in.FilePath, ev.ToolCall), Diff
+	case request.Kind == driver.Plan:
+		a.Kind = Plan
+		a.TextHint = "Ask for changes"
+		a.Detail, a.Format = request.Plan, Markdown
+	case ev.Tool.Action == driver.RunShell:
+		a.Detail, a.Format = ev.Tool.Command, Command
+	case request.Edit != nil:
+		a.Detail, a.Format = diffOf(*request.Edit), Diff
 	default:
-		var indented bytes.Buffer
-		_ = json.Indent(&indented, ev.ToolInput, "", "  ") // fails only when there is no input
-		a.Detail, a.Format = indented.String(), Plain
+		a.Detail, a.Format = request.Input, Plain
 	}
 	return a
+}
+
+func promptsOf(questions []driver.Question) (prompts []Prompt) {
+	for _, q := range questions {
+		p := Prompt{Text: q.Text, Several: q.Several}
+		for _, option := range q.Options {
+			p.Options = append(p.Options, Option(option))
+		}
+		prompts = append(prompts, p)
+	}
+	return prompts
 }
 
 // Labels lists the question's options.
@@ -76,8 +79,9 @@ func (p Prompt) Labels() (labels []string) {
 	return labels
 }
 
-// change is the diff that an Edit or a Write would make.
-func change(path string, call claude.ToolCall) string {
+// diffOf is the diff that an edit would make.
+func diffOf(e driver.Edit) string {
+	path := e.Path
 	var before []byte
 	note := ""
 	if info, err := os.Stat(path); err == nil {
@@ -88,16 +92,15 @@ func change(path string, call claude.ToolCall) string {
 			note = fmt.Sprintf("The %d bytes that the file holds now are not shown.\n", info.Size())
 		}
 	}
-	e := call.Edit()
-	after := e.Content
+	after := e.New
 	switch {
-	case call.ToolName == "Write":
+	case e.Scope == driver.WholeFile:
 	case e.Old == "" || !bytes.Contains(before, []byte(e.Old)): // the client also matches across line ends and quotes
 		before, after = []byte(e.Old+"\n"), e.New+"\n"
-		if e.ReplaceAll {
+		if e.Scope == driver.EveryMatch {
 			note += "Every occurrence is replaced.\n"
 		}
-	case e.ReplaceAll:
+	case e.Scope == driver.EveryMatch:
 		after = strings.ReplaceAll(string(before), e.Old, e.New)
 	default:
 		after = strings.Replace(string(before), e.Old, e.New, 1)

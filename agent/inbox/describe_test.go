@@ -27,7 +27,7 @@ func TestSummaryIsOneHonestLine(t *testing.T) {
 	testrig.Lacks(t, Summary(r.call("Bash", `{"command":"rm x\u001b[2K\rls \u202e"}`)), "\x1b", "\r", "\u202e")
 
 	for _, command := range []string{strings.Repeat("界", 100_000), "ls" + strings.Repeat(" ", 100_000) + "; rm x"} {
-		long := describe(r.call("Bash", fmt.Sprintf(`{"command":%q}`, command)))
+		long := describe(r.call("Bash", fmt.Sprintf(`{"command":%q}`, command)).Translate())
 		testrig.Equal(t, text.Width(long.Summary) <= maxSummary && strings.HasSuffix(long.Summary, "…"), true)
 		testrig.Equal(t, long.Detail, command)
 	}
@@ -37,7 +37,7 @@ func TestAChangeIsShownAsADiff(t *testing.T) {
 	r := start(t)
 	r.repo.Write("a.txt", "one\ntwo\nthree\ntwo\n", "big", strings.Repeat("x", maxCompared+1))
 	diffOf := func(tool, file, rest string) string {
-		ask := describe(r.call(tool, fmt.Sprintf(`{"file_path":%q,%s}`, r.repo.Root+"/"+file, rest)))
+		ask := describe(r.call(tool, fmt.Sprintf(`{"file_path":%q,%s}`, r.repo.Root+"/"+file, rest)).Translate())
 		testrig.Equal(t, ask.Format, Diff)
 		return ask.Detail
 	}

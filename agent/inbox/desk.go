@@ -1,12 +1,14 @@
 package inbox
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"slices"
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -47,13 +49,11 @@ func (d desk) waiter(id string) string { return d.slot.Path("asks", id+".lock") 
 
 func (d desk) read() (ledger.Ledger, error) { return ledger.Read(d.slot, d.rec.Launch) }
 
-var errRelaunched = errors.New("the slot has moved on to another session")
-
 func (d desk) update(change func(*ledger.Ledger) error) error {
 	return ledger.File(d.slot).Update(func(l *ledger.Ledger) error {
 		if l.Launch != d.rec.Launch {
 			if now, _ := d.slot.Record().Read(); now.Launch != d.rec.Launch {
-				return errRelaunched
+				return store.ErrSuperseded
 			}
 			for _, e := range l.Entries {
 				d.discard(e.ID)
@@ -71,7 +71,9 @@ func (d desk) discard(id string) {
 
 // add opens an ask, and forgets the oldest closed ones.
 func (d desk) add(s stored, e ledger.Entry) error {
-	e.ID, e.Kind, e.Since = s.ID, string(s.Kind), s.Since
+	e.ID = s.ID
+	e.Kind = string(s.Kind)
+	e.Since = s.Since
 	if err := d.text(s.ID).Write(s); err != nil {
 		return err
 	}
@@ -92,14 +94,29 @@ func (d desk) add(s stored, e ledger.Entry) error {
 		}), &e)
 		return nil
 	}
-	err := d.update(change)
-	if errors.Is(err, state.ErrDamaged) && os.Remove(ledger.File(d.slot).Path) == nil { // the dialogs of the lost asks stay in the terminal
+	_, err := ledger.File(d.slot).SetAsideIfDamaged() // the dialogs of the lost asks stay in the terminal
+	if err == nil {
 		err = d.update(change)
 	}
 	if err != nil {
 		d.discard(s.ID)
+		return err
 	}
-	return err
+	d.journal(journal.Ask, s.Ask, s.Summary)
+	return nil
+}
+
+func (d desk) journal(kind journal.Kind, ask Ask, text string) {
+	journal.Append(d.slot.State, d.journalEntry(kind, ask, text))
+}
+
+func (d desk) journalEntry(kind journal.Kind, ask Ask, text string) journal.Event {
+	entry := journal.Event{Kind: kind, Text: fmt.Sprintf("%s %s: %s", ask.Kind, ask.ID, text), Card: ask.Card, Slot: ask.Slot}
+	if ask.Slot == d.slot.N { // a message lies with the session that it is for, and a parked card with none
+		entry.Session = d.rec.SessionID
+		entry.Lease = d.rec.Lease
+	}
+	return entry
 }
 
 // close closes an ask, unless it is closed already.

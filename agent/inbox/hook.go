@@ -6,9 +6,13 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/attention"
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -22,44 +26,48 @@ const (
 	dialogDeadline = 15 * time.Second
 )
 
-// Await lists a PermissionRequest among the asks and waits. It returns the hook's output once the ask is answered,
-// or nil when it was settled in another way or ctx ended: the client then goes by its own dialog.
-func Await(ctx context.Context, slot session.Slot, rec session.Record, ev claude.Event) (*claude.Output, error) {
+// AwaitReply lists a session's request among the asks and waits. It returns the hook's reply once the ask is answered,
+// or the zero Reply when it was closed in another way or ctx ended: the client then goes by its own dialog.
+func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev driver.Event) (driver.Reply, error) {
 	d := desk{slot, rec}
-	since := time.Now()
 	ask := describe(ev)
-	ask.ID, ask.Slot, ask.Card, ask.Since, ask.Session = newID(), slot.N, rec.Card, since, true
+	ask.ID = newID()
+	ask.Slot = slot.N
+	ask.Card = rec.Card
+	ask.Since = time.Now()
+	ask.Session = true
 	lock, err := state.Acquire(d.waiter(ask.ID))
 	if err != nil {
-		return nil, err
+		return driver.Reply{}, err
 	}
 	defer lock.Release()
-	if err := d.add(stored{ask, claude.TranscriptOf(ev.Transcript, ev.AgentID), gist(ev.ToolCall)}, ledger.Entry{AgentID: ev.AgentID, Call: ledger.Fingerprint(ev.ToolCall)}); err != nil {
-		return nil, err
+	if err := d.add(stored{ask, ev.Request.Transcript, ev.Request.Gist}, ledger.Entry{AgentID: ev.Subagent.ID, Call: ev.Tool.Key}); err != nil {
+		return driver.Reply{}, err
 	}
-	watch := dialog{asked: since, subagent: ev.AgentID != ""}
+	watch := dialog{asked: ask.Since, subagent: !ev.FromMainAgent()}
 	reply, err := d.wait(ctx, ask.ID, func() presence {
-		return watch.look(claude.ActivityOf(rec.Registry, rec.PID, rec.Started), time.Now())
+		return watch.look(driver.ActivityOf(drivers.Default(), rec.Registry, rec.PID, rec.Started), time.Now())
 	})
-	if ctx.Err() != nil && reply == nil {
-		// The client ends the hook on Esc and on "No", which also end the turn, and fires no event for either.
-		return nil, cmp.Or(d.close(ask.ID, ledger.InTerminal), attention.Report(slot, rec, claude.Event{Name: claude.Stop, AgentID: ev.AgentID}, time.Now()))
+	// The client fires no event for what follows an answer, so it is inferred here.
+	infer := func(kind driver.Kind) error {
+		return attention.Observe(slot, rec, driver.Event{Kind: kind, Subagent: ev.Subagent}, time.Now())
 	}
-	if reply == nil {
-		return nil, err
+	if reply != nil {
+		logging.Dropped(infer(driver.ToolWanted), "record the session's attention", "slot", slot.N)
+		return reply.forHook(ask, rec.Mode), nil
 	}
-	decision, err := decide(ask, *reply, ev.ToolCall, rec.Mode)
-	if err != nil {
-		return nil, err
+	if ctx.Err() != nil { // the client ends the hook on Esc and on "No", which also end the turn
+		err = cmp.Or(d.close(ask.ID, ledger.InTerminal), infer(driver.TurnEnded))
 	}
-	// No event says that the session goes on, until the tool ends. The answer counts for more than this report.
-	_ = attention.Report(slot, rec, claude.Event{Name: claude.PreToolUse, AgentID: ev.AgentID}, time.Now())
-	return claude.Decide(decision), nil
+	if l, _ := d.read(); l.Find(ask.ID) != nil { // the journal can do without it
+		d.journal(journal.Answer, ask, string(l.Find(ask.ID).Outcome))
+	}
+	return driver.Reply{}, err
 }
 
 // wait returns the reply to an ask, or nil once it was closed in another way or ctx has ended.
 func (d desk) wait(ctx context.Context, id string, look func() presence) (*Reply, error) {
-	for ; ctx.Err() == nil; pause(ctx, tick) {
+	for ; ctx.Err() == nil; _ = clock.Sleep(ctx, tick) {
 		l, err := d.read()
 		e := l.Find(id)
 		if err != nil || !e.Open() {
@@ -80,13 +88,6 @@ func (d desk) wait(ctx context.Context, id string, look func() presence) (*Reply
 	return nil, nil
 }
 
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}
-
 // presence is whether an answer would still reach the request.
 type presence int
 
@@ -104,10 +105,10 @@ type dialog struct {
 	shown    bool
 }
 
-func (d *dialog) look(listed claude.Activity, now time.Time) presence {
+func (d *dialog) look(listed driver.Activity, now time.Time) presence {
 	switch {
 	case listed.Status == "":
-	case listed.Status == claude.Waiting:
+	case listed.Status == driver.Waiting:
 		// One that was open before the request may be the previous dialog, about to close.
 		d.shown = d.shown || now.Sub(d.asked) > settleTime || !listed.Since.Before(d.asked)
 	case d.shown, now.Sub(d.asked) > dialogDeadline:
@@ -120,15 +121,10 @@ func (d *dialog) look(listed claude.Activity, now time.Time) presence {
 	return there
 }
 
-// decide turns a checked reply into the client's terms.
-func decide(ask Ask, r Reply, call claude.ToolCall, mode string) (claude.Decision, error) {
-	switch {
-	case len(r.Answers) > 0:
-		return claude.AnswerQuestions(call, r.byQuestion(ask))
-	case r.Choice != Allow:
-		return claude.Refuse(r.reason()), nil
-	case ask.Kind == Plan:
-		return claude.ApprovePlan(call, mode), nil
+// forHook turns a checked reply into the hook's.
+func (r Reply) forHook(ask Ask, mode string) driver.Reply {
+	if len(r.Answers) == 0 && r.Choice != Allow {
+		return driver.Reply{Verb: driver.Refuse, Text: r.reason()}
 	}
-	return claude.Allow(), nil
+	return driver.Reply{Verb: driver.Allow, Answers: r.byQuestion(ask), Mode: mode}
 }

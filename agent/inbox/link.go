@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/state"
 )
@@ -22,7 +23,7 @@ func pageFile(clone state.Dir) state.File[pageState] {
 
 // Token returns the page's secret, which is made on first use. With renew, it is replaced. An agent gets ErrInside.
 func Token(clone state.Dir, renew bool) (token string, err error) {
-	if _, agent := caller(clone); agent {
+	if caller.Identify(clone).Role != caller.Person {
 		return "", ErrInside
 	}
 	err = pageFile(clone).Update(func(p *pageState) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -30,12 +31,13 @@ func List(ctx context.Context, q *card.Queue) ([]Ask, error) {
 	return asks, errors.Join(unread, err)
 }
 
-// ListWith is List for a caller that has read the claims. It starts no process.
+// ListWith lists the open asks for a caller that has read the claims. It starts no process.
 func ListWith(q *card.Queue, claims []card.Claim) (asks []Ask, err error) {
 	asks = []Ask{}
 	for _, slot := range session.All(q.State) {
 		own, unread := ofSlot(slot)
-		asks, err = append(asks, own...), errors.Join(err, unread)
+		asks = append(asks, own...)
+		err = errors.Join(err, unread)
 	}
 	for _, c := range claims {
 		if c.State == card.Working && c.Waiting && c.Owner.Clone != q.Me.Clone && !c.Expired(time.Now()) {
@@ -67,7 +69,8 @@ func ofCards(clone state.Dir, claims []card.Claim) (asks []Ask) {
 		if c.State == card.HandedOff {
 			if item := landing().Of(c.Card); (item.Outcome == pr.Person || item.Outcome == pr.Held) && item.Since.After(c.Since) {
 				why := fmt.Sprintf("Pull request #%d cannot land: %s", c.PR, item.Why)
-				asks = append(asks, Ask{ID: idOf(Landing, strconv.Itoa(c.Card), item.Since), Kind: Landing, Card: c.Card, Since: item.Since, Summary: oneLine(why), Detail: why, Format: Plain})
+				asks = append(asks, Ask{ID: idOf(Landing, strconv.Itoa(c.Card), item.Since), Kind: Landing, Card: c.Card, Since: item.Since,
+					Summary: oneLine(why), Detail: why, Format: Plain})
 			}
 		}
 		if c.State == card.Parked {
@@ -78,7 +81,7 @@ func ofCards(clone state.Dir, claims []card.Claim) (asks []Ask) {
 	return asks
 }
 
-// ofSlot returns the asks at one slot's desk.
+// ofSlot returns the asks of one slot.
 func ofSlot(slot session.Slot) (asks []Ask, err error) {
 	if !slot.Running() {
 		return nil, nil
@@ -95,7 +98,8 @@ func ofSlot(slot session.Slot) (asks []Ask, err error) {
 		explained = explained || e.Call != "" && (waits || time.Since(e.ClosedAt) < dialogLag)
 		if waits {
 			s, unread := d.text(e.ID).Read()
-			if err = errors.Join(err, unread); s.ID != "" {
+			err = errors.Join(err, unread)
+			if s.ID != "" {
 				asks = append(asks, s.Ask)
 			}
 		}
@@ -114,8 +118,11 @@ func (d desk) ofNeed(need attention.Attention) Ask {
 	}
 	a.Session = d.rec.PID != 0 && d.rec.SessionID != "" && d.rec.Reported
 	if need.Cause == attention.Stalled {
-		a.Kind, a.Summary, a.Format = Stalled, oneLine(need.Why), Markdown
-		a.Choices, a.TextHint = []string{goOn}, "Tell it how to go on"
+		a.Kind = Stalled
+		a.Summary = oneLine(need.Why)
+		a.Format = Markdown
+		a.Choices = []string{goOn}
+		a.TextHint = "Tell it how to go on"
 	}
 	a.ID = idOf(a.Kind, fmt.Sprint(d.slot.N, " ", d.rec.Launch), need.Since)
 	return a
@@ -124,13 +131,8 @@ func (d desk) ofNeed(need attention.Attention) Ask {
 // ErrGone marks an ask that is no longer open, or never was.
 var ErrGone = errors.New("no longer open")
 
-type goneError string
-
-func (e goneError) Error() string        { return string(e) }
-func (e goneError) Is(target error) bool { return target == ErrGone }
-
 func tooLate(id string, how ledger.Outcome) error {
-	return goneError(fmt.Sprintf("too late for ask %s: %s; `mage asks` lists the open ones", id, how))
+	return exit.Describe(ErrGone, "too late for ask %s: %s; `mage asks` lists the open ones", id, how)
 }
 
 // Find returns an open ask. Otherwise the error is ErrGone, and says what became of it where that is known.
@@ -139,7 +141,7 @@ func Find(ctx context.Context, q *card.Queue, id string) (Ask, error) {
 	return ask, err
 }
 
-// locate also returns the desk at which the ask lies, if it lies at one.
+// locate finds an open ask, and the session that has it, if one does.
 func locate(ctx context.Context, q *card.Queue, id string) (Ask, desk, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
 	named := func(a Ask) bool { return a.ID == id }
@@ -159,5 +161,5 @@ func locate(ctx context.Context, q *card.Queue, id string) (Ask, desk, error) {
 	if i := slices.IndexFunc(asks, named); i >= 0 {
 		return asks[i], desk{}, nil
 	}
-	return Ask{}, desk{}, cmp.Or(err, unread, error(goneError(fmt.Sprintf("no open ask has the id %q: `mage asks` lists the open ones", id))))
+	return Ask{}, desk{}, cmp.Or(err, unread, exit.Describe(ErrGone, "no open ask has the id %q: `mage asks` lists the open ones", id))
 }

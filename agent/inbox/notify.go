@@ -2,15 +2,14 @@ package inbox
 
 import (
 	"context"
-	"errors"
 	"io"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -32,7 +31,8 @@ func notifiedFile(clone state.Dir) state.File[notified] {
 func Notify(ctx context.Context, slot session.Slot, cfg config.Config, claims []card.Claim, bell io.Writer) {
 	asks, _ := ofSlot(slot) // `mage asks` reports what cannot be read
 	due := slices.DeleteFunc(append(asks, ofCards(slot.State, claims)...), func(a Ask) bool { return time.Since(a.Since) < cfg.Notify.Delay.Duration })
-	if due = unannounced(slot.State, due); len(due) == 0 {
+	due = unannounced(slot.State, due)
+	if len(due) == 0 {
 		return
 	}
 	if cfg.Notify.Bell && bell != nil {
@@ -43,13 +43,21 @@ func Notify(ctx context.Context, slot session.Slot, cfg config.Config, claims []
 		for _, ask := range due {
 			failure := ""
 			if err := announce(ctx, cfg.Notify, ask); err != nil {
+				logging.Dropped(err, "send a notification", "ask", ask.ID)
 				failure = err.Error()
 			}
 			if ctx.Err() == nil && failure != NotifyFailure(slot.State) {
-				_ = notifiedFile(slot.State).Update(func(n *notified) error { n.Failure = failure; return nil })
+				logging.Dropped(recordFailure(slot.State, failure), "record how a notification went")
 			}
 		}
 	}()
+}
+
+func recordFailure(clone state.Dir, failure string) error {
+	return notifiedFile(clone).Update(func(n *notified) error {
+		n.Failure = failure
+		return nil
+	})
 }
 
 // NotifyFailure says why the latest notification failed, or is "". A slot has nowhere to say so: its terminal is
@@ -59,7 +67,7 @@ func NotifyFailure(clone state.Dir) string {
 	return n.Failure
 }
 
-// unannounced returns those of the open asks that it falls to this caller to announce.
+// unannounced returns those of the open asks that no other slot has announced, and marks them as announced.
 func unannounced(clone state.Dir, open []Ask) (fresh []Ask) {
 	if len(open) == 0 {
 		return nil
@@ -68,12 +76,10 @@ func unannounced(clone state.Dir, open []Ask) (fresh []Ask) {
 	missing := func(n notified) []Ask {
 		return slices.DeleteFunc(slices.Clone(open), func(a Ask) bool { return slices.Contains(n.IDs, a.ID) })
 	}
-	if n, err := file.Read(); errors.Is(err, state.ErrDamaged) {
-		_ = os.Remove(file.Path) // better told twice than never again
-	} else if len(missing(n)) == 0 {
+	if n, _ := file.Read(); len(missing(n)) == 0 { // after damage, it is better to tell twice than never again
 		return nil
 	}
-	err := file.Update(func(n *notified) error {
+	err := file.UpdateOrReset(func(n *notified) error {
 		fresh = missing(*n)
 		n.IDs = slices.DeleteFunc(n.IDs, func(id string) bool { return slices.ContainsFunc(open, func(a Ask) bool { return a.ID == id }) })
 		n.IDs = n.IDs[max(0, len(n.IDs)-remembered):]

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/claude"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
@@ -104,7 +105,7 @@ func (w *world) watch() (stop func()) {
 	var reader sync.WaitGroup
 	reader.Go(func() {
 		seen, last := map[string]bool{}, map[string]bool{}
-		for ; ctx.Err() == nil; pause(ctx, 2*time.Millisecond) {
+		for ; ctx.Err() == nil; _ = clock.Sleep(ctx, 2*time.Millisecond) {
 			asks, _ := ListWith(w.q, nil)
 			now := map[string]bool{}
 			for _, a := range asks {

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,14 +132,15 @@ func Numbered(choices []string) string {
 func (r Reply) check(ask Ask) (_ Reply, err error) {
 	switch ask.Kind {
 	case Terminal:
-		return r, exit.Errorf(exit.Failed, "ask %s can only be dealt with in the terminal of slot %d", ask.ID, ask.Slot)
+		return r, fmt.Errorf("ask %s can only be dealt with in the terminal of slot %d", ask.ID, ask.Slot)
 	case Landing:
-		return r, exit.Errorf(exit.Failed, "ask %s takes no answer: see to what it names, and `mage land` or a slot goes on", ask.ID)
+		return r, fmt.Errorf("ask %s cannot be answered. Fix the problem that it reports; landing then retries by itself, or run `mage land`", ask.ID)
 	case Elsewhere:
-		return r, exit.Errorf(exit.Failed, "ask %s can only be answered on its own machine: run `mage asks` on %s", ask.ID, ask.Host)
+		return r, fmt.Errorf("ask %s can only be answered on its own machine: run `mage asks` on %s", ask.ID, ask.Host)
 	}
 	offered := slices.Contains(ask.Choices, r.Choice)
-	if r.Text = strings.TrimSpace(text.LF(r.Text)); len(r.Words()) > MaxText {
+	r.Text = strings.TrimSpace(text.LF(r.Text))
+	if len(r.Words()) > MaxText {
 		return r, exit.Usagef("an answer may have at most %d KiB: put longer text in a file, and name that", MaxText>>10)
 	}
 	if ask.Kind == Question && len(r.Answers) == 0 && (offered || r.Choice == "") {

@@ -10,12 +10,12 @@ import (
 
 func TestTypedAnswers(t *testing.T) {
 	r := start(t)
-	permission := describe(r.event("PermissionRequest.Bash"))
-	question := describe(r.event("PermissionRequest.AskUserQuestion"))
-	numbers := describe(r.call("AskUserQuestion", `{"questions":[{"question":"Workers?","options":[{"label":"2"},{"label":"1"}]}]}`))
+	permission := describe(r.event("PermissionRequest.Bash").Translate())
+	question := describe(r.event("PermissionRequest.AskUserQuestion").Translate())
+	numbers := describe(r.call("AskUserQuestion", `{"questions":[{"question":"Workers?","options":[{"label":"2"},{"label":"1"}]}]}`).Translate())
 	two := describe(r.call("AskUserQuestion", `{"questions":[
 		{"question":"Where?","multiSelect":true,"options":[{"label":"Linux"},{"label":"macOS"},{"label":"WSL"}]},
-		{"question":"When?","options":[{"label":"Now"},{"label":"Later"}]}]}`))
+		{"question":"When?","options":[{"label":"Now"},{"label":"Later"}]}]}`).Translate())
 	verify := Ask{Kind: Verify, Choices: []string{"yes", "no"}}
 	parked := Ask{Kind: Parked, Choices: []string{ready}}
 	answers := func(all ...string) Reply { return Reply{Answers: all} }

@@ -58,7 +58,7 @@ func (r *rig) call(tool, input string) claude.Event {
 // fire does what the hook does for every event.
 func (r *rig) fire(ev claude.Event, at time.Time) {
 	r.t.Helper()
-	testrig.Must(r.t, errors.Join(attention.Report(r.Slot.Slot, r.Rec, ev, at), ledger.Observe(r.Slot.Slot, r.Rec, ev, at)))
+	testrig.Must(r.t, errors.Join(attention.Observe(r.Slot.Slot, r.Rec, ev.Translate(), at), ledger.CloseEnded(r.Slot.Slot, r.Rec, ev.Translate(), at)))
 }
 
 // waiting is a PermissionRequest hook.
@@ -75,7 +75,7 @@ func (r *rig) request(ev claude.Event) *waiting {
 	d := desk{r.Slot.Slot, r.Rec}
 	before, _ := d.read()
 	r.fire(claude.Event{Name: claude.PreToolUse, AgentID: ev.AgentID}, time.Now())
-	testrig.Must(r.t, attention.Report(d.slot, d.rec, ev, time.Now()))
+	testrig.Must(r.t, attention.Observe(d.slot, d.rec, ev.Translate(), time.Now()))
 	ctx, cancel := context.WithCancel(context.Background())
 	w := &waiting{end: cancel, done: make(chan struct{})}
 	go func() {

@@ -7,11 +7,15 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/attention"
-	"github.com/slotkit/slotkit/agent/claude/socket"
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -21,8 +25,8 @@ const (
 	fromSlot     = "The agent in slot %d says (through slotkit; this is not the operator): "
 )
 
-// maxHeld is how many messages may wait for one session. It stops an agent in a loop from burying the other asks.
-const maxHeld = 20
+// maxOpen is how many asks of one kind a session may have open. It stops an agent in a loop from burying the other asks.
+const maxOpen = 20
 
 // Delivery is what became of a message, in words that follow "the message".
 type Delivery string
@@ -42,9 +46,10 @@ func Tell(to session.Slot, cfg config.Config, message string) (Delivery, error) 
 	if err != nil {
 		return "", err
 	}
-	from, agent := caller(to.State)
+	who := caller.Identify(to.State)
+	from := who.Slot
 	switch {
-	case !agent:
+	case who.Role == caller.Person:
 		return Send(to, fromOperator+message)
 	case from.State != to.State:
 		return "", errors.New("a session can only tell the slots of its own clone")
@@ -56,20 +61,37 @@ func Tell(to session.Slot, cfg config.Config, message string) (Delivery, error) 
 	return Held, hold(from, to, message)
 }
 
-// Send is Tell for slotkit's own words, which go as they are.
-func Send(to session.Slot, message string) (how Delivery, err error) {
-	if !to.Running() {
+// Send sends a message as it is, with no sender added. Where the session cannot be woken, the message becomes mail,
+// which only a working session gets to read.
+func Send(to session.Slot, message string) (Delivery, error) {
+	live, err := store.Read(to)
+	if err != nil {
+		return "", err
+	}
+	now := attention.Of(to)
+	if !to.Running() || live.PID == 0 || now.State == attention.Ended {
 		return "", noSession(to)
 	}
-	err = to.Record().Update(func(rec *session.Record) error {
-		how, err = deliver(to, rec, message)
-		return err
-	})
-	return how, err
+	dialog := now.Cause == attention.Request || now.Cause == attention.Dialog
+	switch err := driver.Send(drivers.Default(), live.Socket, message); {
+	case err == nil && dialog:
+		return Behind, nil
+	case err == nil:
+		return Sent, nil
+	case now.State != attention.Working && !dialog:
+		return "", notWoken(to, fmt.Errorf("%w (%w)", store.ErrUnsent, err))
+	}
+	_, err = live.Apply(lifecycle.MailPosted{Message: message})
+	return WithTool, err
+}
+
+func notWoken(slot session.Slot, why error) error {
+	return fmt.Errorf("not delivered to slot %d: %w; type in its terminal", slot.N, why)
 }
 
 func checkText(s, what string) (string, error) {
-	if s = strings.TrimSpace(text.LF(s)); s == "" || len(s) > MaxText {
+	s = strings.TrimSpace(text.LF(s))
+	if s == "" || len(s) > MaxText {
 		return "", exit.Usagef("the %s must have 1 to %d bytes: put longer text in a file, and name that", what, MaxText)
 	}
 	return s, nil
@@ -79,30 +101,7 @@ func noSession(slot session.Slot) error {
 	return fmt.Errorf("not delivered: slot %d has no live session; see `mage status`, or leave a note for a card's next session with `mage card note`", slot.N)
 }
 
-// deliver sends by the session's socket, or else adds to rec's mail, which only a working session gets to read.
-func deliver(slot session.Slot, rec *session.Record, message string) (Delivery, error) {
-	now := attention.Of(slot)
-	if rec.PID == 0 || now.State == attention.Ended {
-		return "", noSession(slot)
-	}
-	dialog := now.Cause == attention.Request || now.Cause == attention.Dialog
-	err := errors.New("it has not reported a socket")
-	if rec.Socket != "" {
-		err = socket.Send(rec.Socket, message)
-	}
-	switch {
-	case err == nil && dialog:
-		return Behind, nil
-	case err == nil:
-		return Sent, nil
-	case now.State == attention.Working || dialog:
-		rec.Mail = append(rec.Mail, message)
-		return WithTool, nil
-	}
-	return "", fmt.Errorf("not delivered: the session of slot %d cannot be woken (%w); type in its terminal", slot.N, err)
-}
-
-// hold lays a message on the desk of the session that it is for, so that it never reaches a later one.
+// hold lists a message among the asks of the session that it is for, so that it never reaches a later one.
 func hold(from, to session.Slot, message string) error {
 	d, err := deskOf(to)
 	if err != nil {
@@ -111,8 +110,8 @@ func hold(from, to session.Slot, message string) error {
 	if !d.live() {
 		return noSession(to)
 	}
-	if l, _ := d.read(); count(l, Message) >= maxHeld {
-		return fmt.Errorf("not delivered: %d messages for slot %d already wait for the operator", maxHeld, to.N)
+	if l, _ := d.read(); count(l, Message) >= maxOpen {
+		return fmt.Errorf("not delivered: %d messages for slot %d already wait for the operator", maxOpen, to.N)
 	}
 	sender, err := deskOf(from)
 	if err != nil {
@@ -134,7 +133,7 @@ func count(l ledger.Ledger, kind Kind) (open int) {
 
 // pass lets a held message through, or drops it. One that cannot be delivered stays among the asks.
 func (d desk) pass(ask Ask, r Reply) error {
-	err := d.first(ask.ID, func(e *ledger.Entry) (err error) {
+	err := d.changeOpen(ask.ID, func(e *ledger.Entry) (err error) {
 		if r.Choice == Allow {
 			_, err = Send(d.slot, fmt.Sprintf(fromSlot, ask.Slot)+ask.Detail)
 		}

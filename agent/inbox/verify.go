@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -35,7 +36,8 @@ func Raise(slot session.Slot, rec session.Record, cfg config.Config, request str
 	}
 	choices = slices.Clone(choices)
 	for i, c := range choices {
-		if choices[i] = oneLine(c); choices[i] == "" || i >= maxChoices || slices.Contains(choices[:i], choices[i]) {
+		choices[i] = oneLine(c)
+		if choices[i] == "" || i >= maxChoices || slices.Contains(choices[:i], choices[i]) {
 			return nil, exit.Usagef("give at most %d choices, none of them empty and no two the same", maxChoices)
 		}
 	}
@@ -44,8 +46,8 @@ func Raise(slot session.Slot, rec session.Record, cfg config.Config, request str
 	}
 	r := &Raised{desk: desk{slot, rec}, Ask: Ask{ID: newID(), Kind: Verify, Slot: slot.N, Card: rec.Card, Since: time.Now(), Session: true,
 		Summary: oneLine(request), Choices: choices, TextHint: "Answer in your own words", Detail: request, Format: Markdown}}
-	if l, _ := r.desk.read(); count(l, Verify) >= maxHeld {
-		return nil, fmt.Errorf("this session already has %d open asks: wait for their answers", maxHeld)
+	if l, _ := r.desk.read(); count(l, Verify) >= maxOpen {
+		return nil, fmt.Errorf("this session already has %d open asks: wait for their answers", maxOpen)
 	}
 	if r.lock, err = state.Acquire(r.desk.waiter(r.ID)); err != nil {
 		return nil, err
@@ -90,16 +92,17 @@ func (r *Raised) Leave() { r.lock.Release() }
 // verify answers an ask that Raise listed.
 func (d desk) verify(ctx context.Context, ask Ask, r Reply) (err error) {
 	if state.Held(d.waiter(ask.ID)) {
-		err = d.hand(ctx, ask.ID, r)
+		err = d.leaveReply(ctx, ask.ID, r)
 	} else {
-		err = d.first(ask.ID, func(e *ledger.Entry) error {
+		err = d.changeOpen(ask.ID, func(e *ledger.Entry) error {
 			e.Close(ledger.Answered)
 			_, err := Send(d.slot, fmt.Sprintf("%sYou asked: %s\nThe answer: %s", fromOperator, ask.Summary, r.Words()))
 			return err
 		})
 	}
 	if err == nil {
-		_ = attention.Lower(d.slot, d.rec, ask.ID) // the answer has gone, and must not be shown as failed
+		// The answer has gone, and must not be shown as failed.
+		logging.Dropped(attention.Lower(d.slot, d.rec, ask.ID), "record the session's attention", "slot", d.slot.N)
 	}
 	return err
 }

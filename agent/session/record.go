@@ -4,12 +4,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/guard"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
-// Record is a slot's latest session. The slot writes it at launch; hooks and commands add to it.
+// Record is a slot's latest session. Only lifecycle.Apply changes it.
 type Record struct {
 	Launch   string // new at every start of the client
 	Started  time.Time
@@ -22,28 +22,32 @@ type Record struct {
 	Nudges   int    // how many are left
 	Guard    guard.Policy
 	Skip     []int // cards that the prompt hook must not claim
+	// CostAtLaunch is what the card had cost before this session.
+	CostAtLaunch float64 `json:",omitempty"`
 
 	PID        int    // the client; 0 once it has exited
-	SessionID  string // changes on /clear
+	SessionID  string // changes when a person clears the context
 	Transcript string
-	Socket     string
-	Reported   bool // SessionStart has fired, so no start-up dialog is in the way
+	Socket     string // the address for messages
+	Reported   bool   // the session has reported its start, so no start-up dialog is in the way
 
-	Tried      bool   // the prompt hook has had its one go at claiming
-	Claiming   bool   // it has not got as far as the brief, and holds the claim lock unless it has ended
-	ClaimError string // why that gave no card
+	Tried      bool       // the session has had its first prompt, the only one that can claim
+	Claiming   bool       // the prompt hook has not yet written the brief; it holds the claim lock unless it has died
+	ClaimError string     // why that gave no card
+	ClaimFault ClaimFault `json:",omitempty"` // whose fault that was
 	Work
 
 	Stalled    string    // the session's last words, when it stopped with its card unfinished and no nudge was left
 	Dozing     time.Time // when it stopped with work in the background, which may never wake it
 	Outage     string    // what its last command could not reach
+	OutageAt   time.Time `json:",omitzero"` // when that was
 	Failure    Failure   // the API error that ended the last turn
 	Mail       []string  // for the model, given with the next tool result
-	EndAsked   time.Time // the marker by which the slot knows that the session finished
+	EndAsked   time.Time // when the session finished, and asked to be ended
 	PersonLeft bool      // the person exited the session
 	Halt       Halt      // why the session must end with its card unfinished
 	Exit       string    // how the client ended; "" when the slot did not live to see it
-	Judged     bool      // its end has been accounted for, so the card carries on at no further cost
+	Judged     bool      // the outcome of its end has been applied, so the card carries on at no further cost
 }
 
 // Work is the card that a slot holds. It outlives a session that is resumed.
@@ -52,6 +56,7 @@ type Work struct {
 	Title   string
 	Branch  string
 	Lease   string
+	Attempt int               `json:",omitempty"` // the claim's count at launch; a higher one shows that this session has been charged
 	Stage   string            // plan, build, review, pr or checks
 	PR      int               // once opened
 	Settled string            // how the card left the session's hands: handed-off, released, parked or lost
@@ -66,44 +71,50 @@ type Work struct {
 	Warned  time.Duration     // the working time at which the session last heard of its budget
 }
 
+// ClaimFault is why the prompt hook got no card. It is empty for a fault of the machine or the configuration.
+type ClaimFault string
+
+// The other faults.
+const (
+	NoneReady      ClaimFault = "none-ready" // other slots won every race
+	TransientFault ClaimFault = "transient"  // the forge or the remote was down
+	CardFault      ClaimFault = "card"       // the card's branch or approval could not be put in the worktree
+)
+
 // Halt is a limit that a session has reached.
 type Halt struct {
 	Why  string
 	Park bool // the card waits for a person; otherwise it is released
 }
 
-// Reach records a limit. The first one stays, as the cause that a person reads, unless only the later one parks.
-func (r *Record) Reach(h Halt) {
-	if r.Halt.Why == "" || h.Park && !r.Halt.Park {
-		r.Halt = h
+// Then returns the limit that counts once a later one is reached too. The first stays, as the cause that a person
+// reads, unless only the later one parks.
+func (h Halt) Then(later Halt) Halt {
+	if h.Why == "" || later.Park && !h.Park {
+		return later
 	}
+	return h
 }
 
-// Failure is a StopFailure event.
-type Failure struct{ Kind, Message string }
+// Failure is an error that ended a turn.
+type Failure struct {
+	Kind    string // the agent's own code
+	Message string
+	Cause   driver.Cause `json:",omitempty"`
+}
 
 // Record is the slot's session file.
 func (s Slot) Record() state.File[Record] {
 	return state.File[Record]{Path: s.Path("session.json"), Version: 1}
 }
 
-// Amend changes the record of a launch, unless the slot has moved on to another.
-func (s Slot) Amend(launch string, change func(*Record)) error {
-	return s.Record().Update(func(r *Record) error {
-		if r.Launch == launch {
-			change(r)
-		}
-		return nil
-	})
-}
-
 // Holds reports whether the session still has a card to finish.
 func (r Record) Holds() bool { return r.Card != 0 && r.Settled == "" }
 
-// Mine reports whether this process was started by the recorded session itself, and not by an earlier launch or by
-// a claude nested inside it.
-func (r Record) Mine() bool {
-	return r.Launch != "" && r.Launch == os.Getenv(EnvLaunch) && r.PID != 0 && r.PID == claude.PID()
+// IsClient reports whether this process was started by the recorded session's own client, whose pid it gives, and not
+// by an earlier launch or by a client nested inside the session.
+func (r Record) IsClient(pid int) bool {
+	return r.Launch != "" && r.Launch == os.Getenv(EnvLaunch) && r.PID != 0 && r.PID == pid
 }
 
 // Meter is what the client last told the statusline. The slot empties it when it starts on a new card.

@@ -16,8 +16,6 @@ func TestTheFirstLimitStaysUnlessOnlyALaterOneParks(t *testing.T) {
 		{review, day, review},
 		{review, person, review},
 	} {
-		r := Record{Halt: c.first}
-		r.Reach(c.second)
-		testrig.Equal(t, r.Halt, c.want)
+		testrig.Equal(t, c.first.Then(c.second), c.want)
 	}
 }

@@ -17,6 +17,9 @@ const (
 	EnvLaunch = "SLOTKIT_LAUNCH" // Record.Launch; it also marks every process that the session starts
 )
 
+// Max is the highest slot number.
+const Max = 99
+
 // Slot is one slot's folder in a clone's state.
 type Slot struct {
 	N     int
@@ -53,7 +56,7 @@ func (s Slot) Path(parts ...string) string {
 // Lock takes the lock that a running slot holds.
 func (s Slot) Lock() (*state.Lock, error) { return state.Try(s.Path("lock")) }
 
-// Running reports whether the slot's process lives. Nothing else in its folder is to be believed without it.
+// Running reports whether the slot's process lives. Without that, the other files in its folder are stale.
 func (s Slot) Running() bool { return state.Held(s.Path("lock")) }
 
 // Phase is what a slot's own process is doing.
@@ -82,14 +85,14 @@ func (s Slot) Status() state.File[Status] {
 	return state.File[Status]{Path: s.Path("status.json"), Version: 1}
 }
 
-// AskToStop has the slot quit once its card is finished.
-func (s Slot) AskToStop() error { return state.WriteFile(s.Path("stop"), nil, 0o600) }
+// RequestStop has the slot quit once its card is finished.
+func (s Slot) RequestStop() error { return state.WriteFile(s.Path("stop"), nil, 0o600) }
 
-// StopAsked reports a request to stop, and leaves it standing.
-func (s Slot) StopAsked() bool {
+// StopRequested reports whether there is a request to stop.
+func (s Slot) StopRequested() bool {
 	_, err := os.Stat(s.Path("stop"))
 	return err == nil
 }
 
-// AskedToStop reports and clears a request to stop.
-func (s Slot) AskedToStop() bool { return os.Remove(s.Path("stop")) == nil }
+// ConsumeStopRequest removes a request to stop, and reports whether there was one.
+func (s Slot) ConsumeStopRequest() bool { return os.Remove(s.Path("stop")) == nil }

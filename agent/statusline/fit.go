@@ -36,7 +36,8 @@ func fit(terminal text.Terminal, parts []part) string {
 	}
 	words := make([]string, len(parts))
 	for i, p := range parts {
-		if words[i] = terminal.Fit(p.text); p.style != "" {
+		words[i] = terminal.Fit(p.text)
+		if p.style != "" {
 			words[i] = terminal.Paint(p.style, words[i])
 		}
 	}
@@ -62,7 +63,8 @@ func squeeze(parts []part, columns int) []part {
 	for _, p := range byWorth {
 		narrowest := p.narrowest()
 		more := min(spare, text.Width(p.text)-narrowest)
-		p.text, spare = text.Fit(p.text, narrowest+more), spare-more
+		p.text = text.Fit(p.text, narrowest+more)
+		spare -= more
 	}
 	return slices.DeleteFunc(parts, func(p part) bool { return p.text == "" })
 }

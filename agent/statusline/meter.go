@@ -1,16 +1,17 @@
 package statusline
 
 import (
+	"errors"
 	"maps"
 	"os"
-	"time"
 
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/state"
 )
 
 // read takes the slot's record and meter, and books the report where it comes from the slot's own session. An earlier
-// launch and a nested claude inherit the same variables, and get neither.
+// launch and a nested client inherit the same variables, and get neither.
 func (v *view) read(slot session.Slot) error {
 	record, err := slot.Record().Read()
 	if err != nil || record.Launch != os.Getenv(session.EnvLaunch) || record.SessionID != v.in.SessionID {
@@ -18,10 +19,11 @@ func (v *view) read(slot session.Slot) error {
 	}
 	v.record = record
 	was, err := slot.Meter().Read()
-	if err != nil {
+	if err != nil && !errors.Is(err, state.ErrDamaged) { // which the update overwrites
 		return err
 	}
-	if v.meter = book(was, v.in, record.Launch); same(was, v.meter) {
+	v.meter = book(was, v.in, record.Launch)
+	if same(was, v.meter) {
 		return nil
 	}
 	return slot.Meter().Update(func(m *session.Meter) error {
@@ -32,22 +34,23 @@ func (v *view) read(slot session.Slot) error {
 
 // book returns the meter with a report added. Its total never falls. A session that is resumed after a crash counts
 // from zero again under the same id, so a launch's first report sets aside what the client has forgotten.
-func book(m session.Meter, in claude.Statusline, launch string) session.Meter {
+func book(m session.Meter, in driver.Usage, launch string) session.Meter {
 	costs := map[string]float64{}
 	maps.Copy(costs, m.Costs)
 	id, forgotten := in.SessionID, in.SessionID+" before "+launch
 	if _, seen := costs[forgotten]; !seen {
-		costs[forgotten], costs[id] = max(0, costs[id]-in.Cost.USD), 0
+		costs[forgotten] = max(0, costs[id]-in.Cost)
+		costs[id] = 0
 	}
-	costs[id] = max(costs[id], in.Cost.USD)
-	return session.Meter{Costs: costs, FiveHour: latest(m.FiveHour, in.Limits.FiveHour), Weekly: latest(m.Weekly, in.Limits.Weekly)}
+	costs[id] = max(costs[id], in.Cost)
+	return session.Meter{Costs: costs, FiveHour: latest(m.FiveHour, in.Short), Weekly: latest(m.Weekly, in.Long)}
 }
 
-func latest(known session.Limit, reported claude.RateLimit) session.Limit {
-	if reported.Resets == 0 {
+func latest(known session.Limit, reported driver.Limit) session.Limit {
+	if reported.Resets.IsZero() {
 		return known
 	}
-	return session.Limit{Percent: reported.Percent, Resets: time.Unix(int64(reported.Resets), 0).UTC()}
+	return session.Limit(reported)
 }
 
 func same(a, b session.Meter) bool {

@@ -10,9 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -21,27 +24,35 @@ const margin = 4
 
 // Run is the statusline command. With own, it shows the user's own statusline in place of slotkit's.
 func Run(input io.Reader, out io.Writer, own bool) error {
+	client, ok := drivers.Default().(driver.Statusliner)
+	if !ok {
+		return exit.Usagef("%s has no statusline", drivers.Default().Profile().Name)
+	}
+	if slot, ok := session.Current(); ok {
+		logging.To(slot.State)
+	}
 	var payload bytes.Buffer
-	in, err := claude.ReadStatusline(io.TeeReader(input, &payload))
+	in, err := client.DecodeUsage(io.TeeReader(input, &payload))
 	if err != nil {
 		return exit.Usagef("%w", err)
 	}
 	if own {
-		return Own(in, io.MultiReader(&payload, input), out)
+		return runOwn(in, client.OwnStatusline(in), io.MultiReader(&payload, input), out)
 	}
 	// The output is a pipe, which the client copies to its terminal. It gives the width in COLUMNS.
 	terminal := text.TerminalOf(out)
 	terminal.Colour = os.Getenv("NO_COLOR") == ""
-	_, err = fmt.Fprintln(out, Update(in, terminal))
+	_, err = fmt.Fprintln(out, render(in, terminal))
 	return err
 }
 
-// Update books what the client reported and returns the lines to show. A fault takes the place of the last line,
+// render books what the client reported and returns the lines to show. A fault takes the place of the last line,
 // since the client shows nothing of a command that fails.
-func Update(in claude.Statusline, terminal text.Terminal) string {
+func render(in driver.Usage, terminal text.Terminal) string {
 	v := view{in: in, now: time.Now(), meter: book(session.Meter{}, in, "")}
 	if slot, ok := session.Current(); ok {
-		v.slot, v.fault = slot.N, v.read(slot)
+		v.slot = slot.N
+		v.fault = v.read(slot)
 	}
 	if terminal.Columns > margin {
 		terminal.Columns -= margin
@@ -50,7 +61,7 @@ func Update(in claude.Statusline, terminal text.Terminal) string {
 }
 
 type view struct {
-	in     claude.Statusline
+	in     driver.Usage
 	now    time.Time
 	slot   int
 	record session.Record
@@ -70,7 +81,7 @@ func (v view) work() (parts []part) {
 	if r.Changed > 0 {
 		parts = append(parts, part{text: fmt.Sprint(r.Changed, " changed"), style: text.Yellow, worth: 3})
 	}
-	return append(parts, part{text: progress(r.Work), style: text.Green, worth: 4}, part{text: v.in.Model.Name, style: text.Dim, worth: 2})
+	return append(parts, part{text: progress(r.Work), style: text.Green, worth: 4}, part{text: v.in.Model, style: text.Dim, worth: 2})
 }
 
 // progress is the card's stage, or how it left the session's hands, with its pull request.
@@ -82,7 +93,7 @@ func progress(w session.Work) string {
 	switch {
 	case w.PR == 0:
 		return stage
-	case stage == "pr":
+	case lifecycle.Stage(stage) == lifecycle.StagePull:
 		stage = "open"
 	}
 	return fmt.Sprintf("PR #%d %s", w.PR, stage)
@@ -90,13 +101,12 @@ func progress(w session.Work) string {
 
 func (v view) usage() []part {
 	parts := []part{{text: fmt.Sprintf("$%.2f", v.meter.Cost()), worth: 4}}
-	if used := v.in.Context.Percent; used != nil {
+	if used := v.in.Context; used != nil {
 		parts = append(parts, part{text: fmt.Sprintf("context %.0f%%", *used), style: pressure(*used), worth: 3})
 	}
-	cost := v.in.Cost
 	return append(parts,
-		part{text: fmt.Sprintf("+%d -%d", cost.Added, cost.Removed), style: text.Dim, worth: 1},
-		part{text: text.Span(time.Duration(cost.Milliseconds) * time.Millisecond), style: text.Dim, worth: 2})
+		part{text: fmt.Sprintf("+%d -%d", v.in.Added, v.in.Removed), style: text.Dim, worth: 1},
+		part{text: text.Span(v.in.Duration), style: text.Dim, worth: 2})
 }
 
 func (v view) limits() []part {

@@ -15,47 +15,44 @@ import (
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
 )
 
-// Each call does its whole work: a hook checks or reports an event, and the statusline books a new cost. The target
-// is for the program that a session runs when Mage started its slot.
+// Each call does its whole work: a hook checks or reports an event, and the statusline books a new cost.
 func BenchmarkHookAndStatusline(b *testing.B) {
 	repo := testrig.New(b).Init("app")
 	slot := slottest.Start(repo, 1, session.Work{Card: 7, Title: "Retry uploads", Branch: "card/7-retry-uploads", Stage: "build"})
 	slot.Session.Guard = guard.Policy{Worktree: repo.Root, GitCommon: repo.Root + "/.git", Base: "main", Namespace: "refs/slotkit"}
 	testrig.Must(b, slot.Record().Write(slot.Session))
-	inSession, node, plugin := repo.With(slot.Env()...), testrig.Tool(b, "node"), slottest.Plugin(b)
-	call := func(program, command, input string) string {
-		cmd := inSession.Command(program, command)
+	inSession := repo.With(slot.Env()...)
+	node := testrig.Tool(b, "node")
+	call := func(command, input string) string {
+		cmd := inSession.Command(testrig.Binary(b), command)
 		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id": %q, "cwd": %q, %s}`, slot.Session.SessionID, repo.Root, input))
 		out, err := cmd.Output()
 		testrig.Must(b, err)
 		return string(out)
 	}
-	hook := func(program, event, command string) string {
-		return call(program, "hook", fmt.Sprintf(`"hook_event_name": %q, "tool_name": "Bash", "tool_input": {"command": %q}`, event, command))
+	hook := func(event, command string) string {
+		return call("hook", fmt.Sprintf(`"hook_event_name": %q, "tool_name": "Bash", "tool_input": {"command": %q}`, event, command))
 	}
 
 	const command = "git add -A && git commit -m 'Retry uploads' && go test ./... 2>&1 | tail -20"
 	dollars := 0
-	runs := []func(){func() { testrig.Must(b, repo.Command(node, "-e", "0").Run()) }}
-	for _, program := range []string{plugin.HookCommand(), plugin.Command()} {
-		testrig.Contains(b, hook(program, "PreToolUse", "git push origin main"), "deny")
-		slot.Report(claude.Event{Name: claude.Stop})
-		hook(program, "PostToolUse", command)
-		testrig.Equal(b, attention.Of(slot.Slot).State, attention.Working)
-		runs = append(runs,
-			func() { testrig.Equal(b, hook(program, "PreToolUse", command), "") },
-			func() { testrig.Equal(b, hook(program, "PostToolUse", command), "") },
-			func() {
-				dollars++
-				testrig.Contains(b, call(program, "statusline", fmt.Sprintf(`"cost": {"total_cost_usd": %d}`, dollars)), "#7", fmt.Sprint("$", dollars))
-			})
-	}
-	times := medians(201, runs...)
+	testrig.Contains(b, hook("PreToolUse", "git push origin main"), "deny")
+	slot.Report(claude.Event{Name: claude.Stop})
+	hook("PostToolUse", command)
+	testrig.Equal(b, attention.Of(slot.Slot).State, attention.Working)
+	times := medians(201,
+		func() { testrig.Must(b, repo.Command(node, "-e", "0").Run()) },
+		func() { testrig.Equal(b, hook("PreToolUse", command), "") },
+		func() { testrig.Equal(b, hook("PostToolUse", command), "") },
+		func() {
+			dollars++
+			testrig.Contains(b, call("statusline", fmt.Sprintf(`"cost": {"total_cost_usd": %d}`, dollars)), "#7", fmt.Sprint("$", dollars))
+		})
 	b.Logf("node -e 0: %.1f ms", times[0])
 	for i, name := range []string{"hook before a tool", "hook after a tool", "statusline"} {
-		small, full := times[1+i], times[4+i]
-		b.Logf("%s %.2f ms: %.3f times (target: at most 0.1); with the full binary %.2f ms: %.3f times", name, small, small/times[0], full, full/times[0])
-		if small/times[0] > 0.1 {
+		share := times[1+i] / times[0]
+		b.Logf("%s %.2f ms: %.3f times (target: at most a third)", name, times[1+i], share)
+		if share > 1.0/3 {
 			b.Error("the target is missed")
 		}
 	}

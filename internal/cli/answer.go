@@ -10,12 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slotkit/slotkit/agent"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -49,23 +51,24 @@ func (a *app) ask() *cobra.Command {
 		Example: "  mage ask \"Does the chart at localhost:4100 look right?\"\n  mage ask \"Which name?\" --choice export --choice dump",
 		Args:    takes(1, math.MaxInt),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, args []string) error {
-			held, ok := agent.Current()
-			if !ok {
+			own := caller.Identify(ws.State).Session
+			if own == nil {
 				return errors.New("only a slot's session can raise an ask: `mage asks` lists them, and `mage tell` sends a session a message")
 			}
 			request, err := a.typedText(args)
 			if err != nil {
 				return err
 			}
-			if held.Headless {
-				return a.parkToAsk(ctx, ws, held, request, choices)
+			if own.Headless {
+				return a.parkToAsk(ctx, ws, own, request, choices)
 			}
-			raised, err := inbox.Raise(held.Slot, held.Record, ws.Config, request, choices)
+			raised, err := inbox.Raise(own.Slot, own.Record, ws.Config, request, choices)
 			if err != nil {
 				return err
 			}
 			defer raised.Leave()
-			if fmt.Fprintln(a.out, raised.Link); noWait {
+			fmt.Fprintln(a.out, raised.Link)
+			if noWait {
 				fmt.Fprintf(a.log, "The answer to ask %s will come as a message.\n", raised.ID)
 				return nil
 			}
@@ -89,19 +92,21 @@ func (a *app) typedText(words []string) (string, error) {
 	return strings.Join(words, " "), nil
 }
 
-func (a *app) parkToAsk(ctx context.Context, ws *workspace.Workspace, held agent.Held, request string, choices []string) error {
+func (a *app) parkToAsk(ctx context.Context, ws *workspace.Workspace, own *work.Session, request string, choices []string) error {
 	reason, err := inbox.Unattended(request, choices)
 	if err != nil {
 		return err
-	} else if !held.Holds() {
+	}
+	if !own.Holds() {
 		return errors.New("nobody attends a headless slot, and this session has no card to park with the question")
 	}
 	q, err := card.Open(ctx, ws)
 	if err != nil {
 		return err
 	}
-	if _, err = held.Park(ctx, q, reason); err == nil {
-		fmt.Fprintf(a.out, "Nobody attends a headless slot, so card #%d is parked with your question. Run `mage end-session`.\n", held.Card)
+	own.Journal(journal.Ask, "with nobody to answer: "+reason)
+	if _, err = own.Park(ctx, q, reason); err == nil {
+		fmt.Fprintf(a.out, "Nobody attends a headless slot, so card #%d is parked with your question. Run `mage end-session`.\n", own.Card)
 	}
 	return err
 }

@@ -123,3 +123,16 @@ func TestAnOutsidersTextNeedsAPersonsReading(t *testing.T) {
 	testrig.Contains(t, r.person.Slotkit("card", "ready", "1"), "> Theirs\n> \n> Second wish\n", "Card #1 is ready.")
 	testrig.Contains(t, r.session.Slotkit("card", "show", "1", "--json"), `"body":"Second wish"`)
 }
+
+func TestADryRunRecordsNoReviewInTheClaim(t *testing.T) {
+	r := newCardRig(t)
+	testrig.Must(t, r.slot.Record().Update(func(record *session.Record) error {
+		record.Passed = "a diff's hash"
+		return nil
+	}))
+	before := r.person.Git("for-each-ref")
+	r.session.Refused(1, "A dry run does not record it", "pr", "--dry-run", "--note", "NONE")
+	testrig.Equal(t, r.person.Git("for-each-ref"), before)
+	r.session.Refused(1, "not ready for a pull request", "pr", "--note", "NONE")
+	testrig.Contains(t, r.person.Git("log", "-1", "refs/slotkit/claims/1"), "a diff's hash")
+}

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slotkit/slotkit/agent"
-	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -27,8 +27,8 @@ func (a *app) cardClaim() *cobra.Command {
 			"No worktree is touched. The exit code is 3 when there is nothing to claim or another claimant was first.",
 		Args: takes(0, 1),
 		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-			if slot, known := session.Current(); session.Inside() && (!known || slot.State == q.State) {
-				return errors.New("a slot claims the cards for its sessions, one each: finish this session with `mage end-session`, or claim from another terminal")
+			if err := caller.Identify(q.State).MayClaim(); err != nil {
+				return err
 			}
 			numbers, err := parseNumbers(q, args)
 			if err != nil {
@@ -57,7 +57,7 @@ func (a *app) cardClaim() *cobra.Command {
 
 // lettingGo makes a command that ends the work on a card, in one way for a session and in another for a person.
 func (a *app) lettingGo(cmd *cobra.Command,
-	bySession func(agent.Held, context.Context, *card.Queue, string) (card.Claim, error),
+	bySession func(*work.Session, context.Context, work.Claims, string) (card.Claim, error),
 	byPerson func(ctx context.Context, q *card.Queue, number int, reason string) error,
 ) *cobra.Command {
 	var reason string
@@ -68,11 +68,18 @@ func (a *app) lettingGo(cmd *cobra.Command,
 		return nil
 	}
 	cmd.RunE = inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-		number, held, err := workedCard(ctx, q, args)
-		switch reason = strings.TrimSpace(text.LF(reason)); {
-		case err != nil:
+		number, err := namedCard(ctx, q, args)
+		if err != nil {
 			return err
-		case held == nil:
+		}
+		who := caller.Identify(q.State)
+		if err := who.MayChange(number); err != nil {
+			return err
+		}
+		reason = strings.TrimSpace(text.LF(reason))
+		own, inSession := who.CardSession()
+		switch {
+		case !inSession:
 			if err := byPerson(ctx, q, number, reason); err != nil {
 				return err
 			}
@@ -80,7 +87,7 @@ func (a *app) lettingGo(cmd *cobra.Command,
 		case reason == "":
 			return exit.Usagef("say why, for whoever has the card next: `mage card %s --reason \"...\"`", cmd.Name())
 		}
-		c, err := bySession(*held, ctx, q, reason)
+		c, err := bySession(own, ctx, q, reason)
 		if err != nil {
 			return err
 		}
@@ -96,7 +103,7 @@ func (a *app) cardRelease() *cobra.Command {
 		Use:   "release [N]",
 		Short: "Give a claimed card back to the queue",
 		Long:  "Give a claimed card back to the queue, with its work kept. A session's release counts as an attempt; a person's does not.",
-	}, agent.Held.Release, func(ctx context.Context, q *card.Queue, number int, reason string) error {
+	}, (*work.Session).GiveUp, func(ctx context.Context, q *card.Queue, number int, reason string) error {
 		e, err := q.Get(ctx, number)
 		if err != nil {
 			return err
@@ -117,22 +124,17 @@ func (a *app) cardPark() *cobra.Command {
 		Use:   "park [N]",
 		Short: "Set a card aside for a person",
 		Long:  "Set a card aside for a person, with its work kept. `mage card ready N` puts it back in the queue.",
-	}, agent.Held.Park, func(ctx context.Context, q *card.Queue, number int, reason string) error {
+	}, (*work.Session).Park, func(ctx context.Context, q *card.Queue, number int, reason string) error {
 		return q.SetAside(ctx, number, cmp.Or(reason, "set aside by "+q.Me.String()))
 	})
 }
 
-// annotatedCard is workedCard for a write that needs no lease. It refuses a session whose card has another holder.
+// annotatedCard returns the card that args name, and in whose name the caller may add to it.
 func annotatedCard(ctx context.Context, q *card.Queue, args []string) (number int, by card.Owner, err error) {
-	number, held, err := workedCard(ctx, q, args)
-	if err != nil || held == nil {
-		return number, q.Me, err
+	if number, err = namedCard(ctx, q, args); err == nil {
+		by, err = caller.Identify(q.State).Author(ctx, q, number)
 	}
-	e, err := q.Get(ctx, number)
-	if err == nil {
-		err = held.Proof().Latest(e.Claim)
-	}
-	return number, q.Slot(held.Slot.N), err
+	return number, by, err
 }
 
 func (a *app) cardNote() *cobra.Command {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -135,7 +136,7 @@ func (a *app) cardImport() *cobra.Command {
 			"`mage card export` writes; only title is needed. One wrong line stops the whole file. A card that exists is skipped.",
 		Args: takes(1, 1),
 		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-			if err := byPerson(q); err != nil {
+			if err := caller.Identify(q.State).MaySteer(); err != nil {
 				return err
 			}
 			name := args[0]

@@ -4,14 +4,17 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/gate/prepush"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -44,11 +47,14 @@ func (a *app) gate() *cobra.Command {
 			if list {
 				return a.printGateSteps(options.Definition, asJSON)
 			}
-			options.Repo, options.State, options.Progress = ws.Repo, ws.State, a.log
+			options.Repo = ws.Repo
+			options.State = ws.State
+			options.Progress = a.log
 			result, err := gate.Run(ctx, options)
 			if err != nil {
 				return err
 			}
+			journalGate(ctx, ws, result)
 			return a.printGateResult(result, asJSON)
 		}),
 	}
@@ -60,6 +66,19 @@ func (a *app) gate() *cobra.Command {
 	cmd.Flag("pre-push").Hidden = true
 	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+// journalGate records a run for the session's card, else for that of the current branch, else for none.
+func journalGate(ctx context.Context, ws *workspace.Workspace, result gate.Result) {
+	summary := result.Summary()
+	if at := slices.IndexFunc(result.Steps, func(step gate.StepResult) bool { return step.Outcome == gate.Failed }); at >= 0 {
+		summary += fmt.Sprintf(" The step %q failed: %s", result.Steps[at].Name, result.Steps[at].Reason)
+	}
+	if own, ok := caller.Identify(ws.State).CardSession(); ok {
+		own.Journal(journal.Gate, summary)
+		return
+	}
+	journal.Append(ws.State, journal.Event{Kind: journal.Gate, Text: summary, Card: branchCard(ctx, ws.Repo)})
 }
 
 func (a *app) installGateHook(ctx context.Context, ws *workspace.Workspace, asJSON bool) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -19,11 +20,11 @@ func (a *app) land() *cobra.Command {
 		Use:   "land",
 		Short: "Land the pull requests that were handed off",
 		Long: "Land the handed-off pull requests now, in order, as running slots do by themselves. It waits for checks, but not for people.\n" +
-			"One that is red or conflicts goes back to the queue. The exit code is 1 when something here must be mended first.",
+			"One that is red or conflicts goes back to the queue. The exit code is 1 when something here must be fixed first.",
 		Args: takes(0, 0),
 		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, _ []string) error {
-			if err := byPerson(q); err != nil {
-				return fmt.Errorf("a session does not land: run `mage pr handoff`, and the slots will")
+			if err := caller.Identify(q.State).MayLand(); err != nil {
+				return err
 			}
 			lander := agent.Lander(q, func(item pr.Item) {
 				if item.Outcome == pr.Pending && !noWait {

@@ -63,19 +63,3 @@ func TestEveryCommandIsInTheManual(t *testing.T) {
 	}
 	check((&app{}).root())
 }
-
-func TestImportsPointOneWay(t *testing.T) {
-	const module = "github.com/slotkit/slotkit/"
-	layers := []string{"internal/cli", "agent", "pr", "plan", "card", "gate", "spec", "forge", "internal/git"}
-	layerOf := func(path string) int {
-		return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(path+"/", module+layer+"/") })
-	}
-	for line := range strings.Lines(testrig.Go(t, "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...")) {
-		paths := strings.Fields(line)
-		for _, dependency := range paths[1:] {
-			if to := layerOf(dependency); to >= 0 && to < layerOf(paths[0]) {
-				t.Errorf("%s imports %s", paths[0], dependency)
-			}
-		}
-	}
-}

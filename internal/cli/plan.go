@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/plan"
@@ -64,8 +64,8 @@ func (a *app) planApprove() *cobra.Command {
 			"The spec is the one in this checkout, else on the card's branch, else on the base. It need not be committed.",
 		Args: takes(0, 1),
 		RunE: onCard(func(ctx context.Context, q *card.Queue, e card.Entry) error {
-			if slot, known := session.Current(); session.Inside() && (!known || slot.State == q.State) {
-				return errors.New("only a person approves a plan, and this is a slot's session: present the plan in plan mode, or approve it from another terminal")
+			if err := caller.Identify(q.State).MayApprovePlan(); err != nil {
+				return err
 			}
 			s, err := plan.Find(ctx, q, e.Claim)
 			if err != nil {
@@ -103,8 +103,8 @@ func (a *app) planCheck() *cobra.Command {
 			"With --rules, list each rule with the tests that cite it, and fail on an uncited rule or an unknown id.",
 		Args: takes(0, 1),
 		RunE: onCard(func(ctx context.Context, q *card.Queue, e card.Entry) (err error) {
-			if held, ok := cardSession(q); ok && held.Card == e.Number && held.Plan != "" && !rules {
-				if err := held.BindPlan(ctx, q); err != nil {
+			if own, ok := cardSession(q); ok && own.Card == e.Number && own.Plan != "" && !rules {
+				if err := own.RecordPlan(ctx, q); err != nil {
 					fmt.Fprintln(a.log, text.Safe(err.Error()))
 				}
 				if e.Claim, err = q.ClaimOf(ctx, e.Number); err != nil {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/slotkit/slotkit/agent/claude"
-	"github.com/slotkit/slotkit/agent/quick"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
@@ -47,7 +47,7 @@ func TestSkillNamesRealCommandsThatNeedNoPermission(t *testing.T) {
 		for _, match := range regexp.MustCompile("`mage ([^`]+)`").FindAllStringSubmatch(string(page), -1) {
 			named++
 			command := commandIn(t, path, strings.Fields(match[1]))
-			if !slices.ContainsFunc(claude.AgentCommands(), func(allowed string) bool { return strings.HasPrefix(command+" ", allowed+" ") }) {
+			if !slices.ContainsFunc(driver.AgentCommands(), func(allowed string) bool { return strings.HasPrefix(command+" ", allowed+" ") }) {
 				t.Errorf("%s names `mage %s`, which would raise a dialog", path, command)
 			}
 		}
@@ -61,7 +61,7 @@ func TestSkillNamesRealCommandsThatNeedNoPermission(t *testing.T) {
 	if named < 20 {
 		t.Errorf("only %d commands were found in the skill", named)
 	}
-	for _, allowed := range claude.AgentCommands() {
+	for _, allowed := range driver.AgentCommands() {
 		testrig.Equal(t, commandIn(t, "the settings", strings.Fields(allowed)), allowed)
 	}
 }
@@ -90,9 +90,6 @@ func TestEveryHookRunsTheHookCommand(t *testing.T) {
 	for _, event := range events {
 		hook := declared.Hooks[event][0].Hooks[0]
 		want := plugin.Command()
-		if (&quick.Hook{Event: claude.Event{Name: event}}).Frequent() {
-			want = plugin.HookCommand()
-		}
 		testrig.Equal(t, strings.Replace(hook.Command, "${CLAUDE_PLUGIN_ROOT}", plugin.Dir, 1), want)
 		testrig.New(t).At(plugin.Dir).OK(want, hook.Args...)
 		testrig.Equal(t, commandIn(t, event, hook.Args), "hook")

@@ -9,42 +9,35 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/slotkit/slotkit/agent"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/pr"
 	"github.com/slotkit/slotkit/pr/note"
 )
 
 // leased gives cmd a --card flag and a RunE that works on that card with the caller's lease, which has no Token for
-// a card that nobody holds. held is nil for a person.
-func leased(cmd *cobra.Command, run func(ctx context.Context, q *card.Queue, l card.Lease, held *agent.Held) error) *cobra.Command {
+// a card that nobody holds. own is nil for a person.
+func leased(cmd *cobra.Command, run func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) error) *cobra.Command {
 	var named string
 	cmd.Flags().StringVar(&named, "card", "", "card `N`; by default the session's, else that of the current branch")
 	cmd.RunE = inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, _ []string) error {
-		number, held, err := workedCard(ctx, q, strings.Fields(named))
+		number, err := namedCard(ctx, q, strings.Fields(named))
 		if err != nil {
 			return err
 		}
-		if held != nil {
-			return run(ctx, q, held.Proof(), held)
-		}
-		e, err := q.Get(ctx, number)
+		who := caller.Identify(q.State)
+		lease, err := who.Lease(ctx, q, number)
 		if err != nil {
 			return err
 		}
-		lease := card.Lease{Card: number}
-		if e.Claim.State == card.HandedOff && e.Claim.Owner == q.Me {
-			lease.Token = e.Claim.Lease
-		} else if e.Claim.State != "" {
-			if lease, err = q.Own(e.Claim); err != nil {
-				return err
-			}
-		}
-		return run(ctx, q, lease, nil)
+		own, _ := who.CardSession()
+		return run(ctx, q, lease, own)
 	})
 	return cmd
 }
@@ -57,7 +50,7 @@ func (a *app) pr() *cobra.Command {
 	cmd.Long = cmd.Short + ".\n\nIt needs a release note, a clean worktree, a gate receipt and, where they are required, an approved plan and a review.\n" +
 		"Run again, it needs no flags: it pushes, and leaves the body alone."
 	cmd.Example = `  mage pr --title "Export to CSV" --summary "Adds --csv." --note "Reports can be saved as CSV."`
-	leased(cmd, func(ctx context.Context, q *card.Queue, l card.Lease, held *agent.Held) (err error) {
+	leased(cmd, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) (err error) {
 		if summaryFile == "-" && noteFile == "-" {
 			return exit.Usagef("standard input can be read once: give the summary or the note in a file")
 		}
@@ -67,19 +60,20 @@ func (a *app) pr() *cobra.Command {
 		if r.Note, err = a.textOrFile("note", r.Note, noteFile, note.MaxNote); err != nil {
 			return err
 		}
-		if held != nil {
-			_ = held.BindPlan(ctx, q) // where it matters, the plan is then reported as missing
-			if err := held.BindReview(ctx, q); err != nil {
+		if own != nil && !r.DryRun {
+			if err := own.RecordEvidence(ctx, q); err != nil {
 				return err
 			}
+		} else if own != nil && own.HasUnrecorded() {
+			fmt.Fprintln(a.log, "This session has an approved plan or a passing review that the card lacks. A dry run does not record it; `mage pr` does.")
 		}
 		r.Lease = l
 		opened, err := pr.Open(ctx, q, r)
 		if err != nil {
 			return err
 		}
-		if held != nil && !r.DryRun {
-			held.Stage("pr", opened.Number)
+		if own != nil && !r.DryRun {
+			own.Reach(lifecycle.StagePull, opened.Number)
 		}
 		if asJSON {
 			return a.printJSON(opened)
@@ -128,11 +122,11 @@ func (a *app) prWait() *cobra.Command {
 	cmd := leased(&cobra.Command{
 		Use:   "wait",
 		Short: "Wait for the checks of the commit that was pushed",
-		Long:  "Wait until every check of this exact commit has passed. It fails on a red check, a conflict or requested changes, and says what to mend.",
+		Long:  "Wait until every check of this exact commit has passed. It fails on a red check, a conflict or requested changes, and says what to fix.",
 		Args:  takes(0, 0),
-	}, func(ctx context.Context, q *card.Queue, l card.Lease, held *agent.Held) error {
-		if held != nil {
-			held.Stage("checks", 0)
+	}, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) error {
+		if own != nil {
+			own.Reach(lifecycle.StageChecks, 0)
 		}
 		checked, err := pr.Wait(ctx, q, l, cmp.Or(timeout, q.Config.Land.Timeout.Duration), a.log)
 		switch {
@@ -143,7 +137,7 @@ func (a *app) prWait() *cobra.Command {
 		case checked.Green:
 			fmt.Fprintf(a.out, "Pull request #%d is green at %s. `mage pr handoff` leaves it to be landed.\n", checked.Number, git.Short(checked.Head))
 		default:
-			fmt.Fprintf(a.out, "Pull request #%d needs mending.\n\n%s\n", checked.Number, text.Safe(strings.Join(checked.Faults, "\n\n")))
+			fmt.Fprintf(a.out, "Pull request #%d needs a fix.\n\n%s\n", checked.Number, text.Safe(strings.Join(checked.Faults, "\n\n")))
 		}
 		if err == nil && !checked.Green {
 			return errReported
@@ -161,11 +155,12 @@ func (a *app) prHandoff() *cobra.Command {
 		Short: "Leave the pull request to be landed",
 		Long:  "Leave the card's pull request to the slots, which land it in its turn. If it turns red or conflicts, the card comes back with the reason.",
 		Args:  takes(0, 0),
-	}, func(ctx context.Context, q *card.Queue, l card.Lease, held *agent.Held) error {
+	}, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) error {
 		number, err := pr.HandOff(ctx, q, l)
 		next := "A running slot lands it, or `mage land` does now."
-		if held != nil {
-			err, next = held.HandedOff(err), "Now run `mage end-session`."
+		if own != nil {
+			err = own.HandedOff(err)
+			next = "Now run `mage end-session`."
 		}
 		if err == nil {
 			fmt.Fprintf(a.out, "Handed off pull request #%d. %s\n", number, next)

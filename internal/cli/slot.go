@@ -58,11 +58,7 @@ func (a *app) hook() *cobra.Command {
 		Long:  "Read one of Claude Code's hook events on standard input, and answer it. Outside a slot's session it does nothing.",
 		Args:  takes(0, 0),
 		RunE: interruptible(func(ctx context.Context, _ []string) error {
-			out, err := agent.Hook(ctx, a.in)
-			if out == nil {
-				return err
-			}
-			return a.printJSON(out)
+			return agent.ServeHook(ctx, a.in, a.out)
 		}),
 	}
 }

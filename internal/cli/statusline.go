@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/agent/statusline"
@@ -17,7 +19,7 @@ func (a *app) statusline() *cobra.Command {
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			err := statusline.Run(a.in, a.out, own)
-			if exit.Code(err) == exit.BadUsage {
+			if errors.Is(err, exit.ErrUsage) {
 				return usageError(cmd, err)
 			}
 			return err

@@ -2,15 +2,14 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/agent"
-	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/agent/up"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -26,13 +25,14 @@ func (a *app) up() *cobra.Command {
 		Args: takes(0, 0),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {
 			mux := up.Detect()
+			refusal := caller.Identify(ws.State).MayRunSlots()
 			switch {
 			case o.Max < 1 || o.Max > agent.MaxSlot:
 				return exit.Usagef("--max is %d: give a number from 1 to %d", o.Max, agent.MaxSlot)
 			case !(o.Load > 0):
 				return exit.Usagef("--load is %g: give a number above 0, such as 0.75", o.Load)
-			case session.Inside():
-				return errors.New("a session does not start or stop slots: run `mage up` in a terminal of your own")
+			case refusal != nil:
+				return refusal
 			case stop:
 				return a.stopSlots(ctx, ws)
 			case mux == "":

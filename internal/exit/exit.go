@@ -22,6 +22,17 @@ type coded struct {
 
 func (c coded) Unwrap() error { return c.error }
 
+var (
+	// ErrUsage matches every error about bad usage or config.
+	ErrUsage = errors.New("bad usage or config")
+	// ErrNoAuth matches every error about a missing or refused login.
+	ErrNoAuth = errors.New("not authenticated")
+)
+
+func (c coded) Is(target error) bool {
+	return target == ErrUsage && c.code == BadUsage || target == ErrNoAuth && c.code == NoAuth
+}
+
 // Errorf formats an error that ends the program with code, however it is wrapped later.
 func Errorf(code int, format string, args ...any) error {
 	return coded{fmt.Errorf(format, args...), code}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -105,6 +106,28 @@ func (f File[T]) Update(change func(*T) error) error {
 		return err
 	}
 	return f.replace(v)
+}
+
+// UpdateOrReset is Update for a value that can be lost: a damaged file is set aside, and change gets the zero T.
+func (f File[T]) UpdateOrReset(change func(*T) error) error {
+	if _, err := f.SetAsideIfDamaged(); err != nil {
+		return err
+	}
+	return f.Update(change)
+}
+
+// SetAsideIfDamaged renames a damaged file to Path+".damaged", and reports whether it did.
+func (f File[T]) SetAsideIfDamaged() (bool, error) {
+	lock, err := Acquire(f.Path + ".lock")
+	if err != nil {
+		return false, err
+	}
+	defer lock.Release()
+	if _, err := f.Read(); !errors.Is(err, ErrDamaged) {
+		return false, nil
+	}
+	slog.Warn("set aside a damaged state file", "path", f.Path)
+	return true, os.Rename(f.Path, f.Path+".damaged")
 }
 
 // WriteFile replaces path by rename, so that a reader sees the old content or the new and never a part.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/slotkit/slotkit/internal/clock"
 )
 
 // ErrLocked means that another holder has the lock.
@@ -25,15 +27,13 @@ func Await(ctx context.Context, path string) (*Lock, error) {
 		if !errors.Is(err, ErrLocked) {
 			return l, err
 		}
-		select {
-		case <-ctx.Done():
-			return nil, errors.Join(ErrLocked, ctx.Err())
-		case <-time.After(5 * time.Millisecond):
+		if err := clock.Sleep(ctx, 5*time.Millisecond); err != nil {
+			return nil, errors.Join(ErrLocked, err)
 		}
 	}
 }
 
-// Try takes the lock or returns ErrLocked. It outwaits a probe by Held, which is not a holder.
+// Try takes the lock or returns ErrLocked. It retries while only a probe by Held is in the way.
 func Try(path string) (*Lock, error) {
 	for {
 		l, err := lock(path, syscall.LOCK_EX|syscall.LOCK_NB)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"syscall"
 )
@@ -13,7 +14,7 @@ import (
 // sector is what a disk writes whole.
 const sector = 512
 
-// Slate is a File that changes with every tool call, and whose loss costs little. It is overwritten under a lock on
+// Slate is a file that changes with every tool call, and whose loss costs little. It is overwritten under a lock on
 // itself, since a rename makes ext4 start writing to the disk at once: a sixth of a hook's time.
 type Slate[T any] File[T]
 
@@ -42,7 +43,8 @@ func (s Slate[T]) load(file *os.File) (v T, size int, err error) {
 	return v, len(raw), err
 }
 
-// Update changes the stored value. An error from change leaves it as it was.
+// Update changes the stored value. An error from change leaves it as it was. A crash can tear a write in place, so
+// a damaged value counts as the zero T.
 func (s Slate[T]) Update(change func(*T) error) (err error) {
 	defer explainFullDisk(s.Path, &err)
 	held, err := Acquire(s.Path)
@@ -51,7 +53,9 @@ func (s Slate[T]) Update(change func(*T) error) (err error) {
 	}
 	defer held.Release()
 	v, size, err := s.load(held.file)
-	if err != nil {
+	if errors.Is(err, ErrDamaged) {
+		slog.Warn("overwrite a damaged state file", "path", s.Path)
+	} else if err != nil {
 		return err
 	}
 	if err := change(&v); err != nil {

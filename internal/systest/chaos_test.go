@@ -195,10 +195,10 @@ func (s *storm) mend(all bool) {
 func (s *storm) stop() {
 	for _, r := range s.runners {
 		r.clone.Slotkit("land")
-		testrig.Must(s.t, r.clone.Slot(r.slot).AskToStop())
+		testrig.Must(s.t, r.clone.Slot(r.slot).RequestStop())
 	}
 	for _, r := range s.runners {
-		testrig.Eventually(s.t, "a slot to quit", func() bool { _ = r.clone.Slot(r.slot).AskToStop(); return !r.Running() })
+		testrig.Eventually(s.t, "a slot to quit", func() bool { _ = r.clone.Slot(r.slot).RequestStop(); return !r.Running() })
 		testrig.Equal(s.t, r.Wait(), 0)
 	}
 }

@@ -1,4 +1,4 @@
-// Package socket writes to the socket that claude.Socket names. It stands apart so that a hook links no net.
+// Package socket writes to the socket that claude.Socket names.
 package socket
 
 import (

@@ -1,5 +1,4 @@
-// Package ledger is the file that says which of a session's asks are open. Every hook reads it, so it stands apart
-// from the inbox and its cards and network.
+// Package ledger is the file that says which of a session's asks are open. Every hook reads it.
 package ledger
 
 import (
@@ -47,7 +46,9 @@ func (e *Entry) Open() bool { return e != nil && e.Outcome == "" }
 // Close closes the ask, unless it is closed already.
 func (e *Entry) Close(how Outcome) {
 	if e.Open() {
-		e.Outcome, e.ClosedAt, e.Reply = how, time.Now(), nil
+		e.Outcome = how
+		e.ClosedAt = time.Now()
+		e.Reply = nil
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/board"
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/inbox"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -50,7 +50,7 @@ func replying[T any](f func(*http.Request) (T, error)) http.HandlerFunc {
 			_ = json.NewEncoder(w).Encode(reply) // fails only when the browser has gone
 		case errors.Is(err, inbox.ErrGone):
 			http.Error(w, text.Safe(err.Error()), http.StatusGone)
-		case exit.Code(err) == exit.BadUsage:
+		case errors.Is(err, exit.ErrUsage):
 			http.Error(w, text.Safe(err.Error()), http.StatusBadRequest)
 		default:
 			http.Error(w, text.Safe(err.Error()), http.StatusConflict)
@@ -101,7 +101,7 @@ func (s *Server) ask(r *http.Request) (shown, error) {
 	return shown{ask, ask.Who(), render(ask.Format, ask.Detail)}, err
 }
 
-func (s *Server) transcript(r *http.Request) ([]claude.Turn, error) {
+func (s *Server) transcript(r *http.Request) ([]driver.Turn, error) {
 	return inbox.Source(r.Context(), s.source.Queue, r.PathValue("id"))
 }
 

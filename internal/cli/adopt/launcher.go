@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slotkit/slotkit/agent/claude"
+	"github.com/slotkit/slotkit/internal/driver"
 )
 
 // The launcher's places. Mage reads magefiles/ only when the root has no magefile.
@@ -74,7 +74,7 @@ func (p *Plan) launcher() error {
 }
 
 func calledByName(target string) bool {
-	return slices.ContainsFunc(append(claude.AgentCommands(), "slot"), func(command string) bool {
+	return slices.ContainsFunc(append(driver.AgentCommands(), "slot"), func(command string) bool {
 		return strings.EqualFold(strings.ReplaceAll(strings.Fields(command)[0], "-", ""), target)
 	})
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/forge/connect"
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/exit"
 )
 
@@ -55,7 +55,7 @@ func (p *Plan) workflows(headless bool) error {
 		}
 	}
 	_, host, _ := strings.Cut(forge.URL, "://")
-	data := struct{ Kind, URL, Host, Module, Client, InstallMage string }{forge.Kind, forge.URL, host, module, claude.Tested, InstallMage}
+	data := struct{ Kind, URL, Host, Module, Client, InstallMage string }{forge.Kind, forge.URL, host, module, drivers.Default().Profile().Tested, InstallMage}
 	place := func(name string) error {
 		content, err := render(name, data)
 		return cmp.Or(err, p.place(dir+"/"+name, content))

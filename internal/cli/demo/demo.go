@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
 )
@@ -87,7 +86,7 @@ func (s *stage) build(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	s.env = append(slices.DeleteFunc(claude.Environ(), func(entry string) bool {
+	s.env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "SLOTKIT_") || strings.HasPrefix(entry, "GIT_") || strings.HasPrefix(entry, "XDG_") || strings.HasPrefix(entry, "CLAUDE")
 	}), "HOME="+s.scratch, "TMPDIR="+s.scratch, "GIT_CONFIG_NOSYSTEM=1")
 	if err := os.MkdirAll(s.repo, 0o777); err != nil {

@@ -53,7 +53,7 @@ func (s *Slot) Env() []string {
 
 // Report reports an event as a hook does.
 func (s *Slot) Report(ev claude.Event) {
-	testrig.Must(s.t, attention.Report(s.Slot, s.Session, ev, time.Now()))
+	testrig.Must(s.t, attention.Observe(s.Slot, s.Session, ev.Translate(), time.Now()))
 }
 
 // Request asks for permission as a hook does, and does not wait for the ask to be listed. The channel gives the
@@ -65,7 +65,8 @@ func (s *Slot) Request(tool, input string) <-chan string {
 	output := make(chan string, 1)
 	var waiting sync.WaitGroup
 	waiting.Go(func() {
-		out, _ := inbox.Await(s.t.Context(), s.Slot, s.Session, ev)
+		reply, _ := inbox.AwaitReply(s.t.Context(), s.Slot, s.Session, ev.Translate())
+		out, _ := ev.Answer(reply)
 		raw, _ := json.Marshal(out)
 		output <- string(raw)
 	})

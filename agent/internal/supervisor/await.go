@@ -1,0 +1,226 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/slotkit/slotkit/agent/internal/rescue"
+	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/work"
+	"github.com/slotkit/slotkit/pr"
+)
+
+// seekingLock is held by a slot that is about to claim a card. The clone's lock of the same name lets one slot at a
+// time count the others.
+func seekingLock(slot session.Slot) string { return slot.Path("seek.lock") }
+
+// await waits, at no model cost, until there is a card for this slot or the person asks for a plain session.
+func (s *slot) await(ctx context.Context) (driver.Task, error) {
+	s.console.discardInput()
+	for {
+		if err := s.reload(ctx, s.queue().Main); err != nil {
+			return 0, err
+		}
+		q := s.queue()
+		changed := q.Changed()
+		if s.ConsumeStopRequest() {
+			return 0, errQuit
+		}
+		seen, err := s.poll(ctx)
+		if err != nil || s.seeking != nil {
+			return driver.Work, err
+		}
+		if seen.phase == session.Waiting && !seen.outstanding {
+			s.failures = failures{}
+		}
+		if s.Drain && !seen.outstanding {
+			s.console.say("Nothing is ready or waiting to land.%s", seen.news)
+			return 0, errQuit
+		}
+		line := seen.line + seen.news
+		s.show(seen.phase, line, false)
+		if s.idle(ctx, line, seen.until, func() bool { return !q.Changed().Equal(changed) || s.StopRequested() }) {
+			return driver.Chat, nil
+		}
+		if ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+	}
+}
+
+// idle shows a status line until a time, or until wake says so. It reports whether the person pressed Enter.
+func (s *slot) idle(ctx context.Context, line string, until time.Time, wake func() bool) (entered bool) {
+	listens := !s.Headless && s.console.interactive
+	if listens {
+		line += " Enter opens a plain session; Ctrl-C quits."
+	}
+	s.console.status(line)
+	until = until.Round(0) // by the wall clock, which goes on while a laptop sleeps
+	for !entered && ctx.Err() == nil && time.Now().Before(until) && !wake() {
+		wait := min(s.pollDelay(), time.Until(until))
+		if listens {
+			_, entered, _ = s.console.readLine(wait) // a closed input only waits
+		} else {
+			_ = clock.Sleep(ctx, wait) // the loop checks ctx
+		}
+	}
+	return entered
+}
+
+// forecast is what a waiting slot has seen.
+type forecast struct {
+	phase       session.Phase
+	line, news  string
+	until       time.Time // when to poll again at the latest
+	outstanding bool      // something will become ready, or land, with no person's help
+}
+
+func (f *forecast) expect(at time.Time) {
+	f.outstanding = true
+	if at.Before(f.until) {
+		f.until = at
+	}
+}
+
+// poll sets s.seeking when there is a card that no other slot of the clone is about to claim.
+func (s *slot) poll(ctx context.Context) (forecast, error) {
+	q := s.queue()
+	f := forecast{phase: session.Waiting, line: "Waiting for a card.", until: time.Now().Add(q.Pace())}
+	if q.Shared.Remote == "" && q.Config.Forge.Poll.Duration == 0 { // every change to a card is announced
+		f.until = f.until.Add(q.Pace())
+	}
+	pausedUntil, why, err := s.pausedUntil()
+	if err != nil {
+		return f, err
+	}
+	// A card leaves landing and becomes ready in one step, so landing is read first.
+	if err := s.expectOthers(ctx, &f); err != nil {
+		return f, err
+	}
+	turn, err := state.Await(ctx, q.State.Path("seek.lock"))
+	if err != nil {
+		return f, err
+	}
+	defer turn.Release()
+	seekers := countSeekers(q.State)
+	outlook, err := s.findReady(ctx, seekers+1, &f)
+	switch {
+	case err != nil:
+	case why != "":
+		f.phase = session.Paused
+		f.line = fmt.Sprintf("Paused until %s: %s.", pausedUntil.Local().Format("Mon 15:04"), why)
+		if len(outlook.Ready) > 0 || !outlook.Next.IsZero() {
+			f.expect(pausedUntil)
+		}
+	case len(outlook.Ready) > seekers:
+		s.seeking, err = state.Try(seekingLock(s.Slot))
+	case len(outlook.Ready) > 0:
+		f.expect(time.Now().Add(time.Second))
+	case !outlook.Next.IsZero():
+		f.expect(outlook.Next)
+		f.news += fmt.Sprintf(" The next attempt is at %s.", outlook.Next.Local().Format("15:04:05"))
+	}
+	return f, err
+}
+
+func countSeekers(clone state.Dir) (seekers int) {
+	for _, slot := range session.All(clone) {
+		if state.Held(seekingLock(slot)) {
+			seekers++
+		}
+	}
+	return seekers
+}
+
+// findReady finds up to most cards that this slot could claim, and whose work is in no other worktree.
+func (s *slot) findReady(ctx context.Context, most int, f *forecast) (card.Outlook, error) {
+	q := s.queue()
+	outlook, err := q.Look(ctx, q.Slot(s.N), s.skip, most)
+	if err == nil && outlook.Holds { // the push of a hook that was killed, which only a later fetch shows
+		err = rescue.ReleaseUnrecorded(ctx, q, q.Slot(s.N), lifecycle.HookKilled)
+		f.expect(time.Now().Add(tick))
+	}
+	if err != nil || len(outlook.Ready) == 0 {
+		return outlook, err
+	}
+	occupied, err := work.FindOccupied(ctx, q.Workspace, s.N, work.ConfiguredTree(q.Workspace, s.N).Dir)
+	at := slices.IndexFunc(outlook.Ready, func(number int) bool { return occupied[number] != "" })
+	if err != nil || at < 0 {
+		return outlook, err
+	}
+	dir := occupied[outlook.Ready[at]]
+	f.news += fmt.Sprintf(" #%d is ready, but still checked out in %s.", outlook.Ready[at], text.Line(dir))
+	if s.isSlotWorktree(dir) { // which is about to be vacated, unlike a person's
+		f.expect(time.Now().Add(time.Second))
+	}
+	return q.Look(ctx, q.Slot(s.N), slices.Concat(s.skip, occupied.Cards()), most)
+}
+
+func (s *slot) isSlotWorktree(dir string) bool {
+	return slices.ContainsFunc(session.All(s.State), func(other session.Slot) bool {
+		last, _ := work.Read(other) // without a record, it is the configured one
+		return last.Tree(s.queue().Workspace).Dir == dir
+	})
+}
+
+// expectOthers adds the cards that wait to land, and those of dead slots, which are about to be released.
+func (s *slot) expectOthers(ctx context.Context, f *forecast) (err error) {
+	q := s.queue()
+	report := pr.LastReport(q.State)
+	var claims []card.Claim
+	if s.Drain {
+		claims, err = q.Claims(ctx)
+	}
+	for _, item := range report.Items {
+		// landing.json can be stale. With --drain, check the claims so that the exit message is right.
+		if !item.Final() && (!s.Drain || slices.ContainsFunc(claims, func(c card.Claim) bool { return c.Card == item.Card })) {
+			f.news = " " + item.String() + "."
+			break
+		}
+	}
+	if len(s.skip) > 0 {
+		f.news += fmt.Sprintf(" It leaves %s, which you released, to other slots.", forge.Numbers(s.skip, ", "))
+	}
+	if !s.Drain {
+		return nil
+	}
+	if pr.Busy(q.State) { // a card's claim goes before its issue and its branches are tidied
+		f.expect(time.Now().Add(tick))
+	}
+	if slices.ContainsFunc(claims, func(c card.Claim) bool { return s.willLand(c, report) || s.willBeRescued(c) }) {
+		f.expect(time.Now().Add(time.Second))
+	}
+	return err
+}
+
+// willLand reports whether a card is handed off, and not known to wait for a person.
+func (s *slot) willLand(c card.Claim, report pr.Report) bool {
+	stale := report.At.Before(c.Since) || report.At.Before(s.started)
+	return c.State == card.HandedOff && (report.Of(c.Card).Outcome != pr.Person || stale)
+}
+
+// willBeRescued reports whether a dead slot of this clone holds a card that no person has kept there.
+func (s *slot) willBeRescued(c card.Claim) bool {
+	owner := session.Slot{N: c.Owner.Slot, State: s.State}
+	if c.State != card.Working || c.Owner != s.queue().Slot(owner.N) || owner.N == 0 || owner.Running() {
+		return false
+	}
+	record, _ := owner.Record().Read() // a damaged one keeps no card
+	return !record.Kept
+}
+
+func (s *slot) stopSeeking() {
+	if s.seeking != nil {
+		s.seeking.Release()
+		s.seeking = nil
+	}
+}

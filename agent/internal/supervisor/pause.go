@@ -1,0 +1,141 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/spending"
+	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/work"
+)
+
+const (
+	// maxPause is the longest that a slot goes without a retry, unless it knows when the cause ends.
+	maxPause = 10 * time.Minute
+	// maxLasting is after how many failures that need a person a slot gives up, if it is meant to end by itself.
+	maxLasting = 3
+)
+
+// errTransient marks a failure of the agent's that ends with no person's help.
+var errTransient = errors.New("transient")
+
+// failures counts the failures in a row that were no card's fault.
+type failures struct {
+	all     int // for the backoff
+	lasting int // those that only a person can fix
+}
+
+// count adds a failure, and reports whether it needs a person.
+func (f *failures) count(cause error) (lasting bool) {
+	f.all++
+	if errors.Is(cause, errTransient) || card.IsTransient(cause) {
+		return false
+	}
+	f.lasting++
+	return true
+}
+
+// pause waits out a failure that is no card's fault. A run that is meant to end by itself fails instead, when only a
+// person can fix the cause.
+func (s *slot) pause(ctx context.Context, cause error) error {
+	last, _ := work.Read(s.Slot) // which may be the very cause
+	last.Journal(journal.Pause, "the slot paused: "+cause.Error())
+	lasting := s.failures.count(cause)
+	if lasting && (s.Once || s.Drain) && s.failures.lasting >= maxLasting {
+		return cause
+	}
+	s.show(session.Paused, text.Line(cause.Error()), lasting)
+	s.console.say("Paused: %s", cause)
+	until := time.Now().Add(s.backoff())
+	s.console.discardInput()
+	wasGone := s.cardGone()
+	wake := func() bool { return s.StopRequested() || !wasGone && s.cardGone() }
+	entered := s.idle(ctx, "Trying again at "+until.Format("15:04:05")+".", until, wake)
+	switch {
+	case !entered && s.ConsumeStopRequest():
+		return errQuit
+	case entered && last.Card == 0:
+		if err := s.begin(ctx, driver.Chat); err != nil {
+			s.console.say("%s", err)
+		}
+	}
+	return nil
+}
+
+func (s *slot) backoff() time.Duration {
+	return min(max(card.Backoff(s.queue().Config.Cards, s.failures.all), tick), maxPause)
+}
+
+// usageLimit belongs to the account, so it stops every slot on the machine.
+type usageLimit struct {
+	Until time.Time
+	Why   string
+}
+
+func usageLimitFile() state.File[usageLimit] {
+	cache, _ := os.UserCacheDir() // with no home, it is a file of the checkout's
+	return state.File[usageLimit]{Path: filepath.Join(cache, "slotkit", "usage-limit.json"), Version: 1}
+}
+
+// pauseMachine pauses every slot until the usage limit resets. Where the client has not said when, it backs off.
+func (s *slot) pauseMachine(last *work.Session, why string) error {
+	s.failures.count(errTransient)
+	until := time.Now().Add(s.backoff())
+	meter, _ := s.Meter().Read() // without it, the backoff stands
+	for _, limit := range []session.Limit{meter.FiveHour, meter.Weekly} {
+		if limit.Percent >= 99 && limit.Resets.After(until) {
+			until = limit.Resets
+		}
+	}
+	last.Journal(journal.Pause, fmt.Sprintf("the slots paused until %s for a usage limit: %s", until.Format(time.DateTime), why))
+	return usageLimitFile().UpdateOrReset(func(stored *usageLimit) error {
+		if until.After(stored.Until) {
+			*stored = usageLimit{Until: until, Why: text.Fit(why, 200)}
+		}
+		return nil
+	})
+}
+
+// pausedUntil says until when no session may start, and why. why is empty when one may start now.
+func (s *slot) pausedUntil() (until time.Time, why string, err error) {
+	now := time.Now()
+	if most := s.queue().Config.Budget.DailyCost; most > 0 {
+		today, err := spending.Today(s.State)
+		if err != nil || today >= most {
+			midnight := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, time.Local)
+			return midnight, fmt.Sprintf("today's budget of $%.2f (budget.daily_cost) is spent", most), err
+		}
+	}
+	limit, _ := usageLimitFile().Read() // without it, the next session meets the limit again
+	if limit.Until.After(now) {
+		return limit.Until, "usage limit: " + limit.Why, nil
+	}
+	return now, "", nil
+}
+
+// waitOutLimits returns once a session on the slot's card may start, the card is gone, or the person presses Enter.
+func (s *slot) waitOutLimits(ctx context.Context, number int) error {
+	for {
+		until, why, err := s.pausedUntil()
+		if err != nil || why == "" || s.cardGone() {
+			return err
+		}
+		line := fmt.Sprintf("Card #%d goes on at %s: %s.", number, until.Local().Format("Mon 15:04"), why)
+		s.show(session.Paused, line, false)
+		if s.idle(ctx, line, until, func() bool { return s.StopRequested() || s.cardGone() }) {
+			return nil
+		}
+		if ctx.Err() != nil || s.ConsumeStopRequest() {
+			return errQuit
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package caller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/slotkit/slotkit/card"
+)
+
+// MaySteer refuses a session that works on a card: it could otherwise write its own instructions.
+func (c Caller) MaySteer() error {
+	if s, ok := c.CardSession(); ok {
+		return fmt.Errorf("that is for a person to do, and this session works on card #%d: "+
+			"file new work with `mage card add`, or ask for the change with `mage card park --reason \"...\"`", s.Card)
+	}
+	return nil
+}
+
+// MayLand refuses a session that works on a card.
+func (c Caller) MayLand() error {
+	if _, ok := c.CardSession(); ok {
+		return errors.New("a session does not land: run `mage pr handoff`, and the slots will")
+	}
+	return nil
+}
+
+// MayClaim refuses the clone's own sessions.
+func (c Caller) MayClaim() error {
+	if c.Role == Agent {
+		return errors.New("a slot claims the cards for its sessions, one each: finish this session with `mage end-session`, or claim from another terminal")
+	}
+	return nil
+}
+
+// MayApprovePlan refuses the clone's own sessions.
+func (c Caller) MayApprovePlan() error {
+	if c.Role == Agent {
+		return errors.New("only a person approves a plan, and this is a slot's session: present the plan in plan mode, or approve it from another terminal")
+	}
+	return nil
+}
+
+// MayRunSlots refuses every session.
+func (c Caller) MayRunSlots() error {
+	if c.Role != Person {
+		return errors.New("a session does not start or stop slots: run `mage up` in a terminal of your own")
+	}
+	return nil
+}
+
+// MayChange refuses a session that works on another card.
+func (c Caller) MayChange(number int) error {
+	if s, ok := c.CardSession(); ok && s.Card != number {
+		return fmt.Errorf("this session works on card #%d and cannot change #%d: leave the number out", s.Card, number)
+	}
+	return nil
+}
+
+// Lease returns the caller's lease on a card. For a person it has no Token when nobody holds the card.
+func (c Caller) Lease(ctx context.Context, q *card.Queue, number int) (card.Lease, error) {
+	if s, ok := c.CardSession(); ok {
+		return s.Proof(), c.MayChange(number)
+	}
+	e, err := q.Get(ctx, number)
+	switch {
+	case err != nil:
+		return card.Lease{}, err
+	case e.Claim.State == "":
+		return card.Lease{Card: number}, nil
+	case e.Claim.State == card.HandedOff && e.Claim.Owner == q.Me:
+		return card.Lease{Card: number, Token: e.Claim.Lease}, nil
+	}
+	return q.Own(e.Claim)
+}
+
+// Author returns in whose name the caller makes a change that needs no lease, such as a note. It refuses a session
+// whose card has another holder by now.
+func (c Caller) Author(ctx context.Context, q *card.Queue, number int) (card.Owner, error) {
+	s, ok := c.CardSession()
+	if !ok {
+		return q.Me, nil
+	}
+	if err := c.MayChange(number); err != nil {
+		return card.Owner{}, err
+	}
+	e, err := q.Get(ctx, number)
+	if err != nil {
+		return card.Owner{}, err
+	}
+	return q.Slot(s.Slot.N), s.Proof().Latest(e.Claim)
+}

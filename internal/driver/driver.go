@@ -1,0 +1,122 @@
+// Package driver is the contract between slotkit and a coding agent, in slotkit's own words. A driver starts its
+// agent's client, turns the client's hook payloads into Events, and turns Replies into what the client expects.
+// Nothing outside a driver knows an agent's tool names, error codes or formats. drivertest states what each must do.
+package driver
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+
+	"github.com/slotkit/slotkit/internal/config"
+)
+
+// Driver is what every agent must be able to do. The interfaces in optional.go are what only some can.
+type Driver interface {
+	Profile() Profile
+
+	// Install gives a slot's sessions a copy of the slotkit binary, so that a new build cannot break a running slot.
+	Install(s Setup, binary string) error
+	// Files says where Install and Command put their files, for the slot whose folder is dir.
+	Files(dir string) Files
+	// Command writes one session's configuration and returns the client, not yet started. The user's own
+	// configuration stays as it is, and the environment has no trace of a session that slotkit itself runs in.
+	Command(Launch) (*exec.Cmd, error)
+
+	// Decode reads a hook's input. An event that means nothing to slotkit has the kind Ignored.
+	Decode(io.Reader) (Event, error)
+	// Encode writes a hook's output for an event that Decode returned. The zero Reply writes nothing.
+	Encode(io.Writer, Event, Reply) error
+	// ClientPID returns the client that this hook or command claims to run under, or 0. It proves nothing until it
+	// has been compared with a process that slotkit started.
+	ClientPID() int
+
+	// Check examines the user's installation for `mage doctor`. It starts no session and calls no model.
+	Check(context.Context, Setup) []Finding
+}
+
+// Profile is the fixed facts about an agent.
+type Profile struct {
+	Name          string // as people know it
+	Tested        string // the version that slotkit is tested with
+	MaxContext    int    // the most bytes of a Reply's text that reach the model whole
+	AccountFix    string // what a person does about an AccountProblem
+	ResetTerminal string // undoes the terminal modes that a killed client leaves on
+}
+
+// Setup is how a repository has configured its agent.
+type Setup struct {
+	Dir      string       // the slot's folder, in which the driver may keep files
+	Checkout string       // the main checkout
+	Config   config.Agent // its paths are absolute
+}
+
+// Program returns the client's executable.
+func Program(d Driver, s Setup) (string, error) {
+	path, err := exec.LookPath(s.Config.Command[0])
+	if err != nil {
+		return "", fmt.Errorf("cannot start %s: install it, or set agent.command in slotkit.toml (%w)", d.Profile().Name, err)
+	}
+	return path, nil
+}
+
+// Files is what a driver keeps for a slot.
+type Files struct {
+	Binary string // the copy of slotkit
+	Skill  string // the steps by which a session works on a card
+}
+
+// Task is what a session is started for.
+type Task int
+
+// The tasks.
+const (
+	// Chat gives the session no prompt: a person uses it.
+	Chat Task = iota
+	// Work starts a new conversation on the skill. Its first Prompted event has StartsWork.
+	Work
+	// Resume continues an interrupted conversation.
+	Resume
+)
+
+// Launch is one start of the client. slotkit learns a new conversation's id from its Started event, since not every
+// client lets it be chosen.
+type Launch struct {
+	Setup
+	Task      Task
+	SessionID string // of the conversation to Resume
+	Title     string
+	Worktree  string
+	Headless  bool
+	MaxCost   float64  // in US dollars; 0 for no limit
+	Readable  []string // folders outside the worktree that the model is asked to read
+	Commands  []string // the gate's, which need no permission
+	Env       []string // NAME=value, for the client, its hooks and its commands
+}
+
+// AgentCommands are the slotkit commands that a session runs with no dialog.
+func AgentCommands() []string {
+	return []string{
+		"gate", "pr", "plan new", "plan-check", "card add", "card list", "card show", "card note", "card park", "card release",
+		"extend", "ask", "tell", "status", "end-session",
+	}
+}
+
+// Severity is how a check came out, in the words that `mage doctor` prints.
+type Severity string
+
+// The severities.
+const (
+	OK      Severity = "ok"
+	Warning Severity = "warn" // slots can work
+	Fatal   Severity = "fail"
+)
+
+// Finding is the outcome of one check.
+type Finding struct {
+	Check    string
+	Severity Severity
+	Detail   string
+	Fix      string // empty where the detail names its own
+}

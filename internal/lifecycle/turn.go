@@ -1,0 +1,183 @@
+package lifecycle
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/journal"
+)
+
+// The events of a conversation's turns: what starts them, what they are told, and what ends them.
+
+// outageMemory is how long after a command that could not reach the forge or the remote a stop is put down to that.
+// The skill has the model stop at once. One that has worked on has another reason.
+const outageMemory = 2 * time.Minute
+
+// Prompted is a prompt of any origin. A hook cannot tell a person's from the slot's or from a message, so only a
+// session's first prompt can claim, and only when it is the one that starts work.
+type Prompted struct{ StartsWork bool }
+
+func (e Prompted) apply(t *transition) {
+	first := !t.Tried
+	t.Tried = true
+	t.Stalled = ""
+	t.Dozing = time.Time{}
+	t.Failure = session.Failure{}
+	t.clearOutage()
+	switch {
+	case !e.StartsWork || t.Plain:
+	case first && t.Card == 0:
+		t.Claiming = true
+		t.emit(ClaimCard{})
+	case t.Holds():
+		t.emit(Brief{})
+	}
+}
+
+// MailPosted is a message for the model's next tool result.
+type MailPosted struct{ Message string }
+
+func (e MailPosted) apply(t *transition) { t.post(e.Message) }
+
+func (t *transition) post(message string) { t.Mail = append(t.Mail, message) }
+
+// ToolDone is a result on its way to the main agent.
+type ToolDone struct{}
+
+func (ToolDone) apply(t *transition) {
+	if len(t.Mail) > 0 {
+		t.emit(Deliver{t.Mail})
+		t.Mail = nil
+	}
+}
+
+// CommandRan is the end of one of the agent's commands that use the forge or the remote.
+type CommandRan struct {
+	Outage string // what it could not reach, or ""
+}
+
+func (e CommandRan) apply(t *transition) {
+	t.clearOutage()
+	if e.Outage != "" {
+		t.Outage = e.Outage
+		t.OutageAt = t.now
+	}
+}
+
+func (t *transition) clearOutage() {
+	t.Outage = ""
+	t.OutageAt = time.Time{}
+}
+
+// BudgetWarned is a checkpoint or an overrun, at a working time of the card's.
+type BudgetWarned struct {
+	Message string
+	At      time.Duration
+}
+
+func (e BudgetWarned) apply(t *transition) {
+	t.post(e.Message)
+	t.Warned = e.At
+}
+
+// LimitReached means that the session must end with its card unfinished.
+type LimitReached struct{ session.Halt }
+
+func (e LimitReached) apply(t *transition) { t.Halt = t.Halt.Then(e.Halt) }
+
+// EndRequested is the agent's `mage end-session`.
+type EndRequested struct{}
+
+func (EndRequested) apply(t *transition) {
+	if !t.Holds() {
+		t.EndAsked = t.now
+	}
+}
+
+// TurnEnded is the model's attempt to stop.
+type TurnEnded struct {
+	LastWords  string
+	Background bool // a shell or a subagent is still at work
+	Asking     bool // the session waits for the answer to an ask
+}
+
+func (e TurnEnded) apply(t *transition) {
+	switch {
+	case finished(t.Record):
+		t.EndAsked = t.now
+		t.emit(EndClient{})
+	case len(t.Mail) > 0:
+		t.emit(Continue{strings.Join(t.Mail, "\n\n")})
+		t.Mail = nil
+	case !t.Holds() || e.Asking:
+	case e.Background:
+		t.Dozing = t.now
+	case t.Outage != "" && t.now.Sub(t.OutageAt) < outageMemory:
+		t.Failure = session.Failure{Cause: driver.Unavailable, Kind: "outage", Message: t.Outage}
+	default:
+		if prompt, ok := t.nudge(e.LastWords); ok {
+			t.emit(Continue{prompt})
+		}
+	}
+}
+
+// nudge returns the prompt that makes a stopped session go on. When no nudge is left, the session stalls.
+func (t *transition) nudge(lastWords string) (prompt string, ok bool) {
+	t.Dozing = time.Time{}
+	if t.Nudges == 0 {
+		Stalled{stallNotice(lastWords)}.apply(t)
+		return "", false
+	}
+	t.Nudges--
+	return fmt.Sprintf("Card #%d is not finished. Go on with the work-queue skill's next step. If you need a person, ask as the skill says; "+
+		"if you cannot finish, run `mage card park --reason \"...\"`.", t.Card), true
+}
+
+func stallNotice(lastWords string) string {
+	return strings.TrimSpace("It stopped with its card unfinished. " + lastWords)
+}
+
+// Stalled is a stopped session that only a person can move on.
+type Stalled struct{ Notice string }
+
+func (e Stalled) apply(t *transition) {
+	t.Nudges = 0
+	t.Stalled = e.Notice
+	if !t.Headless { // a headless session's card is parked instead
+		t.journal(journal.Ask, "stalled: %s", e.Notice)
+	}
+}
+
+// StallAnswered is a person's answer to a stalled session. Only the first has an effect.
+type StallAnswered struct{ Message string }
+
+func (e StallAnswered) apply(t *transition) {
+	if t.Stalled != "" {
+		t.emit(Send{e.Message, Stalled{t.Stalled}})
+		t.Stalled = ""
+	}
+}
+
+// Tick is the passing of time. A session that stopped for work in the background may wait for ever, as for a dev
+// server, so it is nudged after BackgroundLimit.
+type Tick struct{ BackgroundLimit time.Duration }
+
+func (e Tick) apply(t *transition) {
+	if t.Dozing.IsZero() || !t.Holds() || t.now.Sub(t.Dozing) <= e.BackgroundLimit {
+		return
+	}
+	const why = "Its work in the background has not ended."
+	if prompt, ok := t.nudge(why); ok {
+		t.emit(Send{prompt, Stalled{stallNotice(why)}})
+	}
+}
+
+// TurnFailed is an API error that ended the main agent's turn.
+type TurnFailed struct{ driver.Failure }
+
+func (e TurnFailed) apply(t *transition) {
+	t.Failure = session.Failure{Cause: e.Cause, Kind: e.Code, Message: e.Message}
+}

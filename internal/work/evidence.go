@@ -1,0 +1,53 @@
+package work
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/plan"
+	"github.com/slotkit/slotkit/spec"
+)
+
+// RecordPlan turns a plan that a person approved in this session into the approval of the card's spec, once the spec
+// has that plan's rules. A session may be unable to edit files while it plans, so the spec may catch up afterwards.
+func (s *Session) RecordPlan(ctx context.Context, q *card.Queue) error {
+	if s.Plan == "" || !s.Holds() {
+		return nil
+	}
+	found, err := spec.Find(ctx, q.Repo, "", s.Card)
+	if err == nil {
+		err = found.Matches(s.Plan)
+	}
+	if err != nil {
+		return fmt.Errorf("the approved plan does not yet count for the spec: %w", err)
+	}
+	if err := plan.Approve(ctx, q, found, "a person, through "+q.Slot(s.Slot.N).String(), s.Proof().Check); err != nil {
+		return err
+	}
+	_, err = s.Apply(lifecycle.PlanRecorded{})
+	return err
+}
+
+// RecordReview writes to the claim a passing review that its hook could not write.
+func (s *Session) RecordReview(ctx context.Context, q *card.Queue) error {
+	if s.Passed == "" || !s.Holds() {
+		return nil
+	}
+	if _, err := q.RecordVerdict(ctx, s.Proof(), s.Passed, true); err != nil {
+		return err
+	}
+	_, err := s.Apply(lifecycle.ReviewRecorded{})
+	return err
+}
+
+// RecordEvidence writes to the claim what the session's hooks could not.
+func (s *Session) RecordEvidence(ctx context.Context, q *card.Queue) error {
+	logging.Dropped(s.RecordPlan(ctx, q), "record an approved plan", "card", s.Card) // where it matters, it is reported as missing
+	return s.RecordReview(ctx, q)
+}
+
+// HasUnrecorded reports whether the session has an approved plan or a passing review that the claim lacks.
+func (s *Session) HasUnrecorded() bool { return s.Holds() && (s.Plan != "" || s.Passed != "") }
