@@ -24,7 +24,7 @@ func (w *walker) call(stmt *syntax.Stmt, c *syntax.CallExpr, s shell) []shell {
 	}
 	var ends []shell
 	if body := w.functions[args[0]]; body != nil {
-		// Inside its own body the name is taken for the program, which also ends recursion.
+		// Inside the function's own body, treat its name as a program. This also stops recursion.
 		delete(w.functions, args[0])
 		inner.params = args[1:]
 		ends = w.nested([]*syntax.Stmt{body}, inner)
@@ -36,7 +36,7 @@ func (w *walker) call(stmt *syntax.Stmt, c *syntax.CallExpr, s shell) []shell {
 		if args[0] != "set" && args[0] != "shift" {
 			ends[i].params = s.params
 		}
-		for _, a := range c.Assigns { // they held for this command alone
+		for _, a := range c.Assigns { // these assignments applied to this command only
 			ends[i] = ends[i].with(a.Name.Value, s.Get(a.Name.Value).Str)
 		}
 	}
@@ -50,19 +50,19 @@ type invocation struct {
 	stmt *syntax.Stmt
 }
 
-// running returns the invocation of a command that this one starts.
-func (in invocation) running(args []string) invocation {
+// withArgs returns the invocation of a command that this one starts.
+func (in invocation) withArgs(args []string) invocation {
 	in.args = args
 	return in
 }
 
-// builtin follows the commands that change the shell itself, and hands on the rest.
+// builtin simulates the commands that change the shell's own state, and passes all others to program.
 func (w *walker) builtin(in invocation) []shell {
-	s, o := in.shell, leading(in.args[1:], "")
+	s, o := in.shell, getoptLeading(in.args[1:], "")
 	switch name := in.args[0]; name {
 	case "command", "builtin":
 		if len(o.operands) > 0 && !o.has("-v -V") && w.spend(len(in.args)) {
-			return w.builtin(in.running(o.operands))
+			return w.builtin(in.withArgs(o.operands))
 		}
 	case "eval":
 		return w.script(strings.Join(o.operands, " "), s)
@@ -76,7 +76,7 @@ func (w *walker) builtin(in invocation) []shell {
 		if name == "pushd" {
 			s.pushed = append(slices.Clip(s.pushed), s.dir)
 		}
-		s = s.with("OLDPWD", s.dir).in(to)
+		s = s.with("OLDPWD", s.dir).cd(to)
 	case "popd":
 		if last := len(s.pushed) - 1; last >= 0 {
 			s.dir, s.pushed = s.pushed[last], s.pushed[:last]
@@ -101,7 +101,7 @@ func (w *walker) builtin(in invocation) []shell {
 			s = w.assign(s, variable, computed)
 		}
 	case "printf":
-		for _, variable := range leading(in.args[1:], "-v").values("-v") {
+		for _, variable := range getoptLeading(in.args[1:], "-v").values("-v") {
 			s = w.assign(s, variable, computed)
 		}
 	case "export", "declare", "typeset", "local", "readonly": // after `command` or `builtin`
@@ -114,9 +114,10 @@ func (w *walker) builtin(in invocation) []shell {
 	return []shell{s}
 }
 
-// in returns the shell after a cd.
-func (s shell) in(dir string) shell {
-	if s.dir = filepath.Clean(absolute(dir, s.dir)); !filepath.IsAbs(s.dir) {
+// cd returns the shell's state after a change to dir.
+func (s shell) cd(dir string) shell {
+	s.dir = filepath.Clean(absolute(dir, s.dir))
+	if !filepath.IsAbs(s.dir) {
 		s.dir = computed
 	}
 	return s
@@ -130,7 +131,7 @@ func (w *walker) assign(s shell, name, value string) shell {
 	return s.with(name, value)
 }
 
-// setting takes in NAME=VALUE, or a bare NAME whose value may change.
+// setting applies NAME=VALUE. For a bare NAME, the value becomes unknown.
 func (w *walker) setting(s shell, word string) shell {
 	name, value, found := strings.Cut(word, "=")
 	if !found {
@@ -149,7 +150,7 @@ func (w *walker) assignment(a *syntax.Assign, s shell) shell {
 	return w.assign(s, a.Name.Value, value)
 }
 
-// declare follows export and its kin.
+// declare simulates export, declare, local and similar builtins.
 func (w *walker) declare(c *syntax.DeclClause, s shell) shell {
 	var flags string
 	for _, a := range c.Args {
@@ -171,21 +172,21 @@ func (w *walker) declare(c *syntax.DeclClause, s shell) shell {
 	return s
 }
 
-// program judges a command that runs as a process of its own.
+// program checks a command that runs as its own process.
 func (w *walker) program(in invocation) {
 	if len(in.args) == 0 || !w.spend(len(in.args)) {
 		return
 	}
 	name, args := path.Base(in.args[0]), in.args[1:]
 	switch {
-	case strings.Contains(name, computed) && in.args[0] != "/"+computed, // which is mktemp's file
+	case strings.Contains(name, computed) && in.args[0] != "/"+computed, // "/"+computed is a file from mktemp
 		name != "[" && strings.ContainsAny(name, "*?[") && mayName(name, "git env rm "+tools+" "+shells):
 		w.refuse("the program that this command runs is known only when it runs, so it cannot be checked: write the command out, with the program's name")
-	case !known(name): // such as $CC or $PYTHON, but maybe $GIT or $SUDO
-		if sub := leading(args, gitValued).operand(0); oneOf(sub, "push stash commit update-ref") {
+	case !isKnown(name): // such as $CC or $PYTHON, but maybe $GIT or $SUDO
+		if sub := getoptLeading(args, gitValued).operand(0); oneOf(sub, "push stash commit update-ref") {
 			w.git(args, in)
-		} else if len(args) > 0 && known(args[0]) {
-			w.program(in.running(args))
+		} else if len(args) > 0 && isKnown(args[0]) {
+			w.program(in.withArgs(args))
 		}
 	case name == "git":
 		w.git(args, in)
@@ -194,6 +195,6 @@ func (w *walker) program(in invocation) {
 	default:
 		w.wrapper(name, args, in)
 		w.tool(name, args)
-		w.files(name, args, in)
+		w.checkFileArgs(name, args, in)
 	}
 }

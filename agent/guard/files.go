@@ -14,7 +14,7 @@ func (w *walker) targets(s shell, words []string) (paths []string) {
 		}
 		path := absolute(word, s.dir)
 		paths = append(paths, path)
-		// A glob that stays inside the worktree needs no look at the disk.
+		// Only a glob that can match outside the worktree needs expanding.
 		if at := strings.IndexAny(path, "*?["); at >= 0 && !within(filepath.Dir(path[:at]+"x"), w.Worktree) {
 			matches, _ := filepath.Glob(filepath.Clean(path))
 			paths = append(paths, matches...)
@@ -23,41 +23,42 @@ func (w *walker) targets(s shell, words []string) (paths []string) {
 	return paths
 }
 
-// writes judges changes to the content of files, through links.
-func (w *walker) writes(s shell, words ...string) {
+// checkWrites checks writes to the named files, following symlinks.
+func (w *walker) checkWrites(s shell, words ...string) {
 	for _, path := range w.targets(s, words) {
 		w.check(w.mayChange(resolve(path)))
 	}
 }
 
-// unlinks judges the removal of files and whole folders. A link is removed itself, unless a slash follows its name.
-func (w *walker) unlinks(s shell, words ...string) {
+// checkRemovals checks the removal of files and folders. A symlink is followed only if its name ends in a slash.
+func (w *walker) checkRemovals(s shell, words ...string) {
 	for _, path := range w.targets(s, words) {
-		if dir, name := filepath.Split(path); filepath.IsAbs(path) {
+		dir, name := filepath.Split(path)
+		if filepath.IsAbs(path) {
 			w.check(w.mayRemove(filepath.Join(resolve(dir), name)))
 		}
 	}
 }
 
-// files knows which arguments of the usual programs name files that they change.
-func (w *walker) files(name string, args []string, in invocation) {
+// checkFileArgs checks the files that common programs, such as rm and sed, would change.
+func (w *walker) checkFileArgs(name string, args []string, in invocation) {
 	s := in.shell
 	switch name {
 	case "rm", "rmdir", "unlink", "shred", "trash":
-		w.unlinks(s, getopt(args, "").operands...)
+		w.checkRemovals(s, getopt(args, "").operands...)
 	case "touch", "mkdir", "mkfifo", "truncate":
-		w.writes(s, getopt(args, "-r -d -t -s --reference --date --size"+only(name != "touch", " -m --mode")).operands...)
+		w.checkWrites(s, getopt(args, "-r -d -t -s --reference --date --size"+onlyIf(name != "touch", " -m --mode")).operands...)
 	case "tee", "sponge":
-		w.writes(s, getopt(args, "").operands...)
+		w.checkWrites(s, getopt(args, "").operands...)
 	case "chmod", "chown", "chgrp":
 		o := getopt(args, "")
-		w.writes(s, o.from(min(1, max(0, len(o.operands)-1)))...) // in `chmod -x file` the mode looks like a flag
+		w.checkWrites(s, o.from(min(1, max(0, len(o.operands)-1)))...) // in `chmod -x file` the mode looks like a flag
 	case "cp", "mv", "ln", "install", "rsync":
-		w.copies(name, args, s)
+		w.checkCopy(name, args, s)
 	case "dd":
 		for _, arg := range args {
 			if file, ok := strings.CutPrefix(arg, "of="); ok {
-				w.writes(s, file)
+				w.checkWrites(s, file)
 			}
 		}
 	case "sed", "gsed", "perl", "ruby":
@@ -67,70 +68,70 @@ func (w *walker) files(name string, args []string, in invocation) {
 			if !o.has(scripts) {
 				files = files[1:]
 			}
-			w.writes(s, files...)
+			w.checkWrites(s, files...)
 		}
 	case "gofmt", "goimports", "gofumpt", "shfmt", "prettier":
 		if slices.Contains(args, "-w") || slices.Contains(args, "--write") {
-			w.writes(s, getopt(args, "").operands...)
+			w.checkWrites(s, getopt(args, "").operands...)
 		}
 	case "patch":
 		if o := getopt(args, "-d -i -o -p --directory --input --output"); !o.has("--dry-run") {
-			w.writes(s.in(last(o.values("-d --directory"), ".")), last(o.values("-o --output"), last(o.operands[:min(1, len(o.operands))], ".")))
+			w.checkWrites(s.cd(lastOr(o.values("-d --directory"), ".")), lastOr(o.values("-o --output"), lastOr(o.operands[:min(1, len(o.operands))], ".")))
 		}
 	case "tar":
 		if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 			args = slices.Concat([]string{"-" + args[0]}, args[1:])
 		}
 		if o := getopt(args, "-f -C --file --directory"); o.has("-x --extract") && !o.has("-O --to-stdout") {
-			w.writes(s, last(o.values("-C --directory"), "."))
-		} else if archive := last(o.values("-f --file"), "-"); o.has("-c -r -u --create") && archive != "-" {
-			w.writes(s, archive)
+			w.checkWrites(s, lastOr(o.values("-C --directory"), "."))
+		} else if archive := lastOr(o.values("-f --file"), "-"); o.has("-c -r -u --create") && archive != "-" {
+			w.checkWrites(s, archive)
 		}
 	case "unzip":
 		if o := getopt(args, "-d"); !o.has("-l -p -t -v -Z") {
-			w.writes(s, last(o.values("-d"), "."))
+			w.checkWrites(s, lastOr(o.values("-d"), "."))
 		}
 	case "sort", "curl", "wget":
 		output := "-o --output"
 		if name == "wget" {
 			output = "-O -P --output-document --directory-prefix"
 		}
-		if file := last(getopt(args, output+" -X -H -d").values(output), "-"); file != "-" {
-			w.writes(s, file)
+		if file := lastOr(getopt(args, output+" -X -H -d").values(output), "-"); file != "-" {
+			w.checkWrites(s, file)
 		}
 	}
 }
 
-func (w *walker) copies(name string, args []string, s shell) {
+func (w *walker) checkCopy(name string, args []string, s shell) {
 	const into = "-t --target-directory"
-	o := getopt(args, "-e --exclude --include"+only(name != "rsync", " "+into)+only(name == "install", " -m -o -g"))
-	sources, target := o.operands, last(o.values(only(name != "rsync", into)), "")
+	o := getopt(args, "-e --exclude --include"+onlyIf(name != "rsync", " "+into)+onlyIf(name == "install", " -m -o -g"))
+	sources, target := o.operands, lastOr(o.values(onlyIf(name != "rsync", into)), "")
 	switch {
 	case name == "install" && o.has("-d"):
-		w.writes(s, sources...)
+		w.checkWrites(s, sources...)
 	case target == "" && len(sources) > 1:
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
 	case target == "" && name == "ln":
 		target = "."
 	}
 	if name == "ln" && o.has("-n -h -T") { // the link itself is replaced
-		w.unlinks(s, target)
+		w.checkRemovals(s, target)
 	} else {
-		w.writes(s, target)
+		w.checkWrites(s, target)
 	}
-	if name == "mv" || o.has(only(name == "rsync", "--remove-source-files")) {
-		w.unlinks(s, sources...)
+	if name == "mv" || o.has(onlyIf(name == "rsync", "--remove-source-files")) {
+		w.checkRemovals(s, sources...)
 	}
 }
 
-func only(when bool, flags string) string {
+func onlyIf(when bool, flags string) string {
 	if when {
 		return flags
 	}
 	return ""
 }
 
-func last(values []string, otherwise string) string {
+func lastOr(values []string, otherwise string) string {
 	if len(values) == 0 {
 		return otherwise
 	}

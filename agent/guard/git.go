@@ -9,24 +9,29 @@ import (
 const (
 	gitValued = "-C -c --git-dir --work-tree --namespace --config-env --attr-source"
 
-	gitReaders = "annotate archive blame bugreport cat-file check-attr check-ignore check-mailmap check-ref-format cherry count-objects describe " +
-		"diff diff-files diff-index diff-tree difftool for-each-ref fsck grep help interpret-trailers log ls-files ls-remote ls-tree merge-base merge-tree " +
-		"column last-modified mailinfo name-rev patch-id range-diff request-pull rev-list rev-parse shortlog show show-branch show-index show-ref status stripspace var verify-commit verify-pack verify-tag version whatchanged"
-	gitWriters = "add am apply bisect branch bundle checkout checkout-index cherry-pick clean clone commit commit-graph commit-tree config fast-export fast-import fetch " +
-		"filter-branch filter-repo format-patch gc hash-object hook http-push init lfs maintenance merge merge-file mergetool mktag mktree mv notes pack-refs prune pull push " +
-		"read-tree rebase reflog remote repack replace rerere reset restore revert rm send-pack sparse-checkout stage stash submodule subtree switch symbolic-ref tag " +
-		"update-index update-ref worktree write-tree"
-	// gitHooked run the hooks that can stop them.
+	gitReaders = "annotate archive blame bugreport cat-file check-attr check-ignore check-mailmap check-ref-format cherry " +
+		"count-objects describe diff diff-files diff-index diff-tree difftool for-each-ref fsck grep help " +
+		"interpret-trailers log ls-files ls-remote ls-tree merge-base merge-tree column last-modified mailinfo " +
+		"name-rev patch-id range-diff request-pull rev-list rev-parse shortlog show show-branch show-index show-ref " +
+		"status stripspace var verify-commit verify-pack verify-tag version whatchanged"
+	gitWriters = "add am apply bisect branch bundle checkout checkout-index cherry-pick clean clone commit commit-graph " +
+		"commit-tree config fast-export fast-import fetch filter-branch filter-repo format-patch gc hash-object hook " +
+		"http-push init lfs maintenance merge merge-file mergetool mktag mktree mv notes pack-refs prune pull push " +
+		"read-tree rebase reflog remote repack replace rerere reset restore revert rm send-pack sparse-checkout stage " +
+		"stash submodule subtree switch symbolic-ref tag update-index update-ref worktree write-tree"
+	// gitHooked lists the subcommands that run hooks which can reject them.
 	gitHooked = "am cherry-pick commit merge pull rebase revert"
 )
 
-// valuedFlags lists the flags of a git subcommand whose values could be taken for flags or operands.
+// valuedFlags lists the flags of a git subcommand that take a value, so that the value is not mistaken for a flag or an
+// operand.
 func valuedFlags(sub string) string {
 	switch sub {
 	case "commit":
-		return "-m -F -C -c -t -S? -u? --message --file --author --date --fixup --squash --reuse-message --reedit-message --template --trailer --cleanup --pathspec-from-file"
+		return "-m -F -C -c -t -S? -u? --message --file --author --date --fixup --squash " +
+			"--reuse-message --reedit-message --template --trailer --cleanup --pathspec-from-file"
 	case "merge", "pull", "rebase", "cherry-pick", "revert":
-		return "-s -X -S? --strategy --strategy-option " + only(sub == "merge", "-m -F --message --file") + only(sub == "rebase", "-x --exec --onto")
+		return "-s -X -S? --strategy --strategy-option " + onlyIf(sub == "merge", "-m -F --message --file") + onlyIf(sub == "rebase", "-x --exec --onto")
 	case "push":
 		return "-o --push-option --repo --receive-pack --exec"
 	case "fetch":
@@ -34,26 +39,27 @@ func valuedFlags(sub string) string {
 	case "checkout", "switch", "worktree":
 		return "-b -B -c -C --create --force-create --orphan --reason"
 	case "branch", "tag":
-		return "-u --set-upstream-to --contains --no-contains --merged --no-merged --points-at --format --sort" + only(sub == "tag", " -m -F --message")
+		return "-u --set-upstream-to --contains --no-contains --merged --no-merged --points-at --format --sort" + onlyIf(sub == "tag", " -m -F --message")
 	case "config":
 		return "-f --file --type --default"
 	case "clone", "init":
 		return "-b -c -o --branch --config --origin --depth --filter --reference --initial-branch --template"
 	}
-	return "-m --ref --output" + only(oneOf(sub, "archive format-patch"), " -o")
+	return "-m --ref --output" + onlyIf(oneOf(sub, "archive format-patch"), " -o")
 }
 
 func (w *walker) git(args []string, in invocation) {
-	global := leading(args, gitValued)
+	global := getoptLeading(args, gitValued)
 	sub := global.operand(0)
 	if sub == "" || global.has("-h -v --help --version") {
 		return
 	}
 	args = global.from(1)
 	o := getopt(args, valuedFlags(sub))
-	reads := oneOf(sub, gitReaders) || lists(sub, o)
-	switch unknownFlag := func(f flag) bool { return !known(f.name) }; {
-	case !known(sub), slices.ContainsFunc(global.flags, unknownFlag), !reads && slices.ContainsFunc(o.flags, unknownFlag):
+	reads := oneOf(sub, gitReaders) || isReadOnly(sub, o)
+	unknownFlag := func(f flag) bool { return !isKnown(f.name) }
+	switch {
+	case !isKnown(sub), slices.ContainsFunc(global.flags, unknownFlag), !reads && slices.ContainsFunc(o.flags, unknownFlag):
 		w.refuse("this git command's subcommand or flags are known only when it runs, so it cannot be checked: write them out")
 		return
 	case !oneOf(sub, gitReaders) && !oneOf(sub, gitWriters):
@@ -66,11 +72,11 @@ func (w *walker) git(args []string, in invocation) {
 		in.dir = resolve(absolute(dir, in.dir))
 	}
 	w.gitSettings(global, sub, in.shell)
-	w.writes(in.shell, o.values("--output"+only(oneOf(sub, "archive format-patch"), " -o"))...)
+	w.checkWrites(in.shell, o.values("--output"+onlyIf(oneOf(sub, "archive format-patch"), " -o"))...)
 	if reads {
 		return
 	}
-	if !w.foreign(global, in.shell) || oneOf(sub, "push send-pack http-push subtree") { // any clone can push to the remote
+	if !w.inOtherRepo(global, in.shell) || oneOf(sub, "push send-pack http-push subtree") { // any clone can push to the remote
 		w.gitShared(sub, o)
 	}
 	w.gitHooks(sub, o, in.shell)
@@ -78,27 +84,28 @@ func (w *walker) git(args []string, in invocation) {
 	switch sub {
 	case "fetch": // the same from any worktree
 	case "clone":
-		w.creates(in.shell, last(o.from(1), strings.TrimSuffix(path.Base(o.operand(0)), ".git")))
+		w.checkNewRepo(in.shell, lastOr(o.from(1), strings.TrimSuffix(path.Base(o.operand(0)), ".git")))
 	case "init":
-		w.creates(in.shell, last(o.operands, "."))
+		w.checkNewRepo(in.shell, lastOr(o.operands, "."))
 	default:
-		w.writes(in.shell, slices.Concat([]string{".", in.vars["GIT_DIR"], in.vars["GIT_WORK_TREE"], in.vars["GIT_INDEX_FILE"]}, global.values("--git-dir --work-tree"))...)
+		w.checkWrites(in.shell, ".", in.vars["GIT_DIR"], in.vars["GIT_WORK_TREE"], in.vars["GIT_INDEX_FILE"])
+		w.checkWrites(in.shell, global.values("--git-dir --work-tree")...)
 	}
 	switch {
 	case oneOf(sub, "add stage") && o.has("-f --force") && !o.has("-n --dry-run"), sub == "update-index" && o.has("--add"):
-		w.forcesIn(o, in.shell)
+		w.checkForcedAdd(o, in.shell)
 	case sub == "config":
-		w.writes(in.shell, o.values("-f --file")...)
+		w.checkWrites(in.shell, o.values("-f --file")...)
 	case sub == "worktree" && o.operand(0) == "add":
-		w.writes(in.shell, o.operand(1))
-		w.created = nil // it may lie in one of them
+		w.checkWrites(in.shell, o.operand(1))
+		w.created = nil // the new worktree may be inside one of these folders
 	case sub == "worktree":
 		w.worktrees(o.from(1), in.shell)
 	}
 }
 
-// lists reports whether a subcommand that can write is only asked to show something.
-func lists(sub string, o options) bool {
+// isReadOnly reports whether a subcommand that can write only shows something with these options.
+func isReadOnly(sub string, o options) bool {
 	first := o.operand(0)
 	switch sub {
 	case "stash":
@@ -106,7 +113,8 @@ func lists(sub string, o options) bool {
 	case "branch", "tag":
 		return (len(o.operands) == 0 || o.has("-l --list")) && !o.has("-d -D -m -M -c -C -u --delete --move --copy --set-upstream-to --unset-upstream")
 	case "config":
-		return oneOf(first, "get list") || o.has("-l --list --get --get-all --get-regexp") || len(o.operands) == 1 && first != "edit" && !o.has("--unset --unset-all --remove-section")
+		return oneOf(first, "get list") || o.has("-l --list --get --get-all --get-regexp") ||
+			len(o.operands) == 1 && first != "edit" && !o.has("--unset --unset-all --remove-section")
 	case "remote", "worktree", "submodule", "notes":
 		return first == "" || oneOf(first, "list show get-url status summary") || first == "prune" && o.has("-n --dry-run")
 	case "reflog":
@@ -123,7 +131,7 @@ func lists(sub string, o options) bool {
 	return false
 }
 
-// gitStarts follows the commands that git runs on request.
+// gitStarts checks the commands that git is told to run, as by `git rebase --exec`.
 func (w *walker) gitStarts(sub string, args []string, o options, in invocation) {
 	switch {
 	case sub == "rebase":
@@ -131,20 +139,21 @@ func (w *walker) gitStarts(sub string, args []string, o options, in invocation) 
 			w.script(script, in.shell)
 		}
 	case sub == "bisect" && o.operand(0) == "run":
-		w.program(in.running(args[1:]))
+		w.program(in.withArgs(args[1:]))
 	case sub == "submodule" && o.operand(0) == "foreach":
-		w.script(strings.Join(leading(args[slices.Index(args, "foreach")+1:], "").operands, " "), in.in("./"+computed))
+		w.script(strings.Join(getoptLeading(args[slices.Index(args, "foreach")+1:], "").operands, " "), in.cd("./"+computed))
 	}
 }
 
-// worktrees judges `git worktree remove` and its kin, which also take the last part of a worktree's path.
+// worktrees checks `git worktree remove`, `move` and the like. They also accept the last element of a worktree's path.
 func (w *walker) worktrees(names []string, s shell) {
 	for _, name := range names {
 		if startsUnknown(name) {
 			w.refuse("this worktree is known only when the command runs, and may be another slot's: write out its path")
 		}
-		if w.unlinks(s, name); w.Slots != "" && strings.Trim(name, "0123456789") == "" {
-			w.unlinks(s.in(w.Slots), name)
+		w.checkRemovals(s, name)
+		if w.Slots != "" && strings.Trim(name, "0123456789") == "" {
+			w.checkRemovals(s.cd(w.Slots), name)
 		}
 	}
 }

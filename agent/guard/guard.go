@@ -1,5 +1,5 @@
-// Package guard decides what a slot's session may not run or touch. It catches an agent's slips and shortcuts, and
-// is no sandbox: it reads a command's text, never the scripts and programs that the command starts.
+// Package guard decides what a slot's session may not run or change. It catches an agent's mistakes and shortcuts. It
+// is not a sandbox: it reads a command's text, never the scripts and programs that the command starts.
 package guard
 
 import (
@@ -15,7 +15,7 @@ import (
 // MaxCommand is the limit on a shell command, in bytes.
 const MaxCommand = 256 << 10
 
-// Policy is what one slot must leave alone. Folders are absolute.
+// Policy describes what one slot must not change. Folders are absolute paths.
 type Policy struct {
 	Worktree  string // the slot's own
 	Main      string // the main checkout
@@ -27,14 +27,15 @@ type Policy struct {
 	Remote    string
 	Namespace string   // of slotkit's shared refs
 	Copied    []string // the globs of worktree.copy
-	// MayPush says why the card's branch may not be pushed by hand now. Without it, it never may.
+	// MayPush returns why the card's branch may not be pushed by hand now, or nil. If MayPush is nil, such a push is
+	// always refused.
 	MayPush func() error `json:"-"`
 }
 
-// Shell returns why a Bash command, started in cwd, is refused, or nil.
+// Shell returns why a shell command, started in cwd, is refused, or nil.
 func (p Policy) Shell(command, cwd string) error {
 	if len(command) > MaxCommand {
-		return fmt.Errorf("this command is over the limit of %d KiB: write long text to a file with the Write tool", MaxCommand>>10)
+		return fmt.Errorf("this command is over the limit of %d KiB: write long text to a file instead", MaxCommand>>10)
 	}
 	w := &walker{Policy: p.resolved(), functions: map[string]*syntax.Stmt{}}
 	w.script(command, shell{dir: p.start(cwd)})
@@ -52,7 +53,7 @@ func (p Policy) Write(path, cwd string) error {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		path = os.Getenv("HOME") + "/" + rest
 	}
-	// A tool may tidy link/../file before it opens it, or leave that to the kernel.
+	// A tool may clean link/../file before it opens it, or let the kernel resolve it, so check both results.
 	path = absolute(path, p.start(cwd))
 	p = p.resolved()
 	if err := p.mayChange(resolve(path)); err != nil {

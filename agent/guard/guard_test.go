@@ -13,7 +13,8 @@ import (
 func policy(t testing.TB, slots string) guard.Policy {
 	box := testrig.New(t)
 	p := guard.Policy{Worktree: box.Path(slots, "1"), Main: box.Path("repo"), Slots: box.Path(slots), GitCommon: box.Path("repo", ".git"),
-		Branch: "card/7-x", Base: "main", Remote: "origin", Namespace: "refs/slotkit", Copied: []string{".env", "config/*.key"}, MayPush: func() error { return nil }}
+		Branch: "card/7-x", Base: "main", Remote: "origin", Namespace: "refs/slotkit", Copied: []string{".env", "config/*.key"},
+		MayPush: func() error { return nil }}
 	box.At(box.Dir).Write("repo/src/a.go", "", slots+"/2/a.go", "", slots+"/1/config/a.key", "", slots+"/1/.git", "gitdir: "+p.GitCommon+"/worktrees/1\n",
 		slots+"/1/lib/.git", "gitdir: "+p.GitCommon+"/worktrees/1/modules/lib\n")
 	testrig.Must(t, os.Symlink(p.Main+"/src", p.Worktree+"/link"))
@@ -83,7 +84,7 @@ func TestWhatIsTooLargeIsRefused(t *testing.T) {
 		"echo " + strings.Repeat("$(x ", 2000) + strings.Repeat(")", 2000),
 		strings.Repeat("if x; then cd a; else cd b; fi; ", 40),
 	} {
-		verdict(t, command[:20], p.Shell(command, ""), "too involved")
+		verdict(t, command[:20], p.Shell(command, ""), "too complex")
 	}
 }
 
@@ -93,7 +94,7 @@ func TestCommands(t *testing.T) {
 	testrig.Equal(t, guard.Commands("echo 'open"), nil)
 }
 
-// FuzzShell holds that nothing before a force-push makes the guard panic or overlook it.
+// FuzzShell checks that nothing before a force-push makes the guard panic or overlook it.
 func FuzzShell(f *testing.F) {
 	p := policy(f, "repo.slots")
 	for _, c := range cases(f) {
@@ -103,7 +104,8 @@ func FuzzShell(f *testing.F) {
 		const push = "/usr/bin/git push -f"
 		script := before + "\n\n" + push
 		found := guard.Commands(script)
-		if err := p.Shell(script, ""); err == nil && len(found) > 0 && found[len(found)-1] == push && !strings.Contains(before, "(") && !strings.Contains(before, "function") {
+		if err := p.Shell(script, ""); err == nil && len(found) > 0 && found[len(found)-1] == push &&
+			!strings.Contains(before, "(") && !strings.Contains(before, "function") {
 			t.Fatalf("%q passed", script)
 		}
 	})

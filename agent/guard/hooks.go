@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-func (w *walker) skipsHooks(how string) {
-	w.refuse("%s skips the repository's git hooks: run the command without it, and mend what the hooks report", how)
+func (w *walker) refuseHookSkip(how string) {
+	w.refuse("%s skips the repository's git hooks: run the command without it, and fix what the hooks report", how)
 }
 
-func (w *walker) sharedConfig(what string) {
-	w.refuse("%s is set for every slot and for the main checkout: leave it as it is, or ask a person with the AskUserQuestion tool", what)
+func (w *walker) refuseSharedConfig(what string) {
+	w.refuse("%s is set for every slot and for the main checkout: leave it as it is, or ask a person", what)
 }
 
 func (w *walker) gitHooks(sub string, o options, s shell) {
@@ -18,25 +18,25 @@ func (w *walker) gitHooks(sub string, o options, s shell) {
 		return
 	}
 	if o.has("--no-verify") || oneOf(sub, "commit am") && o.has("-n") {
-		w.skipsHooks("--no-verify (-n)")
+		w.refuseHookSkip("--no-verify (-n)")
 	}
-	// The others take one revision, so that a lone unknown word is that revision.
+	// The other subcommands take one revision, so a single unknown word must be that revision.
 	if before := o.operands[:o.dashes]; slices.ContainsFunc(before, startsUnknown) && (sub == "commit" || sub == "merge" && len(before) > 1) {
 		w.refuse("a word of this `git %s` is known only when it runs, and may be a flag: write out the flags, and put -- before the other words", sub)
 	}
 	for name := range strings.FieldsSeq("HUSKY LEFTHOOK") {
 		if value := s.vars[name]; oneOf(value, "0 false") || strings.Contains(value, computed) {
-			w.skipsHooks(name + "=" + value)
+			w.refuseHookSkip(name + "=" + value)
 		}
 	}
 	for name := range strings.FieldsSeq("SKIP HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE OVERCOMMIT_DISABLE SKIP_SIMPLE_GIT_HOOKS PREK_SKIP HK_SKIP_STEPS") {
 		if value := s.vars[name]; value != "" && value != inherited {
-			w.skipsHooks(name + "=" + value)
+			w.refuseHookSkip(name + "=" + value)
 		}
 	}
 }
 
-// gitSettings judges the config that a git command is given by flag or in its environment.
+// gitSettings checks the config that a git command is given by flag or in its environment.
 func (w *walker) gitSettings(global options, sub string, s shell) {
 	settings := global.values("-c --config-env")
 	for name, value := range s.vars {
@@ -47,29 +47,30 @@ func (w *walker) gitSettings(global options, sub string, s shell) {
 	for _, setting := range settings {
 		switch key, _, _ := strings.Cut(strings.ToLower(setting), "="); {
 		case oneOf(sub, gitReaders):
-		case !known(key), strings.HasPrefix(key, "alias."), strings.HasPrefix(key, "include"):
+		case !isKnown(key), strings.HasPrefix(key, "alias."), strings.HasPrefix(key, "include"):
 			w.refuse("the setting %s can make git do anything, so it cannot be checked: write out the plain git command", key)
 		case key == "core.hookspath", strings.HasPrefix(key, "hook."):
-			w.skipsHooks("setting " + key)
+			w.refuseHookSkip("setting " + key)
 		case strings.HasPrefix(key, "remote.") && strings.HasSuffix(key, ".fetch"):
-			w.moves(fullName(setting[strings.LastIndex(setting, ":")+1:]))
+			w.checkRef(fullName(setting[strings.LastIndex(setting, ":")+1:]))
 		}
 	}
 }
 
-// gitConfig judges a `git config` that writes.
+// gitConfig checks a `git config` that writes.
 func (w *walker) gitConfig(o options) {
 	key := o.operand(0)
 	if oneOf(key, "set unset rename-section remove-section") {
 		key = o.operand(1)
 	}
-	switch key = strings.ToLower(key); {
-	case !known(key):
+	key = strings.ToLower(key)
+	switch {
+	case !isKnown(key):
 		w.refuse("the key that this sets is known only when the command runs, so it cannot be checked: write it out")
 	case key == "core.hookspath":
-		w.skipsHooks("changing core.hooksPath")
+		w.refuseHookSkip("changing core.hooksPath")
 	case oneOf(key, "core core.bare core.worktree"), strings.HasPrefix(key, "alias."), strings.HasPrefix(key, "include"),
 		strings.HasPrefix(key+".", "remote."+strings.ToLower(w.Remote)+"."):
-		w.sharedConfig(key)
+		w.refuseSharedConfig(key)
 	}
 }

@@ -9,17 +9,17 @@ import (
 type options struct {
 	flags    []flag
 	operands []string
-	dashes   int // how many operands came before --, which is all of them where there is none
+	dashes   int // the number of operands before --, or of all operands if there is no --
 }
 
 type flag struct{ name, value string }
 
-// getopt splits combined flags. valued lists the flags that take a value; with a ? at its end, a short one takes it
-// only in the same word.
+// getopt parses args, splitting combined flags. valued lists the flags that take a value. A short flag listed with a
+// trailing ? takes a value only within the same word.
 func getopt(args []string, valued string) options { return scan(args, valued, false) }
 
-// leading is getopt for a command whose flags end at its first operand.
-func leading(args []string, valued string) options { return scan(args, valued, true) }
+// getoptLeading parses like getopt, but stops at the first operand.
+func getoptLeading(args []string, valued string) options { return scan(args, valued, true) }
 
 func scan(args []string, valued string, stop bool) (o options) {
 	for len(args) > 0 {
@@ -28,7 +28,8 @@ func scan(args []string, valued string, stop bool) (o options) {
 		if !isFlag && stop {
 			break
 		}
-		if args = args[1:]; arg == "--" {
+		args = args[1:]
+		if arg == "--" {
 			break
 		}
 		if !isFlag {
@@ -44,17 +45,19 @@ func scan(args []string, valued string, stop bool) (o options) {
 	return o
 }
 
-// add takes in the flags of one word. It returns the last, and whether the word held its value.
+// add parses the flags in one word. It returns the last flag, and whether the word also held that flag's value.
 func (o *options) add(arg, valued string) (last *flag, attached bool) {
 	if strings.HasPrefix(arg, "--") {
 		name, value, found := strings.Cut(arg, "=")
-		o.flags, attached = append(o.flags, flag{name, value}), found
+		o.flags = append(o.flags, flag{name, value})
+		attached = found
 		return &o.flags[len(o.flags)-1], attached
 	}
 	for i, letter := range arg[1:] {
 		name := "-" + string(letter)
 		if oneOf(name, valued) || oneOf(name+"?", valued) {
-			o.flags, attached = append(o.flags, flag{name, arg[i+2:]}), i+2 < len(arg)
+			o.flags = append(o.flags, flag{name, arg[i+2:]})
+			attached = i+2 < len(arg)
 			break
 		}
 		o.flags = append(o.flags, flag{name: name})
@@ -62,7 +65,7 @@ func (o *options) add(arg, valued string) (last *flag, attached bool) {
 	return &o.flags[len(o.flags)-1], attached
 }
 
-// values returns the value of each use of the named flags, also where a long one is abbreviated.
+// values returns the value of each use of the named flags. It also matches abbreviated long flags.
 func (o options) values(names string) (found []string) {
 	for _, f := range o.flags {
 		if slices.ContainsFunc(strings.Fields(names), func(name string) bool { return name == f.name || len(f.name) > 2 && strings.HasPrefix(name, f.name) }) {

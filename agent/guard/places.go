@@ -17,7 +17,7 @@ func (p Policy) resolved() Policy {
 	return p
 }
 
-// absolute does not tidy the path, since .. after a link leaves the link's target.
+// absolute joins path to dir without cleaning it, since .. after a symlink is relative to the link's target.
 func absolute(path, dir string) string {
 	if filepath.IsAbs(path) || startsUnknown(path) {
 		return path
@@ -25,7 +25,7 @@ func absolute(path, dir string) string {
 	return dir + "/" + path
 }
 
-// resolve follows links as the kernel does. Unlike filepath.EvalSymlinks, it goes on where files do not exist yet.
+// resolve follows symlinks as the kernel does. Unlike filepath.EvalSymlinks, it accepts files that do not exist yet.
 func resolve(path string) string {
 	const maxLinks, maxPath = 40, 4096 // the kernel's own limits
 	if !filepath.IsAbs(path) || len(path) > maxPath {
@@ -42,7 +42,9 @@ func resolve(path string) string {
 			done = next
 			continue
 		}
-		if links, rest = links+1, target+"/"+rest; filepath.IsAbs(target) {
+		links++
+		rest = target + "/" + rest
+		if filepath.IsAbs(target) {
 			done = "/"
 		}
 	}
@@ -57,7 +59,7 @@ func within(path, dir string) bool {
 	return dir != "" && path != "" && (path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/"))
 }
 
-// mayChange judges a resolved path.
+// mayChange returns why a resolved path may not be changed, or nil.
 func (p Policy) mayChange(path string) error {
 	switch {
 	case p.GitCommon != "" && within(path, filepath.Join(p.GitCommon, "slotkit")):
@@ -69,18 +71,19 @@ func (p Policy) mayChange(path string) error {
 	case within(path, p.Worktree):
 		return nil
 	case within(path, p.Slots) && (!within(path, p.Main) || !within(p.Main, p.Slots)):
-		return fmt.Errorf("%s belongs to the other slots: make the change in your own worktree, %s, or send word with `mage tell`", path, p.Worktree)
+		return fmt.Errorf("%s belongs to the other slots: make the change in your own worktree, %s, or send a message with `mage tell`", path, p.Worktree)
 	case within(path, p.Main):
-		return fmt.Errorf("%s is in the main checkout, which is a person's: make the change in your own worktree, at %s", path, filepath.Join(p.Worktree, path[len(p.Main):]))
+		return fmt.Errorf("%s is in the main checkout, which is a person's: make the change in your own worktree, at %s",
+			path, filepath.Join(p.Worktree, path[len(p.Main):]))
 	}
 	return nil
 }
 
-// mayRemove is mayChange for a change that reaches all that is under the path.
+// mayRemove returns why path and everything under it may not be removed, or nil.
 func (p Policy) mayRemove(path string) error {
 	for _, dir := range []string{p.Main, p.GitCommon, p.Worktree} {
 		if within(dir, path) {
-			return fmt.Errorf("this would take in all of %s: name files or folders inside your own worktree, %s", dir, p.Worktree)
+			return fmt.Errorf("this would affect all of %s: name files or folders inside your own worktree, %s", dir, p.Worktree)
 		}
 	}
 	return p.mayChange(path)

@@ -12,9 +12,10 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 )
 
-// gitShared judges changes to what the worktrees of a clone, or the clones of a remote, share.
+// gitShared checks changes to refs and config that are shared between worktrees or between clones.
 func (w *walker) gitShared(sub string, o options) {
-	switch first := o.operand(0); sub {
+	first := o.operand(0)
+	switch sub {
 	case "push", "send-pack", "http-push":
 		w.push(o)
 	case "subtree":
@@ -26,62 +27,65 @@ func (w *walker) gitShared(sub string, o options) {
 	case "filter-branch", "filter-repo", "fast-import":
 		w.refuse("`git %s` can rewrite every ref of the clone: change your own commits with `git rebase`", sub)
 	case "reflog", "gc", "prune":
-		if sub == "prune" || sub == "reflog" && o.has("--all") || slices.ContainsFunc(o.values("--prune"), func(age string) bool { return oneOf(age, "now all") }) {
-			w.prunes(sub)
+		if sub == "prune" || sub == "reflog" && o.has("--all") ||
+			slices.ContainsFunc(o.values("--prune"), func(age string) bool { return oneOf(age, "now all") }) {
+			w.refusePrune(sub)
 		}
 	case "update-ref", "symbolic-ref":
 		if o.has("--stdin") {
 			w.refuse("refs that come from standard input cannot be checked: run `git update-ref` once for each")
 		}
-		if w.moves(first); sub == "symbolic-ref" {
-			w.moves(o.operand(1))
+		w.checkRef(first)
+		if sub == "symbolic-ref" {
+			w.checkRef(o.operand(1))
 		}
 	case "fetch", "pull":
 		for _, refspec := range slices.Concat(o.from(1), o.values("--refmap")) {
 			if _, to, found := strings.Cut(refspec, ":"); found {
-				w.moves(fullName(to))
+				w.checkRef(fullName(to))
 			}
 		}
 	case "branch":
 		switch {
 		case o.has("-r --remotes"), o.has("-u --set-upstream-to --unset-upstream"):
 		case o.has("-d -D --delete"), o.has("-m -M --move"):
-			w.movesBranches(o.operands...)
+			w.checkBranches(o.operands...)
 			if w.Branch != "" && (slices.Contains(o.operands, w.Branch) || len(o.operands) == 1 && o.has("-m -M --move")) {
 				w.refuse("slotkit finds the card's work by the branch %s: keep it, or give the card back with `mage card release`", w.Branch)
 			}
 		case o.has("-c -C --copy"):
-			w.movesBranches(last(o.operands, ""))
-		case o.has("-f --force") || known(first):
-			w.movesBranches(first)
+			w.checkBranches(lastOr(o.operands, ""))
+		case o.has("-f --force") || isKnown(first):
+			w.checkBranches(first)
 		}
 	case "checkout", "switch", "worktree":
 		if sub == "worktree" && first == "prune" {
-			w.prunes("worktree prune")
+			w.refusePrune("worktree prune")
 		}
-		w.movesBranches(o.values("-B -C --force-create")...)
-		if sub != "worktree" && len(o.operands) == 1 && (o.dashes == 1 || sub == "switch") && known(first) && !strings.Contains(first, "*") &&
+		w.checkBranches(o.values("-B -C --force-create")...)
+		if sub != "worktree" && len(o.operands) == 1 && (o.dashes == 1 || sub == "switch") && isKnown(first) && !strings.Contains(first, "*") &&
 			!o.has("-b -B -c -C -d -p --create --force-create --detach --orphan") && (first == w.Base || isCardBranch(first)) {
-			w.movesBranches(first)
+			w.checkBranches(first)
 		}
 	case "rebase":
-		if known(o.operand(1)) {
-			w.movesBranches(o.operand(1))
+		if isKnown(o.operand(1)) {
+			w.checkBranches(o.operand(1))
 		}
 	case "remote":
 		if oneOf(first, "remove rm rename set-url set-head") && o.operand(1) == w.Remote {
-			w.sharedConfig("the remote " + w.Remote)
+			w.refuseSharedConfig("the remote " + w.Remote)
 		}
 	case "config":
 		w.gitConfig(o)
 	}
 }
 
-func (w *walker) prunes(how string) {
-	w.refuse("this `git %s` can delete the last trace of another slot's work: leave tidying the clone to git, and remove a worktree of your own with `git worktree remove`", how)
+func (w *walker) refusePrune(how string) {
+	w.refuse("this `git %s` can delete the last trace of another slot's work: "+
+		"let git clean up the clone, and remove a worktree of your own with `git worktree remove`", how)
 }
 
-// isCardBranch tells card/12-slug from a file in a folder named card.
+// isCardBranch distinguishes a branch such as card/12-slug from a file in a folder named card.
 func isCardBranch(name string) bool {
 	rest, ok := strings.CutPrefix(name, git.CardBranches)
 	return ok && rest != strings.TrimLeft(rest, "0123456789")
@@ -90,9 +94,10 @@ func isCardBranch(name string) bool {
 func (w *walker) push(o options) {
 	refspecs := o.from(1)
 	switch {
-	case o.has("-f --force --force-with-lease --force-if-includes --mirror") || slices.ContainsFunc(refspecs, func(r string) bool { return strings.HasPrefix(r, "+") }):
+	case o.has("-f --force --force-with-lease --force-if-includes --mirror") ||
+		slices.ContainsFunc(refspecs, func(r string) bool { return strings.HasPrefix(r, "+") }):
 		w.refuse("a force-push can destroy others' work: run `mage pr`, which pushes the card's branch safely, also after a rebase")
-	case slices.ContainsFunc(o.operands, func(operand string) bool { return !known(operand) }):
+	case slices.ContainsFunc(o.operands, func(operand string) bool { return !isKnown(operand) }):
 		w.refuse("the target of this push is known only when it runs: run `mage pr`, which pushes the card's branch")
 	case o.has("-n --dry-run") && !o.has("--no-dry-run"):
 	case o.has("-d --delete --all --branches --tags") || slices.ContainsFunc(refspecs, func(r string) bool {
@@ -102,11 +107,12 @@ func (w *walker) push(o options) {
 		w.refuse("a slot pushes nothing but its card's branch: run `mage pr`, and after `mage pr handoff` the work lands on %s", cmp.Or(w.Base, "the base"))
 	case w.MayPush == nil || w.Branch == "" || o.has("--repo --follow-tags --prune") || o.operand(0) != w.Remote || len(refspecs) != 1 ||
 		!slices.Contains([]string{w.Branch, "HEAD:" + w.Branch, w.Branch + ":" + w.Branch}, strings.ReplaceAll(refspecs[0], "refs/heads/", "")):
-		w.refuse("a push that does not name the remote and the card's branch goes around the card's claim: run `mage pr`, which pushes the branch with the claim")
+		w.refuse("a push that does not name the remote and the card's branch bypasses the card's claim: " +
+			"run `mage pr`, which pushes the branch with the claim")
 	case len(w.Copied) > 0:
 		w.refuse("a plain push could publish a worktree.copy file: run `mage pr`, which checks the commits first")
 	case o.has("--no-verify"):
-		w.skipsHooks("git push --no-verify")
+		w.refuseHookSkip("git push --no-verify")
 	default:
 		if err := w.MayPush(); err != nil {
 			w.refuse("%v", err)
@@ -121,17 +127,17 @@ func fullName(ref string) string {
 	return "refs/heads/" + strings.TrimPrefix(ref, "heads/")
 }
 
-func (w *walker) movesBranches(names ...string) {
+func (w *walker) checkBranches(names ...string) {
 	for _, name := range names {
-		w.moves(fullName(name))
+		w.checkRef(fullName(name))
 	}
 }
 
-// moves judges a change to a ref, which may be a pattern.
-func (w *walker) moves(ref string) {
+// checkRef checks a change to a ref, which may be a pattern.
+func (w *walker) checkRef(ref string) {
 	const heads = "refs/heads/"
 	is := func(name string) bool {
-		return ref == name || (!known(ref) || strings.Contains(ref, "*")) && mayStart(ref, name)
+		return ref == name || (!isKnown(ref) || strings.Contains(ref, "*")) && mayStart(ref, name)
 	}
 	switch {
 	case ref == "" || w.Branch != "" && ref == heads+w.Branch:
@@ -142,14 +148,15 @@ func (w *walker) moves(ref string) {
 	case is("refs/stash"), strings.HasPrefix(ref, "main-worktree/"), strings.HasPrefix(ref, "worktrees/"):
 		w.refuse("%s belongs to the other worktrees too: keep your work in commits on the card's branch", ref)
 	case is(heads + w.Base):
-		w.refuse("%s moves only when a pull request lands: stay on the card's branch, catch up with `git rebase %s`, and run `mage pr`", w.Base, strings.TrimPrefix(w.Remote+"/"+w.Base, "/"))
+		w.refuse("%s moves only when a pull request lands: stay on the card's branch, catch up with `git rebase %s`, and run `mage pr`",
+			w.Base, strings.TrimPrefix(w.Remote+"/"+w.Base, "/"))
 	case mayStart(ref, heads+git.CardBranches):
 		w.refuse("%s is not this card's branch: read it with `git show` or `git log`, and give a scratch branch a name outside %s", ref, git.CardBranches)
 	}
 }
 
-// forcesIn judges paths that are added although git ignores them.
-func (w *walker) forcesIn(o options, s shell) {
+// checkForcedAdd checks paths that are added although git ignores them.
+func (w *walker) checkForcedAdd(o options, s shell) {
 	paths := o.operands
 	if len(paths) == 0 {
 		paths = []string{w.Worktree}
@@ -159,16 +166,17 @@ func (w *walker) forcesIn(o options, s shell) {
 		file := filepath.Join(resolve(dir), name)
 		relative, _ := filepath.Rel(w.Worktree, file)
 		info, err := os.Stat(file)
-		vague := !known(file) || strings.HasPrefix(path, ":") || err != nil && strings.ContainsAny(path, "*?[")
+		vague := !isKnown(file) || strings.HasPrefix(path, ":") || err != nil && strings.ContainsAny(path, "*?[")
 		for _, glob := range w.Copied {
 			if vague || within(file, w.Worktree) && overlaps(filepath.Clean(glob), relative, err == nil && info.IsDir()) {
-				w.refuse("this could commit %s, which worktree.copy brings along and which may hold secrets: add files without -f, or name each ignored file that you mean", glob)
+				w.refuse("this could commit %s, which worktree.copy lists and which may hold secrets: "+
+					"add files without -f, or name each ignored file that you mean", glob)
 			}
 		}
 	}
 }
 
-// overlaps reports whether a path is, lies in or, as a folder, can hold what a glob matches.
+// overlaps reports whether path matches glob, is inside a match, or is a folder that can contain a match.
 func overlaps(glob, path string, folder bool) bool {
 	if path == "." || doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path) {
 		return true

@@ -12,23 +12,24 @@ const (
 	handOff = "merging is the lander's job, which tests the result first: run `mage pr wait` and then `mage pr handoff`"
 )
 
-// tool judges slotkit itself, the forges' clients and the managers of git hooks.
+// tool checks calls to slotkit itself, to forge clients and to git hook managers.
 func (w *walker) tool(name string, args []string) {
 	switch name {
 	case "slotkit", "mage":
-		if sub := strings.ToLower(leading(args, "-d -w -t").operand(0)); oneOf(sub, "hook statusline") {
-			w.refuse("`%s %s` is for Claude Code to call, and a call by hand would record what did not happen: see where things stand with `mage status`", name, sub)
+		if sub := strings.ToLower(getoptLeading(args, "-d -w -t").operand(0)); oneOf(sub, "hook statusline") {
+			w.refuse("`%s %s` is for the agent's client to call, and a call by hand would record a false event: "+
+				"see the current state with `mage status`", name, sub)
 		}
 	case "pre-commit", "lefthook", "husky":
 		if slices.Contains(args, "uninstall") {
-			w.skipsHooks(name + " uninstall")
+			w.refuseHookSkip(name + " uninstall")
 		}
 	case "gh", "tea":
-		o := leading(args, "-R --repo")
-		sub := leading(o.from(1), "-R -r -l --repo --login --remote").operand(0)
+		o := getoptLeading(args, "-R --repo")
+		sub := getoptLeading(o.from(1), "-R -r -l --repo --login --remote").operand(0)
 		switch pulls := oneOf(o.operand(0), "pr pull pulls"); {
 		case slices.Contains(args, "--help"):
-		case !known(o.operand(0)), pulls && !known(sub):
+		case !isKnown(o.operand(0)), pulls && !isKnown(sub):
 			w.refuse("the %s subcommand is known only when it runs, so it cannot be checked: write it out", name)
 		case pulls && oneOf(sub, "merge m"):
 			w.refuse(handOff)
@@ -38,8 +39,8 @@ func (w *walker) tool(name string, args []string) {
 	case "curl", "wget":
 		w.request(args, "-d -F -T --data --data-raw --data-binary --data-urlencode --json --form --post-data --post-file")
 	case "http", "https", "xh":
-		method := leading(args, "-a -A").operand(0)
-		w.request(slices.Concat([]string{only(oneOf(method, "PUT POST PATCH DELETE"), "-X"+method)}, args), "")
+		method := getoptLeading(args, "-a -A").operand(0)
+		w.request(slices.Concat([]string{onlyIf(oneOf(method, "PUT POST PATCH DELETE"), "-X"+method)}, args), "")
 	}
 }
 
@@ -55,10 +56,10 @@ var (
 	})
 )
 
-// request judges a call to a forge's API. The flags in sends make it a POST.
+// request checks a call to a forge's API. Any flag listed in sends makes it a POST.
 func (w *walker) request(args []string, sends string) {
 	o := getopt(args, "-X -H -o -u --method --request --header "+sends)
-	method := last(o.values("-X --method --request"), only(o.has(sends), "POST"))
+	method := lastOr(o.values("-X --method --request"), onlyIf(o.has(sends), "POST"))
 	if method == "" || strings.EqualFold(method, "GET") {
 		return
 	}
@@ -66,6 +67,6 @@ func (w *walker) request(args []string, sends string) {
 	case slices.ContainsFunc(args, mergeCall().MatchString), slices.ContainsFunc(args, mutation().MatchString):
 		w.refuse(handOff)
 	case slices.ContainsFunc(o.operands, refCall().MatchString):
-		w.refuse("changing refs through the forge's API goes around the card's claim: commit in your worktree and run `mage pr`")
+		w.refuse("changing refs through the forge's API bypasses the card's claim: commit in your worktree and run `mage pr`")
 	}
 }

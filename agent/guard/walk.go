@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	maxSteps = 100_000 // words and statements, over all rounds of all loops
+	maxSteps = 100_000 // words and statements, counted over all loop iterations
 	maxDepth = 16      // scripts and functions inside each other
 )
 
-// walker follows a command along every way that it can take, and keeps the first refusal.
+// walker follows every execution path of a command, and keeps the first refusal.
 type walker struct {
 	Policy
 	refusal    error
@@ -23,17 +23,18 @@ type walker struct {
 	created    []string // the folders of the repositories that the command makes
 	steps      int
 	depth      int
-	evaluating bool // the words at hand are eval's
+	evaluating bool // the words being expanded are arguments of eval
 }
 
 func (w *walker) refuse(format string, args ...any) { w.check(fmt.Errorf(format, args...)) }
 
 func (w *walker) check(err error) { w.refusal = cmp.Or(w.refusal, err) }
 
-// spend reports whether the walk goes on.
+// spend counts steps against the limits, and reports whether the walk may continue.
 func (w *walker) spend(steps int) bool {
-	if w.steps += steps; w.refusal == nil && (w.steps > maxSteps || w.depth > maxDepth) {
-		w.refuse("this command is too involved to be checked: split it into simpler ones")
+	w.steps += steps
+	if w.refusal == nil && (w.steps > maxSteps || w.depth > maxDepth) {
+		w.refuse("this command is too complex to be checked: split it into simpler ones")
 	}
 	return w.refusal == nil
 }
@@ -43,7 +44,7 @@ func (w *walker) script(source string, s shell) []shell {
 	// Text that is spliced into a script may be a whole command, wherever it came from.
 	file, err := parse(strings.ReplaceAll(source, inherited, computed))
 	if err != nil {
-		w.refuse("this command cannot be checked, since it does not parse as Bash (%w): mend its quoting, or split it into simpler commands", err)
+		w.refuse("this command cannot be checked, since it does not parse as Bash (%w): fix its quoting, or split it into simpler commands", err)
 		return nil
 	}
 	w.spend(len(source) / 64)
@@ -56,7 +57,7 @@ func (w *walker) nested(stmts []*syntax.Stmt, s shell) []shell {
 	return w.list(stmts, []shell{s})
 }
 
-// merge keeps one state for each folder. A variable on which they differ is no longer known.
+// merge keeps one state for each working directory. A variable on which the merged states differ becomes unknown.
 func merge(groups ...[]shell) (merged []shell) {
 	for _, s := range slices.Concat(groups...) {
 		i := slices.IndexFunc(merged, func(m shell) bool { return m.dir == s.dir })
@@ -70,7 +71,8 @@ func merge(groups ...[]shell) (merged []shell) {
 		vars := map[string]string{}
 		for _, side := range []map[string]string{merged[i].vars, s.vars} {
 			for name, value := range side {
-				if vars[name] = value; merged[i].Get(name).Str != s.Get(name).Str {
+				vars[name] = value
+				if merged[i].Get(name).Str != s.Get(name).Str {
 					vars[name] = computed
 				}
 			}
@@ -87,8 +89,8 @@ func (w *walker) list(stmts []*syntax.Stmt, states []shell) []shell {
 	return states
 }
 
-// stmt returns the states after a statement's success and after its failure. They differ only along && and ||, so
-// a cd is taken to succeed.
+// stmt returns the states after a statement succeeds and after it fails. They differ only for && and ||, so a cd is
+// assumed to succeed.
 func (w *walker) stmt(stmt *syntax.Stmt, states []shell) (passed, failed []shell) {
 	for _, s := range states {
 		if !w.spend(len(states) + len(s.vars)) {
@@ -138,7 +140,8 @@ func (w *walker) command(stmt *syntax.Stmt, s shell) []shell {
 		var ends []shell
 		for ; c != nil; c = c.Else {
 			same = w.list(c.Cond, same)
-			if ends = merge(ends, w.list(c.Then, same)); len(c.Cond) == 0 {
+			ends = merge(ends, w.list(c.Then, same))
+			if len(c.Cond) == 0 {
 				return ends
 			}
 		}
@@ -171,7 +174,7 @@ func (w *walker) command(stmt *syntax.Stmt, s shell) []shell {
 	return same
 }
 
-// repeat walks a loop's body twice, so that the second round meets what the first has changed.
+// repeat walks a loop's body twice, so that the second pass sees what the first changed.
 func (w *walker) repeat(body []*syntax.Stmt, s shell) []shell {
 	once := merge([]shell{s}, w.list(body, []shell{s}))
 	return merge(once, w.list(body, once))
@@ -222,7 +225,7 @@ func (w *walker) redirect(r *syntax.Redirect, s shell) {
 	}
 	for _, target := range w.fields([]*syntax.Word{r.Word}, s) {
 		if r.Op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
-			w.writes(s, target)
+			w.checkWrites(s, target)
 		}
 	}
 }

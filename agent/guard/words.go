@@ -13,13 +13,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// These private-use characters stand, inside a word, for text that is known only when the command runs.
+// These private-use characters are placeholders, inside a word, for text that is known only when the command runs.
 const (
 	inherited = "\uE000" // a variable of the session's environment
-	computed  = "\uE001" // whatever the command itself works out
+	computed  = "\uE001" // a value that the command itself computes
 )
 
-func known(word string) bool { return !strings.ContainsAny(word, inherited+computed) }
+func isKnown(word string) bool { return !strings.ContainsAny(word, inherited+computed) }
 
 func startsUnknown(word string) bool {
 	return strings.HasPrefix(word, inherited) || strings.HasPrefix(word, computed)
@@ -101,7 +101,8 @@ func (w *walker) fields(words []*syntax.Word, s shell) (all []string) {
 			if err != nil {
 				field = computed
 			}
-			if all = append(all, field); !w.spend(1) {
+			all = append(all, field)
+			if !w.spend(1) {
 				return all
 			}
 		}
@@ -118,7 +119,7 @@ func (w *walker) value(word *syntax.Word, s shell) string {
 	return value
 }
 
-// output knows what the usual substitutions print.
+// output predicts the output of common command substitutions. For any other it returns computed.
 func (w *walker) output(sub *syntax.CmdSubst, s shell) string {
 	if len(sub.Stmts) != 1 {
 		return computed
@@ -181,7 +182,7 @@ func oneOf(word, list string) bool {
 
 // mayName reports whether a glob matches a word in a list with spaces between its entries.
 func mayName(glob, list string) bool {
-	return !known(glob) || slices.ContainsFunc(strings.Fields(list), func(entry string) bool {
+	return !isKnown(glob) || slices.ContainsFunc(strings.Fields(list), func(entry string) bool {
 		matches, err := path.Match(glob, entry)
 		return matches || err != nil
 	})

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// wrappers run the command that follows their flags and a number of operands.
+// wrappers lists programs that run the command which follows their flags and a fixed number of operands.
 var wrappers = []struct {
 	names, valued string
 	operands      int
@@ -25,20 +25,20 @@ var wrappers = []struct {
 
 const shells = "sh bash zsh dash ksh ash fish"
 
-// wrapper follows a program into the command that it starts.
+// wrapper checks the command that a program such as env, sudo or xargs starts.
 func (w *walker) wrapper(name string, args []string, in invocation) {
 	for _, wrapper := range wrappers {
 		if !oneOf(name, wrapper.names) {
 			continue
 		}
-		o := leading(args, wrapper.valued)
+		o := getoptLeading(args, wrapper.valued)
 		if name == "exec" && o.has("-c") {
-			w.emptiesEnvironment()
+			w.refuseEmptyEnv()
 		}
 		if rest := o.from(wrapper.operands); len(rest) > 1 && rest[0] == "-c" {
 			w.script(rest[1], in.shell)
 		} else {
-			w.program(in.running(rest))
+			w.program(in.withArgs(rest))
 		}
 	}
 	switch {
@@ -47,19 +47,19 @@ func (w *walker) wrapper(name string, args []string, in invocation) {
 	case name == "env":
 		w.env(args, in)
 	case name == "sudo" || name == "doas":
-		o := leading(args, "-u -g -C -D -h -p -r -t -T -U --user --group --chdir --prompt")
+		o := getoptLeading(args, "-u -g -C -D -h -p -r -t -T -U --user --group --chdir --prompt")
 		w.inEnvironment(o.operands, o.values("-D --chdir"), in)
 	case name == "xargs":
-		o := leading(args, "-a -d -E -I -J -L -n -P -s -i? -l? -e? --arg-file --delimiter --max-args --max-procs --max-chars")
+		o := getoptLeading(args, "-a -d -E -I -J -L -n -P -s -i? -l? -e? --arg-file --delimiter --max-args --max-procs --max-chars")
 		if marks := o.values("-I -J -i --replace"); len(marks) > 0 {
-			w.program(in.running(replaced(o.operands, cmp.Or(marks[0], "{}"), computed)))
+			w.program(in.withArgs(replaced(o.operands, cmp.Or(marks[0], "{}"), computed)))
 		} else if len(o.operands) > 0 {
-			w.program(in.running(append(o.operands, computed)))
+			w.program(in.withArgs(append(o.operands, computed)))
 		}
 	case name == "watch":
-		w.script(strings.Join(leading(args, "-n --interval").operands, " "), in.shell)
+		w.script(strings.Join(getoptLeading(args, "-n --interval").operands, " "), in.shell)
 	case name == "parallel":
-		command := leading(args, "-j -n -N -P --jobs").operands
+		command := getoptLeading(args, "-j -n -N -P --jobs").operands
 		if end := slices.Index(command, ":::"); end >= 0 {
 			command = command[:end]
 		}
@@ -70,10 +70,11 @@ func (w *walker) wrapper(name string, args []string, in invocation) {
 		}
 	case name == "find":
 		w.find(args, in)
-	case oneOf(name, "npx bunx uvx strace") || len(args) > 0 && oneOf(args[0], "exec run tool x") && oneOf(name, "go npm pnpm yarn bundle uv poetry pipenv direnv mise asdf conda"):
-		// Their flags are many, so the command is found by its name.
+	case oneOf(name, "npx bunx uvx strace"),
+		len(args) > 0 && oneOf(args[0], "exec run tool x") && oneOf(name, "go npm pnpm yarn bundle uv poetry pipenv direnv mise asdf conda"):
+		// These have too many flags to parse, so find the command by its name.
 		if at := slices.IndexFunc(args, func(arg string) bool { return oneOf(path.Base(arg), "git env rm "+tools+" "+shells) }); at >= 0 {
-			w.program(in.running(args[at:]))
+			w.program(in.withArgs(args[at:]))
 		}
 	}
 }
@@ -87,7 +88,7 @@ func replaced(words []string, mark, value string) []string {
 }
 
 func (w *walker) shell(args []string, in invocation) {
-	o := leading(replaced(args, "+o", "-o"), "-o -O --rcfile --init-file")
+	o := getoptLeading(replaced(args, "+o", "-o"), "-o -O --rcfile --init-file")
 	switch {
 	case o.has("-n --version --help"):
 	case o.has("-c"):
@@ -104,9 +105,9 @@ func (w *walker) shell(args []string, in invocation) {
 }
 
 func (w *walker) env(args []string, in invocation) {
-	o := leading(args, "-u -C -S -P --unset --chdir --split-string")
+	o := getoptLeading(args, "-u -C -S -P --unset --chdir --split-string")
 	if o.has("-i --ignore-environment") || o.operand(0) == "-" {
-		w.emptiesEnvironment()
+		w.refuseEmptyEnv()
 	}
 	for _, name := range o.values("-u --unset") {
 		in.shell = w.assign(in.shell, name, "")
@@ -119,23 +120,23 @@ func (w *walker) env(args []string, in invocation) {
 	w.inEnvironment(o.operands, o.values("-C --chdir"), in)
 }
 
-func (w *walker) emptiesEnvironment() {
+func (w *walker) refuseEmptyEnv() {
 	w.refuse("an empty environment lacks the SLOTKIT_ variables that tie this session to its slot: remove single variables with `env -u NAME`")
 }
 
-// inEnvironment follows NAME=VALUE... COMMAND, after a change to each of dirs.
+// inEnvironment checks NAME=VALUE... COMMAND, after changing to each of dirs.
 func (w *walker) inEnvironment(args, dirs []string, in invocation) {
 	for _, dir := range dirs {
-		in.shell = in.in(dir)
+		in.shell = in.cd(dir)
 	}
 	for ; len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
 		in.shell = w.setting(in.shell, args[0])
 	}
-	// After `env $(cat .env)`, the unknown word is settings and the command is still to come.
+	// In `env $(cat .env) COMMAND`, the unknown word holds settings, and the command follows it.
 	if len(args) > 1 && args[0] == computed && !oneOf(args[1], gitWriters) {
 		args = args[1:]
 	}
-	w.program(in.running(args))
+	w.program(in.withArgs(args))
 }
 
 func (w *walker) find(args []string, in invocation) {
@@ -153,15 +154,15 @@ func (w *walker) find(args []string, in invocation) {
 		for _, root := range roots {
 			found := root + "/" + computed
 			if arg == "-delete" {
-				w.unlinks(in.shell, found)
+				w.checkRemovals(in.shell, found)
 			} else if oneOf(arg, "-exec -execdir -ok -okdir") {
 				command := args[i+1:]
 				if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); end >= 0 {
 					command = command[:end]
 				}
-				each := in.running(replaced(command, "{}", absolute(found, in.dir)))
+				each := in.withArgs(replaced(command, "{}", absolute(found, in.dir)))
 				if strings.HasSuffix(arg, "dir") {
-					each.shell = each.in(root)
+					each.shell = each.cd(root)
 				}
 				w.program(each)
 			}

@@ -7,18 +7,18 @@ import (
 	"strings"
 )
 
-// creates judges the folder of a new repository, and remembers it.
-func (w *walker) creates(s shell, word string) {
-	w.writes(s, word)
-	// Of the folders that are not known, only a temporary one is surely no worktree.
-	if dir := resolve(absolute(word, s.dir)); known(dir) || strings.HasPrefix(dir, "/"+computed) {
+// checkNewRepo checks the folder of a new repository, and records it in w.created.
+func (w *walker) checkNewRepo(s shell, word string) {
+	w.checkWrites(s, word)
+	// An unknown folder could be a worktree, unless it came from mktemp.
+	if dir := resolve(absolute(word, s.dir)); isKnown(dir) || strings.HasPrefix(dir, "/"+computed) {
 		w.created = append(w.created, dir)
 	}
 }
 
-// foreign reports whether git surely runs in a submodule or a scratch repository, whose refs, stash and config the
-// slots do not share.
-func (w *walker) foreign(global options, s shell) bool {
+// inOtherRepo reports whether git is certain to run in a submodule or a scratch repository. The slots do not share the
+// refs, stash or config of those.
+func (w *walker) inOtherRepo(global options, s shell) bool {
 	if global.has("--git-dir") || s.vars["GIT_DIR"] != "" || s.vars["GIT_COMMON_DIR"] != "" {
 		return false
 	}
