@@ -12,16 +12,17 @@ import (
 // step takes step i from the cache, or else runs it and records a pass.
 func (r *run) step(ctx context.Context, i int) (StepResult, error) {
 	step, passes := r.Definition.Steps[i], passesIn(r.State)
-	key, err := r.key(ctx, step, r.job.handedOn)
+	key, err := r.key(ctx, step, r.job.exports)
 	if err != nil {
 		return StepResult{}, err
 	}
-	earlier, err := r.reusable(ctx, i, key)
+	earlier, err := r.cachedPass(ctx, i, key)
 	if err != nil {
 		return StepResult{}, err
 	}
 	if earlier != nil {
-		if r.job.handedOn += earlier.Left; earlier.NotRun != "" {
+		r.job.exports += earlier.Left
+		if earlier.NotRun != "" {
 			return StepResult{Name: step.Name, Outcome: Skipped, Reason: earlier.NotRun}, nil
 		}
 		return StepResult{Name: step.Name, Outcome: Cached, Took: earlier.Took}, nil
@@ -29,33 +30,34 @@ func (r *run) step(ctx context.Context, i int) (StepResult, error) {
 	var ended StepResult
 	var left string
 	if step.job == nil {
-		ended, err = r.executeOwn(ctx, step)
+		ended, err = r.executeConfigStep(ctx, step)
 	} else {
 		ended, left, err = r.executeInJob(ctx, step, key)
 	}
-	if r.job.handedOn += left; err != nil || r.unsure != "" {
+	r.job.exports += left
+	if err != nil || r.uncacheable != "" {
 		return ended, err
 	}
 	if ended.Outcome != Failed {
-		if err := r.lookAgain(ctx, step); err != nil || r.unsure != "" {
+		if err := r.detectChanges(ctx, step); err != nil || r.uncacheable != "" {
 			return ended, err
 		}
 	}
 	if ended.Outcome == Failed || ended.Outcome == Tolerated {
-		// A failure outranks an earlier pass on the same inputs.
+		// A failure invalidates an earlier pass on the same inputs.
 		return ended, errors.Join(passes.remove(key), receiptsIn(r.State).remove(r.receiptKey()))
 	}
-	// Replacing a record costs a write to the disk, and its time alone is not worth one.
+	// Skip the disk write if only the duration would change.
 	if stored, err := passes.get(key); err != nil || stored != nil && stored.Left == left && stored.NotRun == ended.Reason {
 		return ended, err
 	}
 	return ended, passes.put(key, pass{Took: ended.Took, Left: left, NotRun: ended.Reason})
 }
 
-// reusable returns the pass that stands for step i, if any. What a step hands on is gone when the gate ends, so its
-// pass stands only if no later step of the job has to run.
-func (r *run) reusable(ctx context.Context, i int, key string) (*pass, error) {
-	if r.NoCache || r.unsure != "" {
+// cachedPass returns the cached pass that can replace step i, if any. What a step exports to later steps is gone when
+// the gate ends, so its pass is usable only if no later step of the job has to run.
+func (r *run) cachedPass(ctx context.Context, i int, key string) (*pass, error) {
+	if r.NoCache || r.uncacheable != "" {
 		return nil, nil
 	}
 	passes := passesIn(r.State)
@@ -63,9 +65,9 @@ func (r *run) reusable(ctx context.Context, i int, key string) (*pass, error) {
 	if earlier == nil || earlier.Left == "" {
 		return earlier, err
 	}
-	handedOn := r.job.handedOn + earlier.Left
+	handedOn := r.job.exports + earlier.Left
 	for j := i + 1; j < len(r.Definition.Steps) && r.Definition.Steps[j].job != nil; j++ {
-		if r.leftOut(j) != "" {
+		if r.skipReason(j) != "" {
 			continue
 		}
 		key, err := r.key(ctx, r.Definition.Steps[j], handedOn)
@@ -81,8 +83,8 @@ func (r *run) reusable(ctx context.Context, i int, key string) (*pass, error) {
 	return earlier, nil
 }
 
-// key digests all that a step's outcome is taken to depend on: its definition, its files, and for a step of the job
-// what the earlier ones handed on.
+// key hashes everything that a step's outcome is assumed to depend on: its definition, its files and, for a step of the
+// job, what earlier steps exported.
 func (r *run) key(ctx context.Context, step Step, handedOn string) (key string, err error) {
 	if step.job == nil {
 		handedOn = ""
@@ -94,7 +96,8 @@ func (r *run) key(ctx context.Context, step Step, handedOn string) (key string, 
 				return "", err
 			}
 		}
-		if files = selection(r.entries, step.Paths); files == "" {
+		files = digestSelected(r.entries, step.Paths)
+		if files == "" {
 			r.warn(fmt.Sprintf("the paths of the step %q match no file, so it runs on every change: correct them in %s", step.Name, config.File))
 		}
 	}

@@ -98,7 +98,7 @@ func TestEachTreeHasItsOwnSteps(t *testing.T) {
 
 func TestTreeThatChangesEarnsNothing(t *testing.T) {
 	t.Parallel()
-	// The second step undoes the first one's change, so a look at the end alone would see none.
+	// The second step undoes the first one's change, so a check only at the end would see none.
 	r := project(t, step("write", "touch made")+step("undo", "rm made"))
 	for range 2 {
 		testrig.Contains(t, expect(r, "passed passed").NoReceipt, `changed during the step "write" (made)`)

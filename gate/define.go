@@ -1,4 +1,5 @@
-// Package gate runs a repository's checks, remembers what passed, and gives a receipt for a tree that passed them all.
+// Package gate runs a repository's checks, caches the steps that passed, and writes a receipt for a tree that passed
+// them all.
 package gate
 
 import (
@@ -21,7 +22,7 @@ import (
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
-// Definition is the gate's steps, in order. It names no folder, so it holds for any worktree.
+// Definition lists the gate's steps, in order. It has no absolute paths, so it is valid for any worktree.
 type Definition struct {
 	Steps []Step   `json:"steps"`
 	Notes []string `json:"notes,omitempty"` // how the gate differs from the job in CI
@@ -43,7 +44,8 @@ type Step struct {
 	job *workflow.Step // nil for a step of the config
 }
 
-// identity digests all of the step's definition.
+// identity hashes the step's whole definition. That includes the Go names in workflow.Step, so renaming one of its
+// fields or types invalidates stored passes and receipts.
 func (s Step) identity() string {
 	if s.job == nil {
 		return digest(s)
@@ -51,7 +53,7 @@ func (s Step) identity() string {
 	return digest(s, fmt.Sprintf("%#v", *s.job))
 }
 
-// receiptKey names the receipt for a tree.
+// receiptKey returns the key of the receipt for a tree.
 func (d Definition) receiptKey(tree string) string {
 	var steps []string
 	for _, step := range d.Steps {
@@ -70,8 +72,8 @@ func (d Definition) Commands() (scripts []string) {
 	return scripts
 }
 
-// Define reads the steps of the commit rev, or of the working tree when rev is "". A tree with no config file gets
-// those of the main checkout's config.
+// Define reads the steps of the commit rev, or of the working tree when rev is "". A tree with no config file uses the
+// main checkout's config.
 func Define(ctx context.Context, ws *workspace.Workspace, rev string) (Definition, error) {
 	settings, err := settingsAt(ctx, ws, rev)
 	if err != nil {
@@ -85,7 +87,8 @@ func Define(ctx context.Context, ws *workspace.Workspace, rev string) (Definitio
 		}
 		def.Notes = job.Notes
 		for _, s := range job.Steps {
-			def.Steps = append(def.Steps, Step{Name: s.Name, Run: s.Script, NotRun: s.NotRun, Dir: s.Dir, Timeout: cmp.Or(s.Timeout, settings.Timeout.Duration), job: &s})
+			timeout := cmp.Or(s.Timeout, settings.Timeout.Duration)
+			def.Steps = append(def.Steps, Step{Name: s.Name, Run: s.Script, NotRun: s.NotRun, Dir: s.Dir, Timeout: timeout, job: &s})
 		}
 	} else if settings.Job != "" || len(settings.Skip) > 0 || len(settings.Matrix) > 0 {
 		return Definition{}, exit.Usagef("%s: gate.job, gate.skip and gate.matrix need gate.workflow, such as \".github/workflows/ci.yml\"", config.File)
@@ -115,7 +118,8 @@ func noSuchStep(name string, names []string) error {
 	return fmt.Errorf("the job has no step %q%s; its steps are %q", name, text.DidYouMean(name, names), names)
 }
 
-// add appends a step of the config, or adjusts the job's step of that name, which it may have replaced.
+// add appends a step from the config. If the job has a step of that name which c adjusts or has replaced, add sets that
+// step's pool, paths and timeout instead.
 func (d *Definition) add(c config.Step, settings config.Gate) error {
 	if err := checkPaths(c.Paths); err != nil {
 		return err
@@ -130,7 +134,9 @@ func (d *Definition) add(c config.Step, settings config.Gate) error {
 		return fmt.Errorf("dir is %q: give a folder inside the repository, relative to its root", c.Dir)
 	case adjusts, i >= 0 && d.Steps[i].job.Replaced:
 		step := &d.Steps[i]
-		step.Pool, step.Paths, step.Timeout = c.Pool, c.Paths, cmp.Or(c.Timeout.Duration, step.Timeout)
+		step.Pool = c.Pool
+		step.Paths = c.Paths
+		step.Timeout = cmp.Or(c.Timeout.Duration, step.Timeout)
 	case i >= 0:
 		return errors.New("the job has a step of that name: rename this one, drop run to adjust the job's, or add the name to gate.skip to replace it")
 	default:
@@ -143,7 +149,8 @@ func (d *Definition) add(c config.Step, settings config.Gate) error {
 func readJob(ctx context.Context, repo *git.Repo, rev string, settings config.Gate) (workflow.Job, error) {
 	source, err := readWorkflow(ctx, repo, rev, filepath.Clean(settings.Workflow))
 	if errors.Is(err, fs.ErrNotExist) {
-		return workflow.Job{}, exit.Usagef("%s: gate.workflow is %q, but the repository has no such file: give its path from the root", config.File, settings.Workflow)
+		return workflow.Job{}, exit.Usagef("%s: gate.workflow is %q, but the repository has no such file: give its path from the root",
+			config.File, settings.Workflow)
 	} else if err != nil {
 		return workflow.Job{}, err
 	}
@@ -187,7 +194,7 @@ func settingsAt(ctx context.Context, ws *workspace.Workspace, rev string) (confi
 	return c.Gate, err
 }
 
-// Terms words how a step is run.
+// Terms describes how a step is run: its timeout, folder, pool and paths.
 func (s Step) Terms() string {
 	terms := []string{"timeout " + text.Exact(s.Timeout)}
 	for _, term := range [][2]string{{"in ", s.Dir}, {"pool ", s.Pool}, {"paths ", strings.Join(s.Paths, " ")}} {

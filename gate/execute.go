@@ -16,15 +16,16 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-const redraw = 200 * time.Millisecond
+const redrawInterval = 200 * time.Millisecond
 
-// environ is what a step inherits. With MAGEFILE_HASHFAST, a step that calls mage could run another worktree's code.
+// environ returns the environment that a step inherits. It drops MAGEFILE_HASHFAST, with which a step that calls mage
+// could run another worktree's code.
 func environ() []string {
 	return slices.DeleteFunc(git.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "MAGEFILE_HASHFAST=") })
 }
 
-// executeOwn runs a step of the config.
-func (r *run) executeOwn(ctx context.Context, step Step) (StepResult, error) {
+// executeConfigStep runs a step that is defined in slotkit.toml.
+func (r *run) executeConfigStep(ctx context.Context, step Step) (StepResult, error) {
 	r.job.stopBackground()
 	command := process.Command{Script: step.Run, Dir: filepath.Join(r.Repo.Root, step.Dir)}
 	for name, value := range step.Env {
@@ -33,7 +34,7 @@ func (r *run) executeOwn(ctx context.Context, step Step) (StepResult, error) {
 	return r.execute(ctx, step, command)
 }
 
-// execute runs a step's command, once its pool has a place.
+// execute runs a step's command, after waiting for a place in its pool.
 func (r *run) execute(ctx context.Context, step Step, command process.Command) (_ StepResult, err error) {
 	if step.Pool == "" {
 		if r.watchdog == nil {
@@ -50,7 +51,7 @@ func (r *run) execute(ctx context.Context, step Step, command process.Command) (
 		return StepResult{}, err
 	}
 	defer place.Release()
-	// If the gate is killed, this watchdog holds the place until the step is gone.
+	// If the gate is killed, this watchdog holds the pool lock until the step's processes have exited.
 	watchdog, err := process.NewWatchdog(place.File())
 	if err != nil {
 		return StepResult{}, err
@@ -82,7 +83,7 @@ func (r *run) executeUnder(ctx context.Context, watchdog *process.Watchdog, step
 			return StepResult{}, fmt.Errorf("start the step %q: %w", step.Name, err)
 		}
 		ended.Reason = r.await(ctx, step, p, log)
-		// As in CI, a server that one step of the job starts is there for the next.
+		// As in CI, a server that one step of the job starts keeps running for the next.
 		if step.job != nil && step.Pool == "" && ended.Reason == "" && p.Running() {
 			r.job.background = append(r.job.background, p.Stop, closeLog)
 			ended.Took = time.Since(began)
@@ -90,7 +91,8 @@ func (r *run) executeUnder(ctx context.Context, watchdog *process.Watchdog, step
 		}
 		p.Stop()
 	}
-	if ended.Took = time.Since(began); ended.Reason != "" {
+	ended.Took = time.Since(began)
+	if ended.Reason != "" {
 		ended.Outcome, ended.Tail = Failed, log.tail(tailLines)
 	}
 	closeLog()
@@ -103,7 +105,7 @@ func (r *run) await(ctx context.Context, step Step, p *process.Process, log *ste
 	r.show.now(step.Name, "running", "")
 	var tick <-chan time.Time
 	if r.show.terminal.Live {
-		tick = time.Tick(redraw)
+		tick = time.Tick(redrawInterval)
 	}
 	for {
 		select {
@@ -122,8 +124,8 @@ func (r *run) await(ctx context.Context, step Step, p *process.Process, log *ste
 	}
 }
 
-// folder returns this run's folder for logs, which a lock keeps from being pruned by other runs.
-func (r *run) folder() (string, error) {
+// logDir returns this run's folder for logs. It is locked, so that other runs do not prune it.
+func (r *run) logDir() (string, error) {
 	if r.logs != "" {
 		return r.logs, nil
 	}
@@ -140,12 +142,13 @@ func (r *run) folder() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	r.logs, r.cleanup = dir, append(r.cleanup, lock.Release)
+	r.logs = dir
+	r.cleanup = append(r.cleanup, lock.Release)
 	return dir, nil
 }
 
 func (r *run) newLog(step Step) (*stepLog, error) {
-	dir, err := r.folder()
+	dir, err := r.logDir()
 	if err != nil {
 		return nil, err
 	}

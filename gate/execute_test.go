@@ -14,8 +14,8 @@ import (
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
-// witness is a named pipe that a step's processes hold open. It reads as ended only once all of them are gone, which
-// a look at their ids could not tell from a zombie or a stranger.
+// witness is a named pipe that a step's processes hold open. It reaches EOF only once all of them have exited.
+// Checking their pids could be misled by a zombie or a reused pid.
 type witness struct{ fd int }
 
 func newWitness(r *testrig.Repo) witness {
@@ -158,7 +158,8 @@ func TestLogsAreBounded(t *testing.T) {
 	t.Parallel()
 	r := project(t, step("flood", "echo start; head -c 40000000 /dev/zero; echo; echo end; false"))
 	log := r.At("/").Read(expect(r, "failed").Steps[0].Log)
-	testrig.Equal(t, len(log) < 35e6 && strings.HasPrefix(log, "start\n") && strings.HasSuffix(log, "\nend\n") && strings.Contains(log, "[slotkit left out"), true)
+	testrig.Equal(t, len(log) < 35e6 && strings.HasPrefix(log, "start\n") && strings.HasSuffix(log, "\nend\n") &&
+		strings.Contains(log, "[slotkit left out"), true)
 
 	for i := range 30 {
 		r.Write(fmt.Sprintf(".git/slotkit/gate/logs/old%d/1.log", i), "")

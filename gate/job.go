@@ -9,13 +9,14 @@ import (
 	"github.com/slotkit/slotkit/gate/process"
 	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// job is what the steps of a workflow share within one run.
+// job is the state that the steps of a workflow share within one run.
 type job struct {
 	runner     *workflow.Runner
-	handedOn   string   // the digests of what the steps so far have left for later ones
-	background []func() // ends what they left running
+	exports    string   // the digests of what the steps so far have exported to later ones
+	background []func() // each stops a process that a step left running
 }
 
 func (j *job) stopBackground() {
@@ -25,15 +26,16 @@ func (j *job) stopBackground() {
 	j.background = nil
 }
 
-// feedsChosen reports whether step i sets variables or outputs ahead of a step of the job that --only names.
-func (r *run) feedsChosen(i int) bool {
+// exportsToSelected reports whether step i sets variables or outputs, and comes before a step of the job that --only
+// names.
+func (r *run) exportsToSelected(i int) bool {
 	steps := r.Definition.Steps
 	return steps[i].job != nil && steps[i].job.Exports() &&
 		slices.ContainsFunc(steps[i+1:], func(later Step) bool { return later.job != nil && slices.Contains(r.Only, later.Name) })
 }
 
 func (r *run) startJob() error {
-	dir, err := r.folder()
+	dir, err := r.logDir()
 	if err != nil {
 		return err
 	}
@@ -44,12 +46,12 @@ func (r *run) startJob() error {
 		}
 	}
 	scratch := filepath.Join(dir, "job")
-	r.cleanup = append(r.cleanup, func() { _ = os.RemoveAll(scratch) })
+	r.cleanup = append(r.cleanup, func() { logging.Dropped(os.RemoveAll(scratch), "remove the job's scratch folder") })
 	r.job.runner, err = workflow.NewRunner(r.Repo.Root, scratch, steps)
 	return err
 }
 
-// executeInJob runs a step of the workflow. It also returns a digest of what later steps can see of it, or "".
+// executeInJob runs a step of the workflow. It also returns a digest of the step's effect on later steps, or "".
 func (r *run) executeInJob(ctx context.Context, step Step, key string) (ended StepResult, seen string, err error) {
 	if r.job.runner == nil {
 		if err := r.startJob(); err != nil {
@@ -75,7 +77,7 @@ func (r *run) executeInJob(ctx context.Context, step Step, key string) (ended St
 		ended.Outcome = Tolerated
 	}
 	switch {
-	case left.Files || len(r.job.background) > running: // these cannot be digested, so the step's own inputs stand in
+	case left.Files || len(r.job.background) > running: // these cannot be hashed, so hash the step's inputs instead
 		seen = digest(key, ended.Outcome, left.Values)
 	case left.Values != "" || ended.Outcome != Passed:
 		seen = digest(step.Name, ended.Outcome, left.Values)

@@ -38,7 +38,8 @@ func (l *stepLog) Write(p []byte) (int, error) {
 		_, l.err = l.file.Write(p[:min(len(p), room)])
 	}
 	l.written += len(p)
-	if l.recent = append(l.recent, p...); len(l.recent) > 2*logEnd {
+	l.recent = append(l.recent, p...)
+	if len(l.recent) > 2*logEnd {
 		l.recent = append(l.recent[:0], l.recent[len(l.recent)-logEnd:]...)
 	}
 	return len(p), nil

@@ -16,9 +16,9 @@ import (
 type glob struct {
 	pattern string
 	exclude bool
-	ending  string // the plain text with which every match ends
+	ending  string // the literal suffix of every match
 
-	folder   string // of the file that was asked about last: a tree lists a folder's files together
+	folder   string // caches the last file's folder, since a tree lists a folder's files together
 	inFolder bool
 }
 
@@ -52,9 +52,9 @@ func checkPaths(paths []string) error {
 	return nil
 }
 
-// selection digests the entries of `git ls-tree -r` that paths select, where the last glob that covers a file decides.
-// It returns "" when they select no file.
-func selection(entries, paths []string) string {
+// digestSelected hashes the entries of `git ls-tree -r` that paths select. The last glob that covers a file decides. It
+// returns "" when they select no file.
+func digestSelected(entries, paths []string) string {
 	var globs []*glob
 	for _, entry := range paths {
 		globs = append(globs, parseGlob(entry))
@@ -71,7 +71,8 @@ func selection(entries, paths []string) string {
 				selected, opaque = !g.exclude, false
 			}
 		}
-		if found = found || selected; selected || opaque {
+		found = found || selected
+		if selected || opaque {
 			_, _ = chosen.WriteString(entry)
 			_ = chosen.WriteByte(0)
 		}

@@ -16,7 +16,7 @@ type progress struct {
 	shown    string // the event on the last line
 }
 
-// now shows what a step is doing. Only a terminal gets detail, which changes all the time.
+// now shows what a step is doing. detail changes constantly, so it is shown only on a terminal.
 func (p *progress) now(step, event, detail string) {
 	line := "… " + text.Line(step) + ": " + text.Line(event)
 	if p.terminal.Live {
@@ -50,20 +50,23 @@ func (p *progress) clear() {
 }
 
 func (p *progress) ended(step StepResult) {
-	mark, style, said := "✓", text.Green, string(step.Outcome)+" in "+span(step.Took)
+	mark, style := "✓", text.Green
+	summary := string(step.Outcome) + " in " + span(step.Took)
 	switch step.Outcome {
 	case Passed:
 	case Cached:
-		said = "cached, saving " + span(step.Took)
+		summary = "cached, saving " + span(step.Took)
 	case Failed:
 		mark, style = "✗", text.Red
 	case Tolerated:
-		mark, style, said = "!", text.Yellow, fmt.Sprintf("failed in %s, which continue-on-error allows; log: %s", span(step.Took), step.Log)
+		mark, style = "!", text.Yellow
+		summary = fmt.Sprintf("failed in %s, which continue-on-error allows; log: %s", span(step.Took), step.Log)
 	case Skipped:
-		mark, style, said = "-", text.Dim, "not run ("+step.Reason+")"
+		mark, style = "-", text.Dim
+		summary = "not run (" + step.Reason + ")"
 	}
 	p.clear()
-	fmt.Fprintf(p.w, "%s %s: %s\n", p.terminal.Paint(style, mark), text.Line(step.Name), text.Line(said))
+	fmt.Fprintf(p.w, "%s %s: %s\n", p.terminal.Paint(style, mark), text.Line(step.Name), text.Line(summary))
 }
 
 func (p *progress) warn(warning string) {

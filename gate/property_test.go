@@ -52,7 +52,8 @@ func TestAnyChangeToItsInputsRerunsAStep(t *testing.T) {
 				content := rapid.SampledFrom([]string{"1", "2"}).Draw(rt, "content")
 				remove(r, name)
 				r.Write(name, content)
-				if files[name] = change + content; change == "program" {
+				files[name] = change + content
+				if change == "program" {
 					testrig.Must(t, os.Chmod(path, 0o755))
 				} else if change == "link" {
 					remove(r, name)

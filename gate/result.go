@@ -25,7 +25,7 @@ const (
 type StepResult struct {
 	Name    string        `json:"name"`
 	Outcome Outcome       `json:"outcome"`
-	Took    time.Duration `json:"took_ns"`          // of a cached step, when it ran
+	Took    time.Duration `json:"took_ns"`          // for a cached step, how long it took when it ran
 	Reason  string        `json:"reason,omitempty"` // why it failed or was skipped
 	Tail    string        `json:"tail,omitempty"`   // a failed step's last lines
 	Log     string        `json:"log,omitempty"`    // the file that holds the output of a step that ran
@@ -42,25 +42,25 @@ type Result struct {
 	Warnings  []string      `json:"warnings,omitempty"`
 }
 
-// Failure words the failed step, with its last lines and the path of its log. It is "" for a pass.
+// Failure describes the failed step, with its last lines and the path of its log. It returns "" for a pass.
 func (r Result) Failure() string {
 	for _, step := range r.Steps {
 		if step.Outcome != Failed {
 			continue
 		}
-		said := fmt.Sprintf("The gate's step %q failed: %s.\n", step.Name, step.Reason)
+		message := fmt.Sprintf("The gate's step %q failed: %s.\n", step.Name, step.Reason)
 		for line := range strings.Lines(step.Tail) {
-			said += "    " + strings.TrimSuffix(line, "\n") + "\n"
+			message += "    " + strings.TrimSuffix(line, "\n") + "\n"
 		}
 		if step.Log != "" {
-			said += "Full log: " + step.Log
+			message += "Full log: " + step.Log
 		}
-		return text.Safe(said)
+		return text.Safe(message)
 	}
 	return ""
 }
 
-// Summary words the run in one line.
+// Summary describes the run in one line.
 func (r Result) Summary() string {
 	counts := map[Outcome]int{}
 	for _, step := range r.Steps {
@@ -82,7 +82,7 @@ func (r Result) Summary() string {
 	return fmt.Sprintf("Gate %s in %s: %s.", verdict, span(r.Took), strings.Join(parts, ", "))
 }
 
-// span is finer than text.Span, since steps are compared by their times.
+// span formats a duration more precisely than text.Span, since people compare the times of steps.
 func span(d time.Duration) string {
 	if d < time.Minute {
 		return fmt.Sprintf("%.1fs", d.Seconds())

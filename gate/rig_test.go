@@ -36,7 +36,9 @@ func runWith(r *testrig.Repo, o gate.Options) gate.Result {
 	r.T.Helper()
 	ws, def, err := define(r, "")
 	testrig.Must(r.T, err)
-	o.Repo, o.State, o.Definition = ws.Repo, ws.State, def
+	o.Repo = ws.Repo
+	o.State = ws.State
+	o.Definition = def
 	result, err := gate.Run(r.T.Context(), o)
 	testrig.Must(r.T, err)
 	return result

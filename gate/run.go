@@ -24,25 +24,25 @@ type Options struct {
 	Repo       *git.Repo // the worktree to check
 	State      state.Dir
 	Definition Definition
-	Env        []string // more variables for every step; like inherited ones, they are no input
+	Env        []string // more variables for every step; like inherited ones, they are not part of the cache key
 	NoCache    bool
 	Only       []string  // the names of the steps to run; default: all
 	Progress   io.Writer // default: none
-	Who        string    // what those waiting for a pool are told; default: the slot and the repository
+	Who        string    // the name shown to others who wait for a pool; default: the slot and the repository
 }
 
 // run is one run of the gate.
 type run struct {
 	Options
-	show     progress
-	start    view
-	unsure   string   // why nothing may be taken from the cache or put into it
-	entries  []string // of the tree, once a step's paths need them
-	logs     string
-	job      job
-	watchdog *process.Watchdog // of the steps outside a pool
-	cleanup  []func()
-	result   Result
+	show        progress
+	start       snapshot
+	uncacheable string   // if set, why this run may neither read nor write the cache
+	entries     []string // of the tree, once a step's paths need them
+	logs        string
+	job         job
+	watchdog    *process.Watchdog // of the steps outside a pool
+	cleanup     []func()
+	result      Result
 }
 
 // Run runs the steps in order, up to the first failure. A red gate is a Result; an error means that the gate could
@@ -52,21 +52,22 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	if err := o.Definition.checkNames(o.Only); err != nil {
 		return Result{}, err
 	}
-	o.Progress, o.Who = cmp.Or(o.Progress, io.Discard), cmp.Or(o.Who, who(o.Repo))
+	o.Progress = cmp.Or(o.Progress, io.Discard)
+	o.Who = cmp.Or(o.Who, who(o.Repo))
 	r := &run{Options: o, show: progress{w: o.Progress, terminal: text.TerminalOf(o.Progress)}}
-	err := r.all(ctx)
+	err := r.runSteps(ctx)
 	r.show.clear()
 	r.job.stopBackground()
 	for _, undo := range slices.Backward(r.cleanup) {
 		undo()
 	}
 	if ctx.Err() != nil {
-		return Result{}, fmt.Errorf("the gate was interrupted; `mage gate` goes on from the steps that passed (%w)", ctx.Err())
+		return Result{}, fmt.Errorf("the gate was interrupted; `mage gate` resumes after the steps that passed (%w)", ctx.Err())
 	} else if err != nil {
 		return Result{}, err
 	}
 	r.result.Took = time.Since(began)
-	err = r.conclude()
+	err = r.finish()
 	return r.result, err
 }
 
@@ -93,11 +94,11 @@ func who(repo *git.Repo) string {
 	return fmt.Sprintf("process %d in %s", os.Getpid(), name)
 }
 
-func (r *run) all(ctx context.Context) (err error) {
-	if r.start, err = firstLook(ctx, r.Repo); err != nil {
+func (r *run) runSteps(ctx context.Context) (err error) {
+	if r.start, err = firstSnapshot(ctx, r.Repo); err != nil {
 		return err
 	}
-	r.unsure = r.start.unseen
+	r.uncacheable = r.start.unhashable
 	r.result = Result{Passed: true, Tree: r.start.tree, Steps: []StepResult{}}
 	if len(r.Definition.Commands()) == 0 {
 		r.warn("the gate has no steps, so it checks nothing: add a [[gate.step]] or gate.workflow to " + config.File)
@@ -106,7 +107,7 @@ func (r *run) all(ctx context.Context) (err error) {
 		r.warn(note)
 	}
 	for i, step := range r.Definition.Steps {
-		ended := StepResult{Name: step.Name, Outcome: Skipped, Reason: r.leftOut(i)}
+		ended := StepResult{Name: step.Name, Outcome: Skipped, Reason: r.skipReason(i)}
 		if ended.Reason == "" {
 			if ended, err = r.step(ctx, i); err != nil {
 				return err
@@ -119,11 +120,11 @@ func (r *run) all(ctx context.Context) (err error) {
 	return nil
 }
 
-func (r *run) leftOut(i int) string {
+func (r *run) skipReason(i int) string {
 	switch step := r.Definition.Steps[i]; {
 	case step.NotRun != "":
 		return step.NotRun
-	case len(r.Only) > 0 && !slices.Contains(r.Only, step.Name) && !r.feedsChosen(i):
+	case len(r.Only) > 0 && !slices.Contains(r.Only, step.Name) && !r.exportsToSelected(i):
 		return "--only"
 	case !r.result.Passed:
 		return "an earlier step failed"
@@ -140,22 +141,24 @@ func (r *run) warn(warning string) {
 
 func (r *run) receiptKey() string { return r.Definition.receiptKey(r.start.tree) }
 
-// lookAgain notices files that changed while a step ran.
-func (r *run) lookAgain(ctx context.Context, step Step) error {
-	now, err := look(ctx, r.Repo, r.start)
-	if r.unsure = now.unseen; err != nil || now.tree == r.start.tree {
+// detectChanges disables the cache and the receipt if files changed while a step ran.
+func (r *run) detectChanges(ctx context.Context, step Step) error {
+	now, err := takeSnapshot(ctx, r.Repo, r.start)
+	r.uncacheable = now.unhashable
+	if err != nil || now.tree == r.start.tree {
 		return err
 	}
 	files, err := r.Repo.Paths(ctx, "diff-tree", "-r", "-z", "--name-only", r.start.tree, now.tree)
 	if len(files) > 3 {
 		files = append(files[:3], fmt.Sprintf("%d more", len(files)-3))
 	}
-	r.unsure = fmt.Sprintf("files changed during the step %q (%s): commit them or add them to .gitignore, then run `mage gate` again", step.Name, strings.Join(files, ", "))
+	r.uncacheable = fmt.Sprintf("files changed during the step %q (%s): commit them or add them to .gitignore, then run `mage gate` again",
+		step.Name, strings.Join(files, ", "))
 	return err
 }
 
-// conclude writes the receipt that a full pass earns.
-func (r *run) conclude() error {
+// finish prunes the cache, and writes the receipt if every step passed.
+func (r *run) finish() error {
 	passes, receipts := passesIn(r.State), receiptsIn(r.State)
 	if r.logs != "" {
 		prune(passes.dir, passes.keep, nil)
@@ -166,8 +169,8 @@ func (r *run) conclude() error {
 	case len(r.Only) > 0:
 		r.result.NoReceipt = "--only was given: run `mage gate` for the other steps"
 		return nil
-	case r.unsure != "":
-		r.result.NoReceipt = r.unsure
+	case r.uncacheable != "":
+		r.result.NoReceipt = r.uncacheable
 		return nil
 	}
 	r.result.Receipt = true

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -26,29 +27,29 @@ const (
 // pass records that a step passed on certain inputs.
 type pass struct {
 	Took time.Duration `json:"took_ns"`
-	// Left digests what a step of the job handed on to later ones, and is "" when that was nothing.
+	// Left is a digest of what a step of the job exported to later steps, or "" if it exported nothing.
 	Left   string `json:"left,omitempty"`
-	NotRun string `json:"not_run,omitempty"` // why the step's condition, worked out in its turn, left it out
+	NotRun string `json:"not_run,omitempty"` // why the step's condition, evaluated at run time, skipped it
 }
 
-// shelf is a folder of records, named by the digest of what they vouch for.
-type shelf[T any] struct {
+// store is a folder of cache records. Each file is named by the digest of its inputs.
+type store[T any] struct {
 	dir  string
 	keep int
 }
 
-func passesIn(st state.Dir) shelf[pass] { return shelf[pass]{st.Path("gate", "passes"), keptPasses} }
+func passesIn(st state.Dir) store[pass] { return store[pass]{st.Path("gate", "passes"), keptPasses} }
 
-func receiptsIn(st state.Dir) shelf[Result] {
-	return shelf[Result]{st.Path("gate", "receipts"), keptReceipts}
+func receiptsIn(st state.Dir) store[Result] {
+	return store[Result]{st.Path("gate", "receipts"), keptReceipts}
 }
 
-func (s shelf[T]) file(key string) state.File[*T] {
+func (s store[T]) file(key string) state.File[*T] {
 	return state.File[*T]{Path: filepath.Join(s.dir, key+".json"), Version: 1}
 }
 
-// get returns nil for a record that is missing or damaged: running the step again mends both.
-func (s shelf[T]) get(key string) (*T, error) {
+// get returns nil for a record that is missing or damaged, since running the step again fixes both.
+func (s store[T]) get(key string) (*T, error) {
 	record, err := s.file(key).Read()
 	if errors.Is(err, state.ErrDamaged) {
 		return nil, nil
@@ -56,14 +57,14 @@ func (s shelf[T]) get(key string) (*T, error) {
 	return record, err
 }
 
-func (s shelf[T]) put(key string, record T) error {
+func (s store[T]) put(key string, record T) error {
 	if _, err := s.get(key); err != nil {
 		return err
 	}
 	return s.file(key).Write(&record)
 }
 
-func (s shelf[T]) remove(key string) error {
+func (s store[T]) remove(key string) error {
 	if record, err := s.get(key); record == nil {
 		return err
 	}
@@ -73,8 +74,8 @@ func (s shelf[T]) remove(key string) error {
 	return nil
 }
 
-// prune deletes the oldest entries of a folder that holds more than keep, except those in use. It goes a tenth
-// further, so that most calls only count names.
+// prune deletes the oldest entries of a folder that holds more than keep, except those in use. It deletes an extra
+// tenth, so that most calls only count names.
 func prune(dir string, keep int, inUse func(path string) bool) {
 	entries, _ := os.ReadDir(dir)
 	if len(entries) <= keep {
@@ -89,7 +90,7 @@ func prune(dir string, keep int, inUse func(path string) bool) {
 	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, info := range infos[min(len(infos), keep-keep/10):] {
 		if path := filepath.Join(dir, info.Name()); inUse == nil || !inUse(path) {
-			_ = os.RemoveAll(path)
+			logging.Dropped(os.RemoveAll(path), "prune the gate's files")
 		}
 	}
 }

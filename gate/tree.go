@@ -10,22 +10,24 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 )
 
-// view is the working tree at one moment.
-type view struct {
+// snapshot identifies the working tree's content at one moment.
+type snapshot struct {
 	tree  string
 	clean string // the commit that the working tree equals, if any
-	// unseen describes a change that a git tree cannot hold. With one, tree does not say what the steps ran on.
-	unseen string
+	// unhashable describes a change that a git tree cannot represent. If it is set, tree does not identify what the
+	// steps ran on.
+	unhashable string
 }
 
-// look finds the git tree of the files as they are, uncommitted and untracked ones included. before saves a git
-// process when nothing has changed since.
-func look(ctx context.Context, repo *git.Repo, before view) (view, error) {
-	entries, err := repo.Paths(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+// takeSnapshot computes the git tree of the current files, including uncommitted and untracked ones. If nothing has
+// changed since before, it saves a git process.
+func takeSnapshot(ctx context.Context, repo *git.Repo, before snapshot) (snapshot, error) {
+	entries, err := repo.Paths(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=none")
 	if err != nil {
-		return view{}, err
+		return snapshot{}, err
 	}
-	var v view
+	var v snapshot
 	var nested, written []string
 	dirty, onlyWritten := false, true
 	for _, entry := range entries {
@@ -38,9 +40,9 @@ func look(ctx context.Context, repo *git.Repo, before view) (view, error) {
 			continue
 		case f[0] == "?" && strings.HasSuffix(entry, "/"):
 			nested = append(nested, entry[2:])
-			v.unseen = fmt.Sprintf("%s is a repository of its own: add it to .gitignore, or make it a submodule", entry[2:])
+			v.unhashable = fmt.Sprintf("%s is a repository of its own: add it to .gitignore, or make it a submodule", entry[2:])
 		case f[0] == "1" && strings.ContainsAny(f[2], "MU"):
-			v.unseen = fmt.Sprintf("the submodule %s has uncommitted changes: commit or undo them", f[8])
+			v.unhashable = fmt.Sprintf("the submodule %s has uncommitted changes: commit or undo them", f[8])
 		case f[0] == "?":
 			written = append(written, entry[2:])
 		case f[0] == "1" && f[1][1] == 'M':
@@ -51,7 +53,7 @@ func look(ctx context.Context, repo *git.Repo, before view) (view, error) {
 		dirty = true
 	}
 	switch {
-	case dirty && onlyWritten && v.unseen == "":
+	case dirty && onlyWritten && v.unhashable == "":
 		v.clean = ""
 		v.tree, err = indexWith(ctx, repo, written)
 	case dirty || v.clean == "(initial)":
@@ -65,7 +67,7 @@ func look(ctx context.Context, repo *git.Repo, before view) (view, error) {
 	return v, err
 }
 
-// indexWith returns the tree of the index with some new or edited files. Unlike Snapshot, it spares git a second walk
+// indexWith returns the tree of the index plus some new or edited files. Unlike Repo.Snapshot, it avoids a second walk
 // of the worktree.
 func indexWith(ctx context.Context, repo *git.Repo, files []string) (string, error) {
 	scratch, discard, err := repo.Scratch(ctx)
@@ -79,8 +81,8 @@ func indexWith(ctx context.Context, repo *git.Repo, files []string) (string, err
 	return scratch.Run(ctx, "write-tree")
 }
 
-// firstLook is look with a search for hidden edits, which runs beside it.
-func firstLook(ctx context.Context, repo *git.Repo) (view, error) {
+// firstSnapshot takes a snapshot, and concurrently searches for edits that git status hides.
+func firstSnapshot(ctx context.Context, repo *git.Repo) (snapshot, error) {
 	var hidden string
 	searched := make(chan error, 1)
 	go func() {
@@ -88,17 +90,19 @@ func firstLook(ctx context.Context, repo *git.Repo) (view, error) {
 		hidden, err = hiddenEdit(ctx, repo)
 		searched <- err
 	}()
-	v, err := look(ctx, repo, view{})
+	v, err := takeSnapshot(ctx, repo, snapshot{})
 	if err != nil {
 		return v, err
 	}
-	if err = <-searched; hidden != "" {
-		v.unseen = fmt.Sprintf("%s has an edit that git was told to overlook: undo it, or clear the mark with `git update-index --no-assume-unchanged` or `--no-skip-worktree`", hidden)
+	err = <-searched
+	if hidden != "" {
+		v.unhashable = fmt.Sprintf("%s has an edit that git was told to ignore: undo it, "+
+			"or clear the mark with `git update-index --no-assume-unchanged` or `--no-skip-worktree`", hidden)
 	}
 	return v, err
 }
 
-// hiddenEdit returns a changed file that is marked assume-unchanged or skip-worktree, which git status passes over.
+// hiddenEdit returns a changed file that is marked assume-unchanged or skip-worktree, which git status does not report.
 func hiddenEdit(ctx context.Context, repo *git.Repo) (string, error) {
 	listing, err := repo.Run(ctx, "ls-files", "-v", "-z")
 	if err != nil {
@@ -122,7 +126,7 @@ func hiddenEdit(ctx context.Context, repo *git.Repo) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	// An index read afresh from the same entries has no marks.
+	// A new index built from the same entries has no such flags.
 	staged, err := repo.Run(ctx, "ls-files", "--stage", "-z")
 	if err != nil {
 		return "", err
@@ -152,12 +156,12 @@ func treeOf(ctx context.Context, repo *git.Repo, rev string) (string, error) {
 	return tree, err
 }
 
-// Holds reports whether a worktree's files are exactly those of a commit.
-func Holds(ctx context.Context, repo *git.Repo, commit string) (bool, error) {
-	v, err := firstLook(ctx, repo)
+// MatchesCommit reports whether a worktree's files are exactly those of a commit.
+func MatchesCommit(ctx context.Context, repo *git.Repo, commit string) (bool, error) {
+	v, err := firstSnapshot(ctx, repo)
 	if err != nil {
 		return false, err
 	}
 	tree, err := treeOf(ctx, repo, commit)
-	return v.unseen == "" && v.tree == tree, err
+	return v.unhashable == "" && v.tree == tree, err
 }

@@ -21,16 +21,17 @@ const (
 	maxListed     = 20  // commits, and files, that a report shows
 )
 
-// Approval is a person's yes to a spec, on one content of the paths that it touches.
+// Approval records that a person approved a spec, given the content that its paths had on the base at that time.
 type Approval struct {
 	Version int       `json:"version"`
 	Path    string    `json:"path"`
 	Text    string    `json:"text"` // at most MaxSize
 	By      string    `json:"by"`
 	At      time.Time `json:"at"`
-	// Digests has one digest for each touched path. They alone decide on freshness.
+	// Digests has one digest for each touched path. Freshness depends only on these.
 	Digests map[string]string `json:"digests"`
-	// Base and Files only explain what went stale. Files serves when Base is gone, and is nil past maxRemembered.
+	// Base and Files only explain what went stale. Files is used when the Base commit is gone, and is nil for more than
+	// maxRemembered files.
 	Base  string            `json:"base"`
 	Files map[string]string `json:"files"`
 }
@@ -70,22 +71,22 @@ func fingerprint(ctx context.Context, repo *git.Repo, commit string, paths []str
 	return digests, files, nil
 }
 
-var tick = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([ \t]*(?:[-*+]|\d+[.)])[ \t]+)\[[xX]\]`) })
+var tickedBox = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([ \t]*(?:[-*+]|\d+[.)])[ \t]+)\[[xX]\]`) })
 
-// Covers reports whether s is the spec that was approved, line ends and ticked checkboxes aside.
+// Covers reports whether s is the spec that was approved, ignoring line ends and ticked checkboxes.
 func (a Approval) Covers(s Spec) bool {
 	plain := func(spec string) string {
-		return tick().ReplaceAllString(strings.TrimRight(text.LF(spec), "\n"), "$1[ ]")
+		return tickedBox().ReplaceAllString(strings.TrimRight(text.LF(spec), "\n"), "$1[ ]")
 	}
 	return a.Text != "" && plain(a.Text) == plain(s.Text)
 }
 
-// Freshness says whether an approval still holds.
+// Freshness says whether an approval is still valid.
 type Freshness struct {
 	Fresh       bool     `json:"fresh"`
 	SpecChanged bool     `json:"spec_changed"`
 	Commits     []string `json:"commits"` // id and subject of the latest that changed Files, newest first
-	Files       []string `json:"files"`   // or the touched paths, where single files can no longer be told
+	Files       []string `json:"files"`   // or the touched paths, if the changed files can no longer be determined
 }
 
 // Check compares an approval with the spec as it is now and with the base's commit.
@@ -106,10 +107,13 @@ func Check(ctx context.Context, repo *git.Repo, s Spec, a Approval, base string)
 	since, magic := "^"+a.Base, ":(literal)"
 	if _, then, err := fingerprint(ctx, repo, a.Base, paths, s.Card); err == nil {
 		f.Files = differing(then, files)
-	} else if since = "--since=" + a.At.Format(time.RFC3339); a.Files != nil {
-		f.Files = differing(a.Files, files)
 	} else {
-		magic = ":(glob)"
+		since = "--since=" + a.At.Format(time.RFC3339)
+		if a.Files != nil {
+			f.Files = differing(a.Files, files)
+		} else {
+			magic = ":(glob)"
+		}
 	}
 	log := []string{"log", "-z", "--format=%h %s", fmt.Sprint("-", maxListed), since, base, "--"}
 	for _, file := range f.Files[:min(len(f.Files), 1000)] { // within the limit on a command's length
@@ -134,7 +138,7 @@ func differing(then, now map[string]string) []string {
 	return slices.Compact(keys)
 }
 
-// String words the result for a terminal.
+// String formats the result for a terminal.
 func (f Freshness) String() string {
 	if f.Fresh {
 		return "fresh: the spec is unchanged, and so is all that it touches on the base"

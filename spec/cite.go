@@ -32,11 +32,11 @@ type Citation struct {
 	ID   string `json:"id"`
 	File string `json:"file"`
 	Line int    `json:"line"`
-	Test string `json:"test"` // "" where it cannot be told
+	Test string `json:"test"` // "" if unknown
 }
 
 // Cite looks for the ids of s in the test files of the commit or tree rev, or of the working tree when rev is "".
-// Without testGlobs, test files are told by their usual names.
+// Without testGlobs, test files are recognised by their usual names.
 func Cite(ctx context.Context, repo *git.Repo, rev string, s Spec, testGlobs []string) (Citations, error) {
 	c := Citations{Spec: s.Path, Unknown: []Citation{}}
 	for _, rule := range s.Rules {
@@ -46,7 +46,8 @@ func Cite(ctx context.Context, repo *git.Repo, rev string, s Spec, testGlobs []s
 	if rev == "" {
 		scope = "--untracked"
 	}
-	files, err := repo.Paths(ctx, "grep", "-z", "-l", "-I", "-E", "--no-color", "--no-recurse-submodules", "-e", fmt.Sprintf("[Rr]%d[._][0-9]", s.Card), scope, "--", ":!"+Dir)
+	pattern := fmt.Sprintf("[Rr]%d[._][0-9]", s.Card)
+	files, err := repo.Paths(ctx, "grep", "-z", "-l", "-I", "-E", "--no-color", "--no-recurse-submodules", "-e", pattern, scope, "--", ":!"+Dir)
 	if err != nil && !git.ExitedWith(err, 1) {
 		return c, err
 	}
@@ -77,7 +78,7 @@ func Cite(ctx context.Context, repo *git.Repo, rev string, s Spec, testGlobs []s
 	return c, nil
 }
 
-// startsID tells TestR1_2 and test_r1_2 from VAR1_2 and user1_2.
+// startsID distinguishes TestR1_2 and test_r1_2 from VAR1_2 and user1_2.
 func startsID(line string, at int) bool {
 	if at == 0 {
 		return true
@@ -86,7 +87,8 @@ func startsID(line string, at int) bool {
 	return before > unicode.MaxASCII || !unicode.IsUpper(before) && (line[at] == 'R' || !unicode.IsLower(before))
 }
 
-// add records a test once for each rule. In lower case, what is no rule's id is more likely a variable than a slip.
+// add records a test once for each rule. An unknown id in lower case is ignored, since it is more likely a variable
+// than a typo.
 func (c *Citations) add(found Citation, capital bool) {
 	list := &c.Unknown
 	if i := slices.IndexFunc(c.Rules, func(r CitedRule) bool { return r.ID == found.ID }); i >= 0 {
@@ -110,7 +112,8 @@ func (c Citations) Err() error {
 	var faults []error
 	for _, rule := range c.Rules {
 		if len(rule.Tests) == 0 {
-			faults = append(faults, fmt.Errorf("no test cites %s: put %[1]s or %s in the name of its test or in a comment there (`plan.tests` in slotkit.toml says which files are tests)",
+			faults = append(faults, fmt.Errorf("no test cites %s: put %[1]s or %s in the name of its test or in a comment there "+
+				"(`plan.tests` in slotkit.toml says which files are tests)",
 				rule.ID, strings.ReplaceAll(rule.ID, ".", "_")))
 		}
 	}

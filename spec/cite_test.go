@@ -18,7 +18,8 @@ func cite(t *testing.T, r *testrig.Repo, rev, content string, globs ...string) s
 func TestCitationsInManyLanguages(t *testing.T) {
 	t.Parallel()
 	r := testrig.New(t).Init("repo", specPath, sample,
-		"a_test.go", "func TestOther(t *testing.T) {\n}\n\n// R12.1: empty\nfunc TestR12_1Empty(t *testing.T) {\n}\n\nfunc TestName(t *testing.T) {\n\tif x {\n\t\t// R12.2\n\t}\n}\n",
+		"a_test.go", "func TestOther(t *testing.T) {\n}\n\n// R12.1: empty\nfunc TestR12_1Empty(t *testing.T) {\n}\n\n"+
+			"func TestName(t *testing.T) {\n\tif x {\n\t\t// R12.2\n\t}\n}\n",
 		"b.test.ts", "describe('files', () => {\r\n  it(\"refuses (R12.1)\", () => {})\r\n})\r\n",
 		"c/FileTest.java", "class FileTest {\n  // R12.1\n  @Test\n  public void refusesEmpty() {}\n}\n",
 		"d/lib.rs", "// R12.2 is here\nfn real() {}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn r12_1_empty() {\n    }\n}\n\n// R12.9\nfn later() {}\n",

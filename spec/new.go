@@ -45,7 +45,7 @@ func New(root string, c forge.Card) (path string, err error) {
 	}
 	content, err := fill(readme, c)
 	if err != nil {
-		return "", exit.Usagef("mend the spec-template block: %w", err)
+		return "", exit.Usagef("fix the spec-template block: %w", err)
 	}
 	if err := os.MkdirAll(filepath.Join(root, Dir), 0o777); err != nil {
 		return "", err

@@ -33,7 +33,7 @@ func Parse(path, content string, card int) (Spec, error) {
 			}
 		}
 	}
-	err := unfilled(doc)
+	err := checkFilledIn(doc)
 	if err == nil {
 		s.Rules, err = rulesOf(doc, card)
 	}
@@ -46,7 +46,7 @@ func Parse(path, content string, card int) (Spec, error) {
 	return s, nil
 }
 
-// outline takes a no-break space, which pasted text has and which would undo a heading, for a plain one.
+// outline parses a spec. It first replaces no-break spaces, which are common in pasted text and would break a heading.
 func outline(content string) markdown.Document {
 	return markdown.Parse(strings.ReplaceAll(content, "\u00a0", " "))
 }
@@ -55,7 +55,7 @@ func atLine(line int, format string, args ...any) error {
 	return fmt.Errorf("%d: %s", line, fmt.Sprintf(format, args...))
 }
 
-func unfilled(doc markdown.Document) error {
+func checkFilledIn(doc markdown.Document) error {
 	for _, line := range doc.Lines {
 		content, _ := item(line)
 		if _, stated, ok := cutID(content); ok {
@@ -75,13 +75,14 @@ func item(line markdown.Line) (content string, listed bool) {
 	return content[len(marker):], marker != ""
 }
 
-// section returns the lines under every heading on one of the topics, and the line of the first such heading. Where
-// there is none, that is the last line, after which it belongs.
+// section returns the lines under every heading on one of the topics, and the line number of the first such heading. If
+// there is none, it returns the last line's number, which is where the section should be added.
 func section(doc markdown.Document, topics ...string) (lines []markdown.Line, at int) {
 	at = len(doc.Lines)
 	for i, line := range doc.Lines {
 		if slices.Contains(topics, line.Topic) && (len(lines) == 0 || line.Number > lines[len(lines)-1].Number) {
-			lines, at = append(lines, doc.Under(i)...), min(at, line.Number)
+			lines = append(lines, doc.Under(i)...)
+			at = min(at, line.Number)
 		}
 	}
 	return lines, at

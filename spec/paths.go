@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	// remark starts what follows the paths on a line.
+	// remark matches the start of a comment that follows the paths on a line.
 	remark   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:(?:\s|$)|\s+(?:[-–—#|]+\s|\()`) })
 	codeSpan = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`([^`]+)`") })
 	wrapping = sync.OnceValue(func() *regexp.Regexp {
@@ -77,8 +77,8 @@ func namedPaths(content string) (names []string) {
 	return names
 }
 
-// under reports whether a file is, or lies in, what a path names. A path is tried as it is before it is tried as a
-// glob, since app/[id]/page.tsx is a file's real name.
+// under reports whether file is the touched path or is inside it. The path is tried literally before it is tried as a
+// glob, since app/[id]/page.tsx can be a file's real name.
 func under(touched, file string) bool {
 	if rest, ok := strings.CutPrefix(file, touched); touched == "." || ok && (rest == "" || rest[0] == '/') {
 		return true

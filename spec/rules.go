@@ -23,7 +23,8 @@ func cutID(content string) (id, stated string, ok bool) {
 	if match == nil {
 		return "", "", false
 	}
-	if stated = match[3]; strings.HasPrefix(content, "|") {
+	stated = match[3]
+	if strings.HasPrefix(content, "|") {
 		stated = strings.TrimSuffix(stated, "|")
 	}
 	return "R" + match[1] + "." + match[2], strings.TrimSpace(stated), true
@@ -39,7 +40,8 @@ type statement struct {
 
 // statements reads rules, each with its wrapped lines and whatever is indented below it.
 func statements(lines []markdown.Line) (found []statement) {
-	open, afterBlank, depth, inList := false, false, 0, false
+	var open, afterBlank, inList bool
+	depth := 0
 	for _, line := range lines {
 		content, listed := item(line)
 		spaced := strings.ReplaceAll(line.Text, "\t", "    ")
@@ -52,7 +54,9 @@ func statements(lines []markdown.Line) (found []statement) {
 			continue
 		case hasID && !line.Code && (listed || !below || !inList):
 			found = append(found, statement{Rule{id, stated}, line.Number})
-			open, depth, inList = true, indent, listed
+			open = true
+			depth = indent
+			inList = listed
 		case below, open && !listed && line.Heading == 0 && (!afterBlank || found[len(found)-1].Text == ""):
 			found[len(found)-1].Text += " " + strings.TrimSpace(line.Text)
 		case listed && !line.Code:
@@ -85,7 +89,8 @@ func rulesOf(doc markdown.Document, card int) (rules []Rule, err error) {
 		case s.Text == "":
 			return nil, atLine(s.line, "%s says nothing: write a statement that a test can check", s.ID)
 		}
-		rules, seen[s.ID] = append(rules, s.Rule), s.line
+		rules = append(rules, s.Rule)
+		seen[s.ID] = s.line
 	}
 	if len(rules) == 0 {
 		return nil, atLine(heading, "the spec has no rules: under `## Rules`, list them like `- %s1: An empty file is refused.`", idPrefix(card))
@@ -93,8 +98,8 @@ func rulesOf(doc markdown.Document, card int) (rules []Rule, err error) {
 	return rules, nil
 }
 
-// Matches reports how the rules that a plan states differ from the spec's. Layout, bold type and code marks aside,
-// the words must be the same.
+// Matches reports how the rules in a plan differ from the spec's. The words must be the same, apart from layout, bold
+// type and code marks.
 func (s Spec) Matches(plan string) error {
 	plan, err := text.Read(strings.NewReader(plan), "the plan", 4*MaxSize)
 	if err != nil {
@@ -125,7 +130,8 @@ func (s Spec) Matches(plan string) error {
 	if len(differences) == 0 {
 		return nil
 	}
-	return errors.New("the plan does not state the rules of " + s.Path + "; copy its Rules section into the plan, or change the spec:\n  " + strings.Join(differences, "\n  "))
+	return errors.New("the plan does not state the rules of " + s.Path + "; copy its Rules section into the plan, or change the spec:\n  " +
+		strings.Join(differences, "\n  "))
 }
 
 var bold = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B\*\*\b|\b\.?\*\*(?:$|[ ,.;:])`) })

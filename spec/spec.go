@@ -26,7 +26,7 @@ const (
 	format = 1 // of specs and of approvals
 )
 
-// ErrNone is a card that has no spec.
+// ErrNone means that a card has no spec.
 var ErrNone = errors.New("no spec")
 
 // Spec is what one card will change.
@@ -56,7 +56,8 @@ func Find(ctx context.Context, repo *git.Repo, rev string, card int) (Spec, erro
 	if err != nil {
 		return Spec{}, err
 	}
-	switch files = ofCard(files, card); len(files) {
+	files = ofCard(files, card)
+	switch len(files) {
 	case 0:
 		return Spec{}, fmt.Errorf("card %d has %w in %s: run `mage plan new %[1]d`", card, ErrNone, Dir)
 	case 1:

@@ -66,7 +66,8 @@ func TestNewKeepsACardsTextAsText(t *testing.T) {
 	_, err = spec.Find(t.Context(), open(t, r), "", 12)
 	refused(t, err, path+":22: the template is not filled in")
 
-	r.Write(path, strings.NewReplacer("TODO: one", "One", "TODO: the", "The", "TODO: a file, folder or glob that the change touches", "src").Replace(r.Read(path)))
+	r.Write(path, strings.NewReplacer("TODO: one", "One", "TODO: the", "The",
+		"TODO: a file, folder or glob that the change touches", "src").Replace(r.Read(path)))
 	s, err := spec.Find(t.Context(), open(t, r), "", 12)
 	testrig.Must(t, err)
 	testrig.Equal(t, s.Rules, []spec.Rule{{ID: "R12.1", Text: "One statement that a test can check"}})
@@ -129,7 +130,8 @@ func TestRulesAsPeopleWriteThem(t *testing.T) {
 		"table":      "## Rules\n| Id | Rule |\n|---|---|\n| R12.1 | An empty file is refused. |\n| R12.2 | The error names the `file`. |",
 		"headings":   "## Rules\n### R12.1\n\nAn empty file is refused.\n### R12.2: The error names the `file`.",
 		"groups":     "## Rules\n### Input\n- R12.1: An empty file is refused.\n### Output\n-\u00a0R12.2:\u00a0The error names the `file`.",
-		"quoted":     "## Rules\n<!--\n- R12.8: hidden\n-->\n```\n- R12.9: example\n```\n- R12.1: An empty file is refused. <!-- why -->\n- R12.2: The error names the `file`.",
+		"quoted": "## Rules\n<!--\n- R12.8: hidden\n-->\n```\n- R12.9: example\n```\n" +
+			"- R12.1: An empty file is refused. <!-- why -->\n- R12.2: The error names the `file`.",
 	} {
 		t.Run(name, func(t *testing.T) { testrig.Equal(t, parse(t, rules+"\n\n## Paths\n- a").Rules, sampleRules) })
 	}
@@ -176,7 +178,8 @@ func TestAFaultNamesItsLineAndFix(t *testing.T) {
 func TestMatches(t *testing.T) {
 	s := parse(t, sample)
 	testrig.Must(t, s.Matches(sample))
-	testrig.Must(t, s.Matches("I will:\r\n- add a check\r\n\r\n1. **R12.2** The error names\r\n   the **file**\r\n2. R12.1: An empty file is refused.\r\n\r\n## Tests\r\n- R12.1: TestEmpty\r\n"))
+	testrig.Must(t, s.Matches("I will:\r\n- add a check\r\n\r\n1. **R12.2** The error names\r\n   the **file**\r\n2. R12.1: An empty file is refused.\r\n\r\n"+
+		"## Tests\r\n- R12.1: TestEmpty\r\n"))
 	refused(t, s.Matches("Trust me."), "R12.1 is missing", "R12.2 is missing")
 	refused(t, s.Matches("<!--\n"+sample+"-->"), "R12.1 is missing")
 	refused(t, s.Matches(strings.Replace(sample, "is refused", "is not refused", 1)), `R12.1 is "An empty file is not refused." in the plan`)

@@ -41,8 +41,8 @@ var (
 	})
 )
 
-// inFileTests returns whether a line belongs to an item that is marked as a test, or to the comments above it. The
-// item ends where the indentation returns, as the language's formatter has it.
+// inFileTests returns a function that reports whether a line belongs to an item that is marked as a test, or to the
+// comments above it. The item ends where the indentation returns to its level, as in formatted code.
 func inFileTests(lines []string) func(line int) bool {
 	inside := make([]bool, len(lines))
 	for i := 0; i < len(lines); i++ {
@@ -54,7 +54,8 @@ func inFileTests(lines []string) func(line int) bool {
 		}
 		for depth := indentOf(lines[i]); i < len(lines); i++ {
 			inside[i] = true
-			if code := strings.TrimSpace(lines[i]); indentOf(lines[i]) <= depth && (strings.HasSuffix(code, "}") || strings.HasSuffix(code, ";")) && !strings.HasPrefix(code, "//") {
+			code := strings.TrimSpace(lines[i])
+			if indentOf(lines[i]) <= depth && (strings.HasSuffix(code, "}") || strings.HasSuffix(code, ";")) && !strings.HasPrefix(code, "//") {
 				break
 			}
 		}
@@ -64,7 +65,7 @@ func inFileTests(lines []string) func(line int) bool {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-// testName returns the test that a line declares, stands right above or lies in, or "".
+// testName returns the test that a line declares, directly precedes or is inside, or "".
 func testName(lines []string, at int) string {
 	for _, line := range lines[at:] {
 		if name := declared(line); name != "" {

@@ -15,7 +15,8 @@ import (
 	"github.com/slotkit/slotkit/pr"
 )
 
-// Board is one look at a repository. Its strings hold agents' and cards' text: show them as text.
+// Board is a snapshot of a repository's slots and queue. Its strings come from agents and cards, so never render them
+// as markup.
 type Board struct {
 	Slots    []Slot      `json:"slots"`   // this clone's by number, then those of other clones
 	Queue    []Count     `json:"queue"`   // nil while a hosted forge has never been polled
@@ -39,7 +40,7 @@ type Landing struct {
 	Why   string    `json:"why"` // what it waits for
 }
 
-// refs is the part of a board that takes git to read.
+// refs holds the parts of a board that need git calls to read.
 type refs struct {
 	claims []card.Claim
 	queue  []Count
@@ -47,9 +48,9 @@ type refs struct {
 }
 
 func readRefs(ctx context.Context, q *card.Queue) refs {
-	claims, unread := q.Claims(ctx)
+	claims, claimsErr := q.Claims(ctx)
 	counts, known, err := q.Counts(ctx)
-	r := refs{claims: claims, err: errors.Join(unread, err)}
+	r := refs{claims: claims, err: errors.Join(claimsErr, err)}
 	if known {
 		for _, state := range []card.State{card.Ready, card.Working, card.HandedOff, card.Blocked, card.Parked, card.Draft} {
 			if counts[state] > 0 || state == card.Ready {
@@ -60,7 +61,7 @@ func readRefs(ctx context.Context, q *card.Queue) refs {
 	return r
 }
 
-// board adds all that lies in plain files.
+// board builds the Board from r and the state files. It runs no git.
 func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 	slots, slotErr := ownSlots(ws.State, r.claims)
 	asks, askErr := inbox.ListWith(q, r.claims)
@@ -71,27 +72,27 @@ func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 		Landing: landing(r.claims, pr.LastReport(ws.State)),
 		Pools:   append([]pool.Pool{}, pools...),
 		Asks:    asks,
-	}, distinct(r.err, slotErr, askErr, poolErr)
+	}, joinDistinct(r.err, slotErr, askErr, poolErr)
 }
 
 func landing(claims []card.Claim, report pr.Report) []Landing {
-	line := []Landing{}
+	landings := []Landing{}
 	for _, c := range claims {
 		if c.State != card.HandedOff {
 			continue
 		}
 		l := Landing{Card: c.Card, PR: c.PR, Since: c.Since, Why: "waits to land"}
-		// A final item tells of an earlier hand-off of the same card.
+		// A final item describes an earlier hand-off of the same card.
 		if item := report.Of(c.Card); item.Why != "" && item.PR == c.PR && !item.Final() {
 			l.Why = item.Why
 		}
-		line = append(line, l)
+		landings = append(landings, l)
 	}
-	return line
+	return landings
 }
 
-// distinct joins errors without repeats, since several parts of the board read the same files.
-func distinct(errs ...error) error {
+// joinDistinct joins errors without repeats, since several parts of the board read the same files.
+func joinDistinct(errs ...error) error {
 	var lines []string
 	for _, line := range linesOf(errors.Join(errs...)) {
 		if !slices.Contains(lines, line) {

@@ -128,7 +128,10 @@ func TestOtherClonesShowFromTheirClaimsAfterARefresh(t *testing.T) {
 }
 
 func TestTheBoardShowsWithoutTheRemoteOrAToken(t *testing.T) {
-	for want, config := range map[string]string{"cannot reach the remote": "", "GITEA_TOKEN": "[forge]\nkind = 'gitea'\nurl = 'http://127.0.0.1:1'\nrepo = 'a/b'\n"} {
+	for want, config := range map[string]string{
+		"cannot reach the remote": "",
+		"GITEA_TOKEN":             "[forge]\nkind = 'gitea'\nurl = 'http://127.0.0.1:1'\nrepo = 'a/b'\n",
+	} {
 		repo := newRepo(t, "slotkit.toml", config)
 		repo.Git("remote", "add", "origin", repo.Path("missing.git"))
 		slottest.Start(repo, 1, session.Work{})
@@ -176,9 +179,10 @@ func TestWatchShowsEachChangeOnce(t *testing.T) {
 	var seen []string
 	enough := errors.New("enough")
 	err := source.Watch(ctx, func(b Board) error {
-		switch seen = append(seen, fmt.Sprint(b.Slots[0].State, b.Queue, len(b.Pools))); len(seen) {
+		seen = append(seen, fmt.Sprint(b.Slots[0].State, b.Queue, len(b.Pools)))
+		switch len(seen) {
 		case 1:
-			time.AfterFunc(2*tick, slot.Stop)
+			time.AfterFunc(2*refreshInterval, slot.Stop)
 		case 2:
 			add(t, source.Queue, "New")
 		case 3:

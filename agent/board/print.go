@@ -15,7 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-// mark stands for "needs you", and for nothing else.
+// mark means "needs you". Nothing else uses this symbol.
 const mark = "●"
 
 // Print writes the board, fitted to the width of w.
@@ -42,15 +42,15 @@ func (b Board) lines(terminal text.Terminal, now time.Time) []string {
 func (s *sheet) slots(slots []Slot) {
 	s.heading("Slots")
 	var rows []row
-	var resting []string
+	var stoppedSlots []string
 	host := ""
 	flush := func() {
 		s.table(rows)
-		if len(resting) > 0 {
-			resting[0] = "stopped: slot " + resting[0]
-			s.wrap(text.Dim, ", ", resting)
+		if len(stoppedSlots) > 0 {
+			stoppedSlots[0] = "stopped: slot " + stoppedSlots[0]
+			s.wrap(text.Dim, ", ", stoppedSlots)
 		}
-		rows, resting = nil, nil
+		rows, stoppedSlots = nil, nil
 	}
 	for _, slot := range slots {
 		if slot.Host != host {
@@ -59,7 +59,7 @@ func (s *sheet) slots(slots []Slot) {
 			s.heading("Slots on " + host)
 		}
 		if slot.State == stopped && slot.Card == nil {
-			resting = append(resting, strconv.Itoa(slot.Slot))
+			stoppedSlots = append(stoppedSlots, strconv.Itoa(slot.Slot))
 		} else {
 			rows = append(rows, s.slot(slot))
 		}
@@ -80,7 +80,7 @@ func (s *sheet) slot(slot Slot) row {
 		{fmt.Sprint("slot ", slot.Slot), ""}, {strings.ReplaceAll(slot.State, "-", " "), style}, {s.age(slot.Since), text.Dim}, {cost, text.Dim}}}
 	if slot.Card != nil {
 		r.rest = strings.TrimSpace(fmt.Sprintf("#%d %s", *slot.Card, slot.Stage)) + " · " + slot.Title
-		if !r.marked { // an ask says it
+		if !r.marked { // for a marked slot, its ask gives the reason
 			r.note = slot.Why
 		}
 	}
@@ -99,7 +99,8 @@ func (s *sheet) queue(counts []Count, landing []Landing) {
 	s.wrap("", " · ", words)
 	var rows []row
 	for _, l := range landing {
-		rows = append(rows, row{cells: []cell{{fmt.Sprint("#", l.Card), ""}, {fmt.Sprint("PR #", l.PR), ""}, {s.age(l.Since), text.Dim}}, rest: l.Why, whole: true})
+		cells := []cell{{fmt.Sprint("#", l.Card), ""}, {fmt.Sprint("PR #", l.PR), ""}, {s.age(l.Since), text.Dim}}
+		rows = append(rows, row{cells: cells, rest: l.Why, wrapRest: true})
 	}
 	if rows != nil {
 		s.heading("Landing")
@@ -131,7 +132,8 @@ func (s *sheet) asks(asks []inbox.Ask) {
 	s.heading(needsInput(asks))
 	var rows []row
 	for _, ask := range asks {
-		rows = append(rows, row{marked: true, cells: []cell{{ask.ID, ""}, {string(ask.Kind), text.Yellow}, {s.age(ask.Since), text.Dim}, {ask.Who(), ""}}, rest: ask.Summary})
+		cells := []cell{{ask.ID, ""}, {string(ask.Kind), text.Yellow}, {s.age(ask.Since), text.Dim}, {ask.Who(), ""}}
+		rows = append(rows, row{marked: true, cells: cells, rest: ask.Summary})
 	}
 	s.table(rows)
 	s.wrap(text.Dim, " ", strings.Fields("`mage asks` lists the answers"))

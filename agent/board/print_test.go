@@ -18,8 +18,10 @@ func busy(now time.Time, said string) Board {
 	ago := func(minutes time.Duration) time.Time { return now.Add(-minutes * time.Minute) }
 	return Board{
 		Slots: []Slot{
-			{Slot: 1, Attention: attention.NeedsYou, State: "needs-you", Since: ago(2), Why: "permission", Card: new(42), Stage: "build", Title: "Retry uploads that time out" + said, Cost: 1.24},
-			{Slot: 2, Attention: attention.Working, State: "working", Since: ago(185), Why: "in the background" + said, Card: new(43), Stage: "review", Title: "Add a dark theme", Cost: 12.5},
+			{Slot: 1, Attention: attention.NeedsYou, State: "needs-you", Since: ago(2), Why: "permission",
+				Card: new(42), Stage: "build", Title: "Retry uploads that time out" + said, Cost: 1.24},
+			{Slot: 2, Attention: attention.Working, State: "working", Since: ago(185), Why: "in the background" + said,
+				Card: new(43), Stage: "review", Title: "Add a dark theme", Cost: 12.5},
 			{Slot: 3, State: stopped}, {Slot: 4, State: stopped},
 			{Slot: 12, State: "waiting", Since: ago(7), Why: "no card is ready" + said},
 			{Slot: 1, Host: "desk" + said, Attention: attention.Working, State: "working", Since: ago(9), Card: new(40), Title: "card/40-export"},
@@ -28,7 +30,8 @@ func busy(now time.Time, said string) Board {
 		Landing: []Landing{{39, 51, ago(4), "the main checkout has changes: commit or stash them" + said}},
 		Pools: []pool.Pool{{Name: "e2e" + said, Size: 1, Holders: []pool.Ticket{{Who: "slot 2", Step: "browser" + said, Since: ago(1)}},
 			Waiters: []pool.Ticket{{Who: "slot 1", Step: "browser", Since: now}}}},
-		Asks:     []inbox.Ask{{ID: "k7f2qab", Kind: inbox.Permission, Slot: 1, Card: 42, Agent: said, Since: ago(2), Summary: "Bash: npm install p-retry" + said}},
+		Asks: []inbox.Ask{{ID: "k7f2qab", Kind: inbox.Permission, Slot: 1, Card: 42, Agent: said, Since: ago(2),
+			Summary: "Bash: npm install p-retry" + said}},
 		Warnings: []string{"cannot read /home/dev/app/.git/slotkit/slots/4/session.json: delete it" + said},
 	}
 }

@@ -7,10 +7,11 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-// roomToRead is the fewest columns in which a row's free text is worth showing beside its cells.
-const roomToRead = 30
+// minRestWidth is the fewest columns in which a row's free text is shown beside its cells.
+const minRestWidth = 30
 
-// sheet lays out lines that are no wider than its terminal. All text passes through line, which keeps it text.
+// sheet lays out lines that are no wider than its terminal. All text passes through line, which removes control
+// characters.
 type sheet struct {
 	text.Terminal
 	now   time.Time
@@ -22,13 +23,13 @@ type cell struct {
 	style text.Style
 }
 
-// row is aligned cells, then free text. In a narrow terminal that moves to a line of its own.
+// row holds aligned cells followed by free text. In a narrow terminal the text moves to its own line.
 type row struct {
-	marked bool
-	cells  []cell
-	rest   string
-	whole  bool   // rest is wrapped, and not cut
-	note   string // on a further line
+	marked   bool
+	cells    []cell
+	rest     string
+	wrapRest bool   // wrap rest instead of truncating it
+	note     string // on a further line
 }
 
 func (s *sheet) line(cells ...cell) (line string) {
@@ -76,7 +77,8 @@ func (s *sheet) wrapAt(indent string, style text.Style, between string, words []
 		}
 		width := 0
 		for i, r := range line { // one word, such as a path, may be longer than a line
-			if width += text.Width(string(r)); i > len(indent) && width > s.Columns && s.Columns > 0 {
+			width += text.Width(string(r))
+			if i > len(indent) && width > s.Columns && s.Columns > 0 {
 				line, words = line[:i], append([]string{line[i:]}, words...)
 				break
 			}
@@ -89,7 +91,9 @@ func (s *sheet) fits(line string) bool { return s.Columns == 0 || text.Width(lin
 
 func (s *sheet) table(rows []row) {
 	const gap, indent = 2, "    "
-	widths, used, longest := map[int]int{}, gap, 0
+	widths := map[int]int{}
+	used := gap
+	longest := 0
 	for _, r := range rows {
 		longest = max(longest, text.Width(text.Line(r.rest)))
 		for i, c := range r.cells {
@@ -98,7 +102,7 @@ func (s *sheet) table(rows []row) {
 			}
 		}
 	}
-	beside := s.Columns == 0 || s.Columns-used >= min(roomToRead, longest)
+	beside := s.Columns == 0 || s.Columns-used >= min(minRestWidth, longest)
 	for _, r := range rows {
 		cells, rest := []cell{{"  ", ""}}, text.Line(r.rest)
 		if r.marked {
@@ -111,9 +115,9 @@ func (s *sheet) table(rows []row) {
 		switch {
 		case rest == "":
 			s.add(cells[:last]...)
-		case beside && (!r.whole || s.fits(strings.Repeat(" ", used)+rest)):
+		case beside && (!r.wrapRest || s.fits(strings.Repeat(" ", used)+rest)):
 			s.add(append(cells, cell{rest, ""})...)
-		case r.whole:
+		case r.wrapRest:
 			s.add(cells[:last]...)
 			s.wrapAt(indent, "", " ", strings.Fields(rest))
 		default:

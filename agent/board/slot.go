@@ -32,8 +32,9 @@ const stopped = "stopped"
 func ownSlots(clone state.Dir, claims []card.Claim) (slots []Slot, err error) {
 	slots = []Slot{}
 	for _, slot := range session.All(clone) {
-		row, unread := ownSlot(slot, claims)
-		slots, err = append(slots, row), errors.Join(err, unread)
+		row, readErr := ownSlot(slot, claims)
+		slots = append(slots, row)
+		err = errors.Join(err, readErr)
 	}
 	return slots, err
 }
@@ -47,22 +48,27 @@ func ownSlot(slot session.Slot, claims []card.Claim) (Slot, error) {
 	current := rec.PID != 0 || rec.Holds()
 	switch {
 	case !slot.Running():
-		// Its record stays as it was left, whoever has taken the card since.
+		// A stopped slot's record is stale if someone else has claimed the card since.
 		row.State = stopped
 		current = rec.Holds() && slices.ContainsFunc(claims, func(c card.Claim) bool { return c.State == card.Working && c.Lease == rec.Lease })
 	case need.State != attention.NeedsYou && rec.PID == 0 && status.Phase != "" && status.Phase != session.InSession:
-		row.State, row.Since, row.Why = string(status.Phase), status.Since, status.Detail
+		row.State = string(status.Phase)
+		row.Since = status.Since
+		row.Why = status.Detail
 	}
 	if current {
 		row.Cost = max(rec.Cost, meter.Cost())
 	}
 	if current && rec.Card != 0 {
-		row.Card, row.Title, row.Stage, row.PR = &rec.Card, rec.Title, cmp.Or(rec.Settled, rec.Stage), rec.PR
+		row.Card = &rec.Card
+		row.Title = rec.Title
+		row.Stage = cmp.Or(rec.Settled, rec.Stage)
+		row.PR = rec.PR
 	}
 	return row, errors.Join(recErr, meterErr, statusErr)
 }
 
-// otherSlots returns the slots of other clones, of which only their claims are known.
+// otherSlots returns the slots of other clones. Only their claims are visible from here.
 func otherSlots(me card.Owner, claims []card.Claim) (slots []Slot) {
 	for _, c := range claims {
 		if c.State != card.Working || c.Owner.Slot == 0 || c.Owner.Clone == me.Clone {
@@ -71,7 +77,9 @@ func otherSlots(me card.Owner, claims []card.Claim) (slots []Slot) {
 		row := Slot{Slot: c.Owner.Slot, Host: cmp.Or(c.Owner.Host, "another machine"), Attention: attention.Working, Since: c.Since,
 			Card: &c.Card, Title: c.Branch, PR: c.PR, Cost: c.Spent().Cost}
 		if c.Expired(time.Now()) {
-			row.Attention, row.Since, row.Why = attention.Unknown, c.Expires, "its lease ran out"
+			row.Attention = attention.Unknown
+			row.Since = c.Expires
+			row.Why = "its lease ran out"
 		} else if c.Waiting {
 			row.Attention = attention.NeedsYou
 		}

@@ -8,15 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-const tick = 500 * time.Millisecond
+const refreshInterval = 500 * time.Millisecond
 
 // Watch calls show with the board, and again whenever it has changed, until ctx ends.
 func (s *Source) Watch(ctx context.Context, show func(Board) error) error {
 	var last Board
-	return s.each(ctx, func(b Board) error {
+	return s.poll(ctx, func(b Board) error {
 		if reflect.DeepEqual(b, last) {
 			return nil
 		}
@@ -28,12 +29,12 @@ func (s *Source) Watch(ctx context.Context, show func(Board) error) error {
 // Draw keeps the board on a terminal's whole screen until ctx ends.
 func (s *Source) Draw(ctx context.Context, w io.Writer) error {
 	const (
-		enter, leave         = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l" // the other screen, with no cursor
+		enter, leave         = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l" // the alternate screen, with the cursor hidden
 		home, eraseLine, end = "\x1b[H", "\x1b[2K", "\x1b[J"
 	)
 	fmt.Fprint(w, enter)
 	defer fmt.Fprint(w, leave)
-	return s.each(ctx, func(b Board) error {
+	return s.poll(ctx, func(b Board) error {
 		terminal := text.TerminalOf(w)
 		lines := b.screen(terminal, time.Now())
 		_, err := fmt.Fprint(w, home+eraseLine+strings.Join(lines, "\n"+eraseLine)+"\n"+end)
@@ -41,7 +42,8 @@ func (s *Source) Draw(ctx context.Context, w io.Writer) error {
 	})
 }
 
-// screen is as many lines as leave the terminal's last row to the cursor. The count of asks is never cut off.
+// screen returns the lines that fit the terminal, leaving its last row for the cursor. The count of asks is never cut
+// off.
 func (b Board) screen(terminal text.Terminal, now time.Time) []string {
 	lines := b.lines(terminal, now)
 	keep := terminal.Rows - 2
@@ -57,16 +59,16 @@ func (b Board) screen(terminal text.Terminal, now time.Time) []string {
 	return s.lines
 }
 
-func (s *Source) each(ctx context.Context, show func(Board) error) error {
+func (s *Source) poll(ctx context.Context, show func(Board) error) error {
 	defer s.Follow(ctx)()
 	for {
-		b, _ := s.Read(ctx) // the warnings have the error
+		b, _ := s.Read(ctx) // b.Warnings includes the error
 		if ctx.Err() != nil {
 			return nil
 		}
 		if err := show(b); err != nil {
 			return err
 		}
-		pause(ctx, tick)
+		_ = clock.Sleep(ctx, refreshInterval) // the next pass checks ctx
 	}
 }

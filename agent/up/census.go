@@ -7,7 +7,7 @@ import (
 	"github.com/slotkit/slotkit/internal/state"
 )
 
-// census is what the slots of a clone are doing.
+// census summarises what the slots of a clone are doing.
 type census struct {
 	running   []int
 	spare     int   // how many of them would take the next card, or are paused as a new one would be
@@ -17,7 +17,8 @@ type census struct {
 
 func takeCensus(clone state.Dir) (c census) {
 	for _, slot := range session.All(clone) {
-		// What cannot be read counts as a slot that is starting.
+		// A slot whose files cannot be read counts as starting. This runs four times a second, so errors are not
+		// logged.
 		status, _ := slot.Status().Read()
 		rec, _ := slot.Record().Read()
 		switch {
@@ -37,10 +38,10 @@ func takeCensus(clone state.Dir) (c census) {
 
 func (c census) hasRoom(most int) bool { return len(c.running) < most && c.spare == 0 }
 
-// bears reports whether the machine can take another slot. It can always take the first.
-func (c census) bears(load, limit float64) bool { return len(c.running) == 0 || load < limit }
+// loadAllows reports whether the machine's load allows another slot. The first slot is always allowed.
+func (c census) loadAllows(load, limit float64) bool { return len(c.running) == 0 || load < limit }
 
-// next returns the slot to open: one that has a card to take back, else the lowest free one.
+// next returns the slot to open: one that died holding a card, or else the lowest free one.
 func (c census) next() int {
 	if len(c.abandoned) > 0 {
 		return c.abandoned[0]
@@ -57,7 +58,9 @@ func Missing(clone state.Dir, most int) (numbers []int) {
 	c := takeCensus(clone)
 	for len(c.running) < most {
 		n := c.next()
-		numbers, c.running, c.abandoned = append(numbers, n), append(c.running, n), c.abandoned[min(1, len(c.abandoned)):]
+		numbers = append(numbers, n)
+		c.running = append(c.running, n)
+		c.abandoned = c.abandoned[min(1, len(c.abandoned)):]
 	}
 	return numbers
 }

@@ -34,13 +34,16 @@ func (m Multiplexer) open(ctx context.Context, name, script string) error {
 		args = []string{"run", "--close-on-exit", "--name", name}
 	}
 	if out, err := exec.CommandContext(ctx, string(m), append(args, "--", "/bin/sh", script)...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%s cannot open a terminal for %s (%w: %s): run `mage up` inside a live %[1]s session, or `mage slot` in terminals of your own", m, name, err, strings.TrimSpace(string(out)))
+		return fmt.Errorf("%s cannot open a terminal for %s (%w: %s): "+
+			"run `mage up` inside a live %[1]s session, or `mage slot` in terminals of your own",
+			m, name, err, strings.TrimSpace(string(out)))
 	}
 	return nil
 }
 
-// writeLauncher writes the script that starts a slot with this process's environment. A multiplexer would give it the
-// server's, which lacks the tokens and the PATH of the person's shell, and arguments would show them in ps.
+// writeLauncher writes the script that starts a slot with this process's environment. A multiplexer would otherwise
+// give the slot its server's environment, which lacks the user's tokens and PATH. Passing them as arguments would show
+// them in ps.
 func writeLauncher(main string, slot session.Slot) (path string, err error) {
 	binary, err := os.Executable()
 	if err != nil {
@@ -49,19 +52,21 @@ func writeLauncher(main string, slot session.Slot) (path string, err error) {
 	var script strings.Builder
 	script.WriteString("rm -f \"$0\"\n")
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); passesOn(name) {
+		if name, value, _ := strings.Cut(entry, "="); shouldExport(name) {
 			fmt.Fprintf(&script, "export %s=%s\n", name, quoted(value))
 		}
 	}
-	// The shell outlasts Ctrl-C, since the terminal closes with it. After a failure it keeps the message in view.
+	// The shell must survive Ctrl-C, since the terminal closes when it exits. After a failure it waits, so that the
+	// message stays visible.
 	fmt.Fprintf(&script, "trap : INT\ncd %s && %s slot %d || { echo 'Press Enter to close.'; read -r line; }\n", quoted(main), quoted(binary), slot.N)
 	path = slot.State.Path("up", fmt.Sprintf("slot-%d.sh", slot.N))
 	return path, state.WriteFile(path, []byte(script.String()), 0o600)
 }
 
-// passesOn leaves out what describes this terminal, and what a shell keeps for itself.
-func passesOn(name string) bool {
-	own := []string{"TERM", "TMUX_PANE", "ZELLIJ_PANE_ID", "COLUMNS", "LINES", "GPG_TTY", "PWD", "OLDPWD", "SHLVL", "_", "SHELLOPTS", "BASHOPTS", "UID", "EUID", "PPID"}
+// shouldExport reports whether a slot inherits the variable. Those that describe this terminal or shell are left out.
+func shouldExport(name string) bool {
+	own := []string{"TERM", "TMUX_PANE", "ZELLIJ_PANE_ID", "COLUMNS", "LINES", "GPG_TTY",
+		"PWD", "OLDPWD", "SHLVL", "_", "SHELLOPTS", "BASHOPTS", "UID", "EUID", "PPID"}
 	return syntax.ValidName(name) && !slices.Contains(own, name)
 }
 

@@ -1,4 +1,4 @@
-// Package up opens slots in a terminal multiplexer as the queue calls for them.
+// Package up opens slots in a terminal multiplexer as cards become ready.
 package up
 
 import (
@@ -6,23 +6,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
 const (
-	beat = 250 * time.Millisecond
-	// startLimit is how long a slot may take to report in.
-	startLimit = 30 * time.Second
-	// A slot that is opened maxOpenings times within relapse keeps dying, and would be opened for ever.
+	pollInterval = 250 * time.Millisecond
+	// startTimeout is how long a new slot may take to write its status.
+	startTimeout = 30 * time.Second
+	// A slot that is opened maxOpenings times within crashWindow is in a crash loop, and is not opened again.
 	maxOpenings = 3
-	relapse     = time.Minute
+	crashWindow = time.Minute
 )
 
 // Options says when another slot may open.
@@ -38,13 +41,13 @@ func stopPath(clone state.Dir) string { return clone.Path("up", "stop") }
 // opener is the process behind `mage up`.
 type opener struct {
 	Options
-	q      *card.Queue
-	mux    Multiplexer
-	said   string
-	opened map[int][]time.Time // lately, by slot
+	q        *card.Queue
+	mux      Multiplexer
+	lastLine string
+	opened   map[int][]time.Time // recent start times, by slot
 
-	wanted          bool // as of the last look at the queue
-	looked, changed time.Time
+	foundWork         bool // the last poll of the queue found work
+	polledAt, changed time.Time
 }
 
 // Run opens slots until ctx ends or Stop is called. The slots outlive it.
@@ -56,18 +59,22 @@ func Run(ctx context.Context, q *card.Queue, mux Multiplexer, o Options) error {
 		return err
 	}
 	defer lock.Release()
-	_ = os.Remove(stopPath(q.State)) // a request to an earlier process
+	// A stop request that is already there was meant for an earlier process.
+	if err := os.Remove(stopPath(q.State)); !errors.Is(err, fs.ErrNotExist) {
+		logging.Dropped(err, "remove the old stop request")
+	}
 	u := &opener{Options: o, q: q, mux: mux, opened: map[int][]time.Time{}}
-	u.say(fmt.Sprintf("Opening up to %s in %s as cards are ready. Ctrl-C leaves them running; `mage up --stop` lets each finish its card.", text.Count(o.Max, "slot"), mux))
-	for !u.stopped() {
+	u.logOnce(fmt.Sprintf("Opening up to %s in %s as cards are ready. Ctrl-C leaves them running; `mage up --stop` lets each finish its card.",
+		text.Count(o.Max, "slot"), mux))
+	for !u.stopRequested() {
 		if err := u.round(ctx); err != nil && ctx.Err() == nil {
 			return err
 		}
-		if !rest(ctx) {
-			return nil
+		if clock.Sleep(ctx, pollInterval) != nil {
+			return nil //nolint:nilerr // Ctrl-C is a normal way to end
 		}
 	}
-	u.say("Stopped.")
+	u.logOnce("Stopped.")
 	return nil
 }
 
@@ -76,7 +83,7 @@ func Stop(ctx context.Context, clone state.Dir) (asked []session.Slot, err error
 	if err := state.WriteFile(stopPath(clone), nil, 0o600); err != nil {
 		return nil, err
 	}
-	// A slot that Run is just opening shows only on a later pass.
+	// Repeat until Run has exited, since a slot that it is still opening appears only on a later pass.
 	for more := true; more; {
 		more = state.Held(lockPath(clone))
 		for _, slot := range session.All(clone) {
@@ -90,21 +97,21 @@ func Stop(ctx context.Context, clone state.Dir) (asked []session.Slot, err error
 				asked = append(asked, slot)
 			}
 		}
-		if more && !rest(ctx) {
+		if more && clock.Sleep(ctx, pollInterval) != nil {
 			return asked, ctx.Err()
 		}
 	}
 	return asked, nil
 }
 
-func (u *opener) stopped() bool {
+func (u *opener) stopRequested() bool {
 	_, err := os.Stat(stopPath(u.q.State))
 	return err == nil
 }
 
-func (u *opener) say(line string) {
-	if line != u.said && line != "" {
-		u.said = line
+func (u *opener) logOnce(line string) {
+	if line != u.lastLine && line != "" {
+		u.lastLine = line
 		fmt.Fprintln(u.Log, text.Line(line))
 	}
 }
@@ -113,7 +120,7 @@ func rest(ctx context.Context) (goOn bool) {
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(beat):
+	case <-time.After(pollInterval):
 		return true
 	}
 }
@@ -124,16 +131,16 @@ func (u *opener) round(ctx context.Context) error {
 	if !c.hasRoom(u.Max) {
 		return nil
 	}
-	wanted, err := u.wants(ctx, c)
+	wanted, err := u.hasWork(ctx, c)
 	switch {
 	case card.IsTransient(err):
-		u.say("Waiting: " + err.Error())
+		u.logOnce("Waiting: " + err.Error())
 		return nil
 	case err != nil:
 		return err
 	case !wanted:
 		if len(c.running) == 0 {
-			u.say("Waiting for a card.")
+			u.logOnce("Waiting for a card.")
 		}
 		return nil
 	}
@@ -141,44 +148,48 @@ func (u *opener) round(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the machine's load; start slots with `mage slot`: %w", err)
 	}
-	if !c.bears(load, u.Load) {
-		u.say(fmt.Sprintf("A card is ready, but the load is not under %g per core (--load sets that).", u.Load))
+	if !c.loadAllows(load, u.Load) {
+		u.logOnce(fmt.Sprintf("A card is ready, but the load is not under %g per core (--load sets that).", u.Load))
 		return nil
 	}
-	if u.stopped() {
+	if u.stopRequested() {
 		return nil
 	}
 	return u.open(ctx, session.Slot{N: c.next(), State: u.q.State})
 }
 
-// wants reports whether a new slot would have work. It asks the forge no more often than a waiting slot does.
-func (u *opener) wants(ctx context.Context, c census) (bool, error) {
+// hasWork reports whether a new slot would have work. It polls the forge no more often than a waiting slot does.
+func (u *opener) hasWork(ctx context.Context, c census) (bool, error) {
 	if len(c.running) == 0 && len(c.abandoned) > 0 {
 		return true, nil
 	}
 	changed := u.q.Changed()
-	if changed.Equal(u.changed) && time.Since(u.looked) < u.q.Pace() {
-		return u.wanted, nil
+	if changed.Equal(u.changed) && time.Since(u.polledAt) < u.q.Pace() {
+		return u.foundWork, nil
 	}
-	u.wanted, u.looked, u.changed = false, time.Now(), changed
+	u.foundWork = false
+	u.polledAt = time.Now()
+	u.changed = changed
 	outlook, err := u.q.Look(ctx, u.q.Slot(c.next()), nil, 1)
-	if u.wanted = len(outlook.Ready) > 0; err != nil || u.wanted || len(c.running) > 0 {
-		return u.wanted, err
+	u.foundWork = len(outlook.Ready) > 0
+	if err != nil || u.foundWork || len(c.running) > 0 {
+		return u.foundWork, err
 	}
-	// Slots do the landing.
+	// A handed-off card is work too, since slots do the landing.
 	claims, err := u.q.Claims(ctx)
-	u.wanted = slices.ContainsFunc(claims, func(c card.Claim) bool { return c.State == card.HandedOff })
-	return u.wanted, err
+	u.foundWork = slices.ContainsFunc(claims, func(c card.Claim) bool { return c.State == card.HandedOff })
+	return u.foundWork, err
 }
 
-// open returns once the slot has reported in, so that the next census counts it.
+// open starts a slot and waits until it has written its status, so that the next census counts it.
 func (u *opener) open(ctx context.Context, slot session.Slot) error {
 	began := time.Now()
-	lately := slices.DeleteFunc(u.opened[slot.N], func(at time.Time) bool { return began.Sub(at) > relapse })
-	if len(lately) == maxOpenings {
+	recent := slices.DeleteFunc(u.opened[slot.N], func(at time.Time) bool { return began.Sub(at) > crashWindow })
+	if len(recent) == maxOpenings {
 		return fmt.Errorf("slot %d ended %d times within a minute: run `mage slot %[1]d` to see why", slot.N, maxOpenings)
 	}
-	u.opened[slot.N], u.looked = append(lately, began), time.Time{}
+	u.opened[slot.N] = append(recent, began)
+	u.polledAt = time.Time{}
 	script, err := writeLauncher(u.q.Main, slot)
 	if err != nil {
 		return err
@@ -187,9 +198,9 @@ func (u *opener) open(ctx context.Context, slot session.Slot) error {
 	if err := u.mux.open(ctx, fmt.Sprint("slot ", slot.N), script); err != nil {
 		return err
 	}
-	for time.Since(began) < startLimit && rest(ctx) {
+	for time.Since(began) < startTimeout && clock.Sleep(ctx, pollInterval) == nil {
 		if status, _ := slot.Status().Read(); status.Since.After(began) {
-			u.say(fmt.Sprintf("%s Opened slot %d.", began.Format("15:04:05"), slot.N))
+			u.logOnce(fmt.Sprintf("%s Opened slot %d.", began.Format("15:04:05"), slot.N))
 			return nil
 		}
 	}

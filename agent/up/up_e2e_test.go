@@ -25,14 +25,16 @@ type shop struct {
 
 func newShop(t *testing.T, multiplexer string) shop {
 	t.Parallel()
-	r := testrig.New(t).Init("it's a #{shop}", "slotkit.toml", fmt.Sprintf("[agent]\ncommand = [%q, 'stand-in']\n[plan]\napproval = 'off'\n", testrig.Binary(t)))
+	r := testrig.New(t).Init("it's a #{shop}", "slotkit.toml",
+		fmt.Sprintf("[agent]\ncommand = [%q, 'stand-in']\n[plan]\napproval = 'off'\n", testrig.Binary(t)))
 	testrig.Must(t, os.Symlink(testrig.Tool(t, multiplexer), r.Path("bin", multiplexer)))
 	return shop{r, state.Dir(r.Root + "/.git/slotkit")}
 }
 
 // add files a card whose session waits for finish.
 func (s shop) add(name string) {
-	s.Slotkit("card", "add", name, "--body", fmt.Sprintf("```stand-in\nrun printf %%s \"$TOKEN\" >%s; until test -e %s; do sleep 0.1; done\n```", name, s.Path("finish")))
+	s.Slotkit("card", "add", name, "--body",
+		fmt.Sprintf("```stand-in\nrun printf %%s \"$TOKEN\" >%s; until test -e %s; do sleep 0.1; done\n```", name, s.Path("finish")))
 }
 
 func (s shop) finish() { s.Write("../finish", "") }

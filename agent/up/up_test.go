@@ -50,7 +50,7 @@ func TestAnotherSlotOpensOnlyWhenAllAreBusy(t *testing.T) {
 
 func TestLoadHoldsBackAllButTheFirst(t *testing.T) {
 	one := census{running: []int{1}}
-	testrig.Equal(t, []bool{census{}.bears(9, 0.75), one.bears(0.74, 0.75), one.bears(0.75, 0.75)}, []bool{true, true, false})
+	testrig.Equal(t, []bool{census{}.loadAllows(9, 0.75), one.loadAllows(0.74, 0.75), one.loadAllows(0.75, 0.75)}, []bool{true, true, false})
 }
 
 func TestWithoutAMultiplexerTheCommandsArePrinted(t *testing.T) {
@@ -72,8 +72,9 @@ func TestAMultiplexerThatFails(t *testing.T) {
 	t.Parallel()
 	for tmux, want := range map[string]string{
 		"echo no server running; exit 1": "(exit status 1: no server running): run `mage up` inside a live tmux session",
-		// The slot reports in, and is gone.
-		`mkdir -p .git/slotkit/slots/1; echo '{"version":1,"data":{"Since":"2999-01-01T00:00:00Z"}}' >.git/slotkit/slots/1/status.json`: "slot 1 ended 3 times within a minute",
+		// The slot writes its status, and exits.
+		`mkdir -p .git/slotkit/slots/1; ` +
+			`echo '{"version":1,"data":{"Since":"2999-01-01T00:00:00Z"}}' >.git/slotkit/slots/1/status.json`: "slot 1 ended 3 times within a minute",
 	} {
 		r := testrig.New(t).Init("repo").With("TMUX=double")
 		testrig.Must(t, os.WriteFile(r.Path("bin", "tmux"), []byte("#!/bin/sh\n"+tmux+"\n"), 0o700))

@@ -11,19 +11,19 @@ import (
 )
 
 // vacate saves the work, and leaves the worktree clean and detached at commit.
-func (v *visit) vacate(ctx context.Context, commit string) error {
+func (v *operation) vacate(ctx context.Context, commit string) error {
 	if err := v.save(ctx); err != nil {
 		return err
 	}
-	// A session that changed setup's inputs has likely changed its outputs as well.
-	if v.memory.Setup != "" && (v.memory.Setup != v.inputs(v.index) || slices.ContainsFunc(v.changed, v.isInput)) {
-		v.memory.Setup = ""
+	// A session that changed setup's inputs has probably changed its outputs too, so setup must run again.
+	if v.record.Setup != "" && (v.record.Setup != v.setupDigest(v.index) || slices.ContainsFunc(v.changed, v.isSetupInput)) {
+		v.record.Setup = ""
 	}
-	v.memory.Saved = ""
-	if err := v.remember(); err != nil {
+	v.record.Saved = ""
+	if err := v.writeRecord(); err != nil {
 		return err
 	}
-	if err := v.wipe(ctx, v.survey); err != nil {
+	if err := v.wipe(ctx, v.status); err != nil {
 		return err
 	}
 	if commit != v.head {
@@ -32,23 +32,24 @@ func (v *visit) vacate(ctx context.Context, commit string) error {
 		}
 	}
 	if commit != v.head || len(v.changed) > 0 {
-		if err := v.moveExposed(ctx); err != nil {
+		if err := v.moveUnignored(ctx); err != nil {
 			return err
 		}
 	}
-	v.memory.Given = commit
-	return v.remember()
+	v.record.Given = commit
+	return v.writeRecord()
 }
 
 // wipe detaches HEAD and undoes all changes, in the submodules too.
-func (v *visit) wipe(ctx context.Context, s *survey) error {
+func (v *operation) wipe(ctx context.Context, s *status) error {
 	// HEAD leaves the branch before any file changes, so that a half-wiped worktree is never saved as the card's.
 	if s.branch != "" && s.head != "" {
 		if _, err := s.repo.Internal().Run(ctx, "update-ref", "--no-deref", "-m", "slotkit: leave "+s.branch, "HEAD", s.head); err != nil {
 			return err
 		}
 	}
-	// Git's own --abort would move the branch, and --quit would put an autostash on the stash that worktrees share.
+	// Remove the state files directly. Git's --abort would move the branch, and --quit would put an autostash on the
+	// stash that all worktrees share.
 	for _, path := range s.unfinished {
 		if err := os.RemoveAll(path); err != nil {
 			return err
@@ -58,17 +59,17 @@ func (v *visit) wipe(ctx context.Context, s *survey) error {
 		return err
 	}
 	for _, sub := range s.submodules {
-		if err := v.wipe(ctx, sub.survey); err != nil {
+		if err := v.wipe(ctx, sub.status); err != nil {
 			return err
 		}
 	}
 	if len(s.changed) == 0 && !s.interrupted() {
 		return nil
 	}
-	if err := v.moveAny(s, v.private(ctx, s), "is listed in worktree.copy"); err != nil {
+	if err := v.moveAny(s, v.privateFiles(ctx, s), "is listed in worktree.copy"); err != nil {
 		return err
 	}
-	// Cleaning comes first, while the ignore rules are still those that the files were saved by.
+	// Clean before the reset, while the ignore rules are still those that applied when the files were saved.
 	if _, err := s.repo.Run(ctx, "clean", "--quiet", "--force", "-d"); err != nil {
 		return fmt.Errorf("cannot clean %s; its files are saved, so delete what git names: %w", s.repo.Root, err)
 	}
@@ -80,24 +81,25 @@ func (v *visit) wipe(ctx context.Context, s *survey) error {
 	return err
 }
 
-// checkOut goes from a clean worktree to commit. What git would overwrite, ignored or not, is moved aside.
-func (v *visit) checkOut(ctx context.Context, commit string, how ...string) error {
+// checkOut checks out commit in a clean worktree. Files that git would overwrite, ignored or not, are moved aside.
+func (v *operation) checkOut(ctx context.Context, commit string, how ...string) error {
 	args := slices.Concat([]string{"checkout", "--quiet", "--no-overwrite-ignore"}, how, []string{commit, "--"})
-	_, refusal := v.repo.Internal().Run(ctx, args...)
-	if refusal == nil {
+	_, firstErr := v.repo.Internal().Run(ctx, args...)
+	if firstErr == nil {
 		return nil
 	}
-	if err := v.clearWay(ctx, commit); err != nil {
-		return errors.Join(refusal, err)
+	if err := v.moveObstacles(ctx, commit); err != nil {
+		return errors.Join(firstErr, err)
 	}
 	_, err := v.repo.Internal().Run(ctx, slices.Insert(args, 1, "--force")...)
 	return err
 }
 
-// clearWay moves aside what is not in the index, and stands where a tree has a file.
-func (v *visit) clearWay(ctx context.Context, tree string) error {
-	// Seen from the tree, a file that the index lacks is deleted.
-	arriving, err := v.repo.Paths(ctx, "diff-index", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none", "--diff-filter=DT", tree, "--")
+// moveObstacles moves aside untracked files that are at paths where tree has a file.
+func (v *operation) moveObstacles(ctx context.Context, tree string) error {
+	// In a diff from the tree to the index, a file that the index lacks shows as deleted.
+	arriving, err := v.repo.Paths(ctx, "diff-index", "--cached", "--name-only", "-z", "--no-renames",
+		"--ignore-submodules=none", "--diff-filter=DT", tree, "--")
 	for _, path := range arriving {
 		if obstacle := v.obstacle(path); obstacle != "" {
 			if err := v.moveOut(obstacle, "is in the way of a tracked file"); err != nil {
@@ -108,8 +110,8 @@ func (v *visit) clearWay(ctx context.Context, tree string) error {
 	return err
 }
 
-// obstacle returns what is at path, or the file that stands where it needs a folder, or "".
-func (v *visit) obstacle(path string) string {
+// obstacle returns path if it exists, or the file that is where path needs a folder, or "".
+func (v *operation) obstacle(path string) string {
 	at := ""
 	for name := range strings.SplitSeq(path, "/") {
 		at = filepath.Join(at, name)
@@ -122,12 +124,12 @@ func (v *visit) obstacle(path string) string {
 	return at
 }
 
-// moveExposed moves aside what only the last checkout's rules ignored. It is in no ref, and the next card would
-// commit it.
-func (v *visit) moveExposed(ctx context.Context) error {
+// moveUnignored moves aside files that only the previous checkout's rules ignored. No ref holds them, and the next card
+// would commit them.
+func (v *operation) moveUnignored(ctx context.Context) error {
 	exposed, err := v.repo.Paths(ctx, "ls-files", "--others", "--exclude-standard", "--directory", "--no-empty-directory", "-z")
 	for _, path := range exposed {
-		v.memory.Setup = ""
+		v.record.Setup = ""
 		if err := v.moveOut(filepath.Clean(path), "is no longer ignored"); err != nil {
 			return err
 		}

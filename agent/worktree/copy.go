@@ -16,16 +16,17 @@ import (
 
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
-// copied is a worktree.copy file, by the stamps of the original and of the copy when the worktree was last prepared.
+// copied records the stamps of a worktree.copy file and of its copy, from when the worktree was last prepared.
 type copied struct {
 	Original, Copy string
 	Adapted        bool // worktree.setup changed the copy
 }
 
-// stamp changes whenever a file does. It is "" for a missing one.
+// stamp returns a file's size, time and mode, to detect changes. It returns "" for a missing file.
 func stamp(dir, file string) string {
 	info, err := os.Stat(filepath.Join(dir, file))
 	if err != nil {
@@ -34,44 +35,48 @@ func stamp(dir, file string) string {
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode())
 }
 
-// covers reports whether one of the globs names the file or a folder above it.
-func covers(globs []string, file string) bool {
+// matchesAny reports whether one of the globs names the file or a folder above it.
+func matchesAny(globs []string, file string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		return doublestar.MatchUnvalidated(path.Clean(glob), file) || doublestar.MatchUnvalidated(path.Join(glob, "**"), file)
 	})
 }
 
 // copyFiles makes the worktree.copy files match the main checkout's. A copy that a session edited is moved aside.
-func (v *visit) copyFiles(ctx context.Context) error {
+func (v *operation) copyFiles(ctx context.Context) error {
 	files, err := v.originals(ctx)
-	if err != nil || len(files)+len(v.memory.Copies) == 0 {
+	if err != nil || len(files)+len(v.record.Copies) == 0 {
 		return err
 	}
-	before := v.memory.Copies
-	v.memory.Copies = map[string]copied{}
+	before := v.record.Copies
+	v.record.Copies = map[string]copied{}
 	for _, file := range files {
 		was, now := before[file], copied{Original: stamp(v.ws.Main, file), Copy: stamp(v.Dir, file)}
-		if delete(before, file); was.Original == now.Original && was.Copy == now.Copy {
-			v.memory.Copies[file] = was
+		delete(before, file)
+		if was.Original == now.Original && was.Copy == now.Copy {
+			v.record.Copies[file] = was
 			continue
 		}
 		if err := v.copyFile(file, now.Copy != "" && now.Copy != was.Copy); err != nil {
-			return fmt.Errorf("worktree.copy cannot bring %s: %w", file, err)
+			return fmt.Errorf("cannot copy %s, which worktree.copy lists: %w", file, err)
 		}
 		if was.Adapted {
-			v.memory.Setup = ""
+			v.record.Setup = ""
 		}
-		v.memory.Copies[file] = copied{Original: now.Original, Copy: stamp(v.Dir, file)}
+		v.record.Copies[file] = copied{Original: now.Original, Copy: stamp(v.Dir, file)}
 	}
 	for file, was := range before {
 		if stamp(v.Dir, file) == was.Copy {
-			_ = os.Remove(filepath.Join(v.Dir, file)) // its original is gone, or no longer listed
+			// Its original is gone, or no longer listed.
+			if err := os.Remove(filepath.Join(v.Dir, file)); !errors.Is(err, fs.ErrNotExist) {
+				logging.Dropped(err, "remove an old worktree.copy file", "worktree", v.Dir)
+			}
 		}
 	}
-	return v.remember()
+	return v.writeRecord()
 }
 
-func (v *visit) copyFile(file string, edited bool) error {
+func (v *operation) copyFile(file string, edited bool) error {
 	original, duplicate := filepath.Join(v.ws.Main, file), filepath.Join(v.Dir, file)
 	info, statErr := os.Stat(original)
 	content, readErr := os.ReadFile(original)
@@ -88,15 +93,15 @@ func (v *visit) copyFile(file string, edited bool) error {
 	return state.WriteFile(duplicate, content, info.Mode().Perm())
 }
 
-// originals lists the main checkout's files that worktree.copy names, all of which the worktree must ignore. Tracked
-// files that a glob happens to take in, such as .env.example, come with the checkout and are left out.
-func (v *visit) originals(ctx context.Context) (files []string, err error) {
+// originals lists the main checkout's files that worktree.copy names. The worktree must ignore all of them. Tracked
+// files that a glob happens to match, such as .env.example, come with the checkout and are left out.
+func (v *operation) originals(ctx context.Context) (files []string, err error) {
 	globs := v.ws.Config.Worktree.Copy
 	for _, glob := range globs {
 		for _, pattern := range []string{path.Clean(glob), path.Join(glob, "**")} {
 			found, err := doublestar.Glob(mainFS{os.DirFS(v.ws.Main), v.ws.Main, Folder(v.ws)}, pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 			if err != nil {
-				return nil, exit.Usagef("worktree.copy in slotkit.toml holds %q, which is no glob: %w", glob, err)
+				return nil, exit.Usagef("worktree.copy in slotkit.toml holds %q, which is not a valid glob: %w", glob, err)
 			}
 			files = append(files, found...)
 		}
@@ -115,7 +120,7 @@ func (v *visit) originals(ctx context.Context) (files []string, err error) {
 	}
 	ignored := strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
 	for _, file := range files {
-		if _, ok := slices.BinarySearch(ignored, file); !ok && (slices.Contains(globs, file) || !v.committed(ctx, file)) {
+		if _, ok := slices.BinarySearch(ignored, file); !ok && (slices.Contains(globs, file) || !v.isCommitted(ctx, file)) {
 			return nil, exit.Usagef("worktree.copy lists %s, which git does not ignore on the base branch, so a session could commit it: "+
 				"add it to .git/info/exclude or to the base's .gitignore, or take it out of slotkit.toml", file)
 		}
@@ -123,7 +128,7 @@ func (v *visit) originals(ctx context.Context) (files []string, err error) {
 	return ignored, nil
 }
 
-// mainFS is the main checkout, where ** enters neither git's folder nor other checkouts, such as the slots' own.
+// mainFS reads the main checkout. It hides .git and nested checkouts, such as the slots' worktrees, from ** globs.
 type mainFS struct {
 	fs.FS
 	root, slots string

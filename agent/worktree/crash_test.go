@@ -42,7 +42,7 @@ func TestDeathAfterAnyGitCallLosesNothing(t *testing.T) {
 				work := fmt.Sprintln("round", n)
 				s.Write("a.txt", work, "new/c.txt", work)
 				if step == "switch" {
-					s.park()
+					s.vacate()
 				}
 				lift := ration(n)
 				if step == "switch" {

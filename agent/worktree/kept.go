@@ -14,7 +14,7 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 )
 
-// keptRefs starts the refs of work that does not come back by itself. Nothing ever deletes them.
+// keptRefs is the prefix of the refs for work that is not restored automatically. They are never deleted.
 const keptRefs = git.Private + "kept/"
 
 func keptFolder(slots string) string { return filepath.Join(slots, "kept") }
@@ -27,15 +27,15 @@ func keptRef(card int, commit string) string {
 	return keptRefs + cardOwner(card) + "/" + git.Short(commit)
 }
 
-// owner names whose work the worktree was found with, in refs and folders.
-func (v *visit) owner() string {
-	if v.survey != nil && v.card() != 0 {
+// owner returns the card or slot that the work in the worktree belongs to, as named in refs and folders.
+func (v *operation) owner() string {
+	if v.status != nil && v.card() != 0 {
 		return cardOwner(v.card())
 	}
 	return slotOwner(v.name)
 }
 
-func put(ctx context.Context, repo *git.Repo, ref, commit string) error {
+func setRef(ctx context.Context, repo *git.Repo, ref, commit string) error {
 	_, err := repo.Internal().Run(ctx, "update-ref", ref, commit)
 	return err
 }
@@ -45,12 +45,12 @@ func digest(parts ...string) string {
 }
 
 // relative turns a path in the worktree or in one of its submodules into one from the worktree's root.
-func (v *visit) relative(s *survey, path string) string {
+func (v *operation) relative(s *status, path string) string {
 	return strings.TrimPrefix(filepath.Join(s.repo.Root, path), v.Dir+"/")
 }
 
 // moveAny moves aside those of the paths in s that exist.
-func (v *visit) moveAny(s *survey, paths []string, why string) error {
+func (v *operation) moveAny(s *status, paths []string, why string) error {
 	for _, path := range paths {
 		if exists(s.repo.Root, path) {
 			if err := v.moveOut(v.relative(s, path), why); err != nil {
@@ -61,13 +61,13 @@ func (v *visit) moveAny(s *survey, paths []string, why string) error {
 	return nil
 }
 
-// moveOut is moveAside for a path in the worktree.
-func (v *visit) moveOut(path, why string) error {
+// moveOut moves aside a path that is relative to the worktree.
+func (v *operation) moveOut(path, why string) error {
 	return v.moveAside(filepath.Join(v.Dir, path), path, why)
 }
 
-// moveAside moves what no ref can hold into this visit's folder under kept/.
-func (v *visit) moveAside(path, name, why string) (err error) {
+// moveAside moves files that no ref can hold into this operation's folder under kept/.
+func (v *operation) moveAside(path, name, why string) (err error) {
 	if v.aside == "" {
 		owner := filepath.Join(keptFolder(Folder(v.ws)), v.owner())
 		if err := os.MkdirAll(owner, 0o700); err != nil {
@@ -89,11 +89,12 @@ func (v *visit) moveAside(path, name, why string) (err error) {
 	return nil
 }
 
-// keptNotes tells a card's session what is kept for it.
-func (v *visit) keptNotes(ctx context.Context, card int) (notes []string, err error) {
+// keptNotes returns notes for the card's brief about the work that is kept for it.
+func (v *operation) keptNotes(ctx context.Context, card int) (notes []string, err error) {
 	refs, err := refsUnder(ctx, v.repo, keptRefs+cardOwner(card))
 	if len(refs) > 0 {
-		notes = append(notes, fmt.Sprintf("Earlier work on this card that is not on the branch is kept as %s (newest first): `git show REF` shows it.", some(refs)))
+		notes = append(notes, fmt.Sprintf("Earlier work on this card that is not on the branch is kept as %s (newest first): "+
+			"`git show REF` shows it.", listSome(refs)))
 	}
 	if dir := filepath.Join(keptFolder(Folder(v.ws)), cardOwner(card)); exists(dir) {
 		notes = append(notes, fmt.Sprintf("Files of an earlier attempt that git could not hold, such as nested repositories, are in %s.", dir))
@@ -106,8 +107,8 @@ func refsUnder(ctx context.Context, repo *git.Repo, prefix string) ([]string, er
 	return strings.Fields(refs), err
 }
 
-// some lists the first few of many names.
-func some(names []string) string {
+// listSome joins the first few names, and counts the rest.
+func listSome(names []string) string {
 	const most = 5
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)

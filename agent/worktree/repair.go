@@ -14,13 +14,14 @@ import (
 	"github.com/slotkit/slotkit/internal/state"
 )
 
-// staleAfter is the age at which a lock file in a worktree between sessions has no owner. An editor that watches the
-// worktree takes git's locks too, for moments.
+// staleAfter is the age at which a git lock file in an idle worktree counts as stale. A newer one may belong to an
+// editor that watches the worktree, which takes git's locks briefly.
 const staleAfter = 2 * time.Second
 
-// open returns the worktree, repaired. A sound one costs no git process. `git worktree prune` and `repair` are of no
-// use here: both reach a person's other worktrees, and prune drops the HEAD, index and submodules of a deleted one.
-func (v *visit) open(ctx context.Context, commit string) (*git.Repo, error) {
+// open returns the worktree, after repairing it if needed. An intact worktree needs no git process. It avoids `git
+// worktree prune` and `repair`: both affect the user's other worktrees, and prune drops the HEAD, index and submodules
+// of a deleted one.
+func (v *operation) open(ctx context.Context, commit string) (*git.Repo, error) {
 	common := v.ws.Repo.Common
 	if within(v.ws.Main, v.Dir) && v.ws.Main != v.ws.Repo.Root || within(common, v.Dir) || Folder(v.ws) == v.ws.Main {
 		return nil, exit.Usagef("%s would overlap the main checkout: set worktree.dir in slotkit.toml to a folder of its own", v.Dir)
@@ -31,9 +32,9 @@ func (v *visit) open(ctx context.Context, commit string) (*git.Repo, error) {
 	switch {
 	case mutual && !within(link, common):
 		return nil, exit.Usagef("%s is a worktree of another clone: set worktree.dir in slotkit.toml to a folder of this clone's own", v.Dir)
-	case mutual && sound(link):
+	case mutual && isIntact(link):
 		return v.attach(ctx, link)
-	case link != "" && sound(moved) && (!exists(backlinkOf(moved)) || backlinkOf(moved) == v.Dir): // the clone or the worktree was moved
+	case link != "" && isIntact(moved) && (!exists(backlinkOf(moved)) || backlinkOf(moved) == v.Dir): // the clone or the worktree was moved
 		if err := errors.Join(writeLink(v.Dir, moved), writeBacklink(moved, v.Dir)); err != nil {
 			return nil, err
 		}
@@ -48,7 +49,7 @@ func (v *visit) open(ctx context.Context, commit string) (*git.Repo, error) {
 			return nil, err
 		}
 	}
-	if sound(gitDir) {
+	if isIntact(gitDir) {
 		return v.rebuild(ctx, gitDir)
 	}
 	if gitDir != "" {
@@ -59,13 +60,13 @@ func (v *visit) open(ctx context.Context, commit string) (*git.Repo, error) {
 	return v.create(ctx, commit)
 }
 
-func (v *visit) create(ctx context.Context, commit string) (*git.Repo, error) {
+func (v *operation) create(ctx context.Context, commit string) (*git.Repo, error) {
 	if slots := Folder(v.ws); within(slots, v.ws.Main) && !exists(slots, ".gitignore") {
 		if err := state.WriteFile(filepath.Join(slots, ".gitignore"), []byte("*\n"), 0o644); err != nil {
 			return nil, err
 		}
 	}
-	// One `git worktree add` fails on the half-written files of another.
+	// Concurrent `git worktree add` calls fail on each other's half-written files.
 	lock, err := state.Await(ctx, v.ws.State.Path("worktrees", "add.lock"))
 	if err != nil {
 		return nil, err
@@ -75,22 +76,22 @@ func (v *visit) create(ctx context.Context, commit string) (*git.Repo, error) {
 		return nil, fmt.Errorf("cannot create the worktree %s (worktree.dir in slotkit.toml chooses the place): %w", v.Dir, err)
 	}
 	gitDir := linkOf(v.Dir)
-	if err := memoryOf(gitDir).Write(memory{Given: commit}); err != nil {
+	if err := recordFile(gitDir).Write(record{Given: commit}); err != nil {
 		return nil, err
 	}
 	return v.attach(ctx, gitDir)
 }
 
-// rebuild brings back a deleted folder from its index, so that staged files and commits on no branch can be saved.
-func (v *visit) rebuild(ctx context.Context, gitDir string) (*git.Repo, error) {
-	if err := errors.Join(os.MkdirAll(v.Dir, 0o755), os.RemoveAll(memoryOf(gitDir).Path)); err != nil {
+// rebuild restores a deleted folder from its index, so that staged files and commits on no branch can be saved.
+func (v *operation) rebuild(ctx context.Context, gitDir string) (*git.Repo, error) {
+	if err := errors.Join(os.MkdirAll(v.Dir, 0o755), os.RemoveAll(recordFile(gitDir).Path)); err != nil {
 		return nil, err
 	}
 	repo, err := v.attach(ctx, gitDir)
 	if err != nil {
 		return nil, err
 	}
-	// The link comes last: without it, a folder that is only partly back cannot pass for one whose files were deleted.
+	// Write the link last, so that a partly restored folder is not mistaken for a worktree whose files were deleted.
 	unlinked := repo.With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+v.Dir)
 	if _, err := readIndex(ctx, unlinked); err != nil {
 		return nil, err
@@ -99,24 +100,24 @@ func (v *visit) rebuild(ctx context.Context, gitDir string) (*git.Repo, error) {
 		return nil, err
 	}
 	v.rebuilt = true
-	fmt.Fprintf(v.log, "%s was missing and is back\n", v.Dir)
+	fmt.Fprintf(v.log, "%s was missing and has been restored\n", v.Dir)
 	return repo, writeLink(v.Dir, gitDir)
 }
 
-func (v *visit) attach(ctx context.Context, gitDir string) (*git.Repo, error) {
-	return careful(&git.Repo{Root: v.Dir, GitDir: gitDir, Common: v.ws.Repo.Common}), clearLocks(ctx, gitDir)
+func (v *operation) attach(ctx context.Context, gitDir string) (*git.Repo, error) {
+	return withSafeWrites(&git.Repo{Root: v.Dir, GitDir: gitDir, Common: v.ws.Repo.Common}), clearLocks(ctx, gitDir)
 }
 
-// careful returns repo such that Ctrl-C cannot stop a write halfway, saved work is on the disk before the files go,
-// and no setting of the user's refuses a file or widens a command.
-func careful(repo *git.Repo) *git.Repo {
+// withSafeWrites configures repo so that Ctrl-C cannot interrupt a write, saved work is synced to disk before files are
+// deleted, and no user setting rejects a file or makes a command recurse into submodules.
+func withSafeWrites(repo *git.Repo) *git.Repo {
 	repo = repo.Set("core.fsync", "loose-object,reference").Set("core.fsyncMethod", "batch").
 		Set("core.safecrlf", "false").Set("submodule.recurse", "false")
 	repo.Unattended = true
 	return repo
 }
 
-// clearLocks removes what a killed git left in a worktree's git folder.
+// clearLocks removes the lock files that a killed git left in a worktree's git folder.
 func clearLocks(ctx context.Context, gitDir string) error {
 	for _, name := range []string{"index.lock", "HEAD.lock", "ORIG_HEAD.lock"} {
 		path, began := filepath.Join(gitDir, name), time.Now()
@@ -125,7 +126,10 @@ func clearLocks(ctx context.Context, gitDir string) error {
 				if err := os.RemoveAll(path); err != nil {
 					return err
 				}
-			} else if git.Pause(ctx, 1); ctx.Err() != nil {
+				continue
+			}
+			git.Backoff(ctx, 1)
+			if ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}
@@ -133,9 +137,9 @@ func clearLocks(ctx context.Context, gitDir string) error {
 	return nil
 }
 
-func sound(gitDir string) bool {
-	head := line(gitDir, "HEAD")
-	return gitDir != "" && line(gitDir, "commondir") != "" && (strings.HasPrefix(head, "ref: ") || strings.Trim(head, "0\x00") != "")
+func isIntact(gitDir string) bool {
+	head := readLine(gitDir, "HEAD")
+	return gitDir != "" && readLine(gitDir, "commondir") != "" && (strings.HasPrefix(head, "ref: ") || strings.Trim(head, "0\x00") != "")
 }
 
 // registered returns the git folder that the clone has for the linked worktree at dir, or "".
@@ -151,16 +155,16 @@ func registered(common, dir string) string {
 
 // linkOf returns the git folder that dir's .git file names, or "".
 func linkOf(dir string) string {
-	if target, ok := strings.CutPrefix(line(dir, ".git"), "gitdir: "); ok {
-		return realPath(from(dir, target))
+	if target, ok := strings.CutPrefix(readLine(dir, ".git"), "gitdir: "); ok {
+		return realPath(absFrom(dir, target))
 	}
 	return ""
 }
 
 // backlinkOf returns the worktree that a git folder names, or "".
 func backlinkOf(gitDir string) string {
-	if target := line(gitDir, "gitdir"); target != "" {
-		return realPath(filepath.Dir(from(gitDir, target)))
+	if target := readLine(gitDir, "gitdir"); target != "" {
+		return realPath(filepath.Dir(absFrom(gitDir, target)))
 	}
 	return ""
 }

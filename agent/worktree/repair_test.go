@@ -14,7 +14,7 @@ import (
 func TestSaveAndParkCreateNothing(t *testing.T) {
 	s := newClone(t).slot(1)
 	s.save()
-	s.park()
+	s.vacate()
 	_, err := os.Stat(s.Root)
 	testrig.Equal(t, os.IsNotExist(err), true)
 }
@@ -23,7 +23,7 @@ func TestSavedFilesOutliveTheFolder(t *testing.T) {
 	c := newClone(t)
 	one := c.working(1)
 	one.Write("b.txt", "b\n")
-	one.park()
+	one.vacate()
 	one.take("")
 	testrig.Must(t, os.RemoveAll(one.Root))
 	one.save()

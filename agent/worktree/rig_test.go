@@ -111,10 +111,20 @@ func (s *slot) tryTake(pushed string) (string, error) {
 	return strings.Join(notes, "\n"), err
 }
 
-func (s *slot) save() { s.T.Helper(); testrig.Must(s.T, s.tree.Save(s.T.Context())) }
-func (s *slot) park() { s.T.Helper(); testrig.Must(s.T, s.tree.Park(s.T.Context(), s.T.Output())) }
+func (s *slot) save() {
+	s.T.Helper()
+	testrig.Must(s.T, s.tree.Save(s.T.Context()))
+}
 
-func (s *slot) sh(script string) { s.T.Helper(); s.OK("sh", "-ec", script) }
+func (s *slot) vacate() {
+	s.T.Helper()
+	testrig.Must(s.T, s.tree.Vacate(s.T.Context(), s.T.Output()))
+}
+
+func (s *slot) sh(script string) {
+	s.T.Helper()
+	s.OK("sh", "-ec", script)
+}
 
 func (s *slot) status() string { return s.Git("status", "--porcelain", "-uall") }
 

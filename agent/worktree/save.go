@@ -9,29 +9,31 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// savedRef holds a card's uncommitted files, as a commit on top of the one that they were written against.
+// savedRef returns the ref that holds a card's uncommitted files, as a commit on top of the HEAD that they were based
+// on.
 func savedRef(card int) string { return git.Private + "saved/" + strconv.Itoa(card) }
 
-func (v *visit) save(ctx context.Context) error {
+func (v *operation) save(ctx context.Context) error {
 	if err := v.saveAll(ctx); err != nil {
 		return fmt.Errorf("cannot save the work in %s, so it stays there: %w", v.Dir, err)
 	}
 	return nil
 }
 
-func (v *visit) saveAll(ctx context.Context) error {
-	if err := v.saveSubmodules(ctx, v.survey); err != nil {
+func (v *operation) saveAll(ctx context.Context) error {
+	if err := v.saveSubmodules(ctx, v.status); err != nil {
 		return err
 	}
 	if card := v.card(); card != 0 && v.head != "" && !v.interrupted() {
 		return v.saveForCard(ctx, card)
 	}
-	work, err := v.loose(ctx, v.survey, "--branches")
+	work, err := v.unsavedWork(ctx, v.status, "--branches")
 	for _, w := range work {
 		ref := keptRefs + v.owner() + "/" + w.name
-		if err := put(ctx, v.repo, ref, w.commit); err != nil {
+		if err := setRef(ctx, v.repo, ref, w.commit); err != nil {
 			return err
 		}
 		fmt.Fprintf(v.log, "kept the work that was in %s as %s\n", v.Dir, ref)
@@ -39,13 +41,13 @@ func (v *visit) saveAll(ctx context.Context) error {
 	return err
 }
 
-// saveForCard makes the card's saved ref match the worktree. What the ref held is dropped only when this worktree's
-// files grew out of it.
-func (v *visit) saveForCard(ctx context.Context, card int) error {
-	if len(v.changed) == 0 && v.memory.Saved == "" {
+// saveForCard updates the card's saved ref to match the worktree. The ref's old commit is dropped only if this
+// worktree's files derive from it. Otherwise it is kept.
+func (v *operation) saveForCard(ctx context.Context, card int) error {
+	if len(v.changed) == 0 && v.record.Saved == "" {
 		return nil
 	}
-	now, err := v.snapshot(ctx, v.survey)
+	now, err := v.snapshot(ctx, v.status)
 	if err != nil {
 		return err
 	}
@@ -53,11 +55,11 @@ func (v *visit) saveForCard(ctx context.Context, card int) error {
 	if err != nil {
 		return err
 	}
-	if old != "" && old != v.memory.Saved {
+	if old != "" && old != v.record.Saved {
 		if now.commit == "" {
 			return nil
 		}
-		if err := put(ctx, v.repo, keptRef(card, old), old); err != nil {
+		if err := setRef(ctx, v.repo, keptRef(card, old), old); err != nil {
 			return err
 		}
 	} else if old != "" {
@@ -68,27 +70,27 @@ func (v *visit) saveForCard(ctx context.Context, card int) error {
 	if err := v.repo.UpdateRefs(ctx, git.Update{Ref: savedRef(card), Old: old, New: now.commit}); err != nil {
 		return err
 	}
-	v.memory.Saved = now.commit
-	return v.remember()
+	v.record.Saved = now.commit
+	return v.writeRecord()
 }
 
-// keepIfShrunk keeps a superseded save that has files which the new state lacks, since a session's tidying looks just
-// like a stray `rm -rf *`. They were most likely meant to go, so no brief names them.
-func (v *visit) keepIfShrunk(ctx context.Context, old, now string) error {
+// keepIfShrunk keeps a superseded save that has files which the new state lacks, since a deliberate deletion looks the
+// same as a stray `rm -rf *`. Most are deliberate, so the brief does not mention this ref.
+func (v *operation) keepIfShrunk(ctx context.Context, old, now string) error {
 	_, err := v.repo.Run(ctx, "diff-tree", "-r", "--quiet", "--no-renames", "--diff-filter=D", old, now)
 	if git.ExitedWith(err, 1) {
-		return put(ctx, v.repo, keptRefs+slotOwner(v.name)+"/"+git.Short(old), old)
+		return setRef(ctx, v.repo, keptRefs+slotOwner(v.name)+"/"+git.Short(old), old)
 	}
 	return err
 }
 
-// work is a commit to keep. Its name depends on the content alone, so that saving twice keeps it once.
+// work is a commit to keep. Its name depends only on its content, so saving twice keeps one copy.
 type work struct{ commit, name string }
 
-// loose returns the work in s that the refs which safe selects do not hold.
-func (v *visit) loose(ctx context.Context, s *survey, safe ...string) (found []work, err error) {
+// unsavedWork returns the work in s that no ref holds. safe lists further rev-list options that select refs.
+func (v *operation) unsavedWork(ctx context.Context, s *status, safe ...string) (found []work, err error) {
 	for _, file := range []string{"rebase-merge/autostash", "rebase-apply/autostash", "MERGE_AUTOSTASH"} {
-		if stash := line(s.repo.GitDir, file); stash != "" {
+		if stash := readLine(s.repo.GitDir, file); stash != "" {
 			found = append(found, work{stash, git.Short(stash)})
 		}
 	}
@@ -99,7 +101,7 @@ func (v *visit) loose(ctx context.Context, s *survey, safe ...string) (found []w
 	if files.commit != "" {
 		return append(found, files), nil
 	}
-	if s.head == "" || s == v.survey && (s.branch != "" || s.head == v.memory.Given) {
+	if s.head == "" || s == v.status && (s.branch != "" || s.head == v.record.Given) {
 		return found, nil
 	}
 	beyond, err := s.repo.Run(ctx, slices.Concat([]string{"rev-list", "-1", s.head, "--not", "--remotes", "--tags"}, safe, []string{"--"})...)
@@ -109,10 +111,10 @@ func (v *visit) loose(ctx context.Context, s *survey, safe ...string) (found []w
 	return found, err
 }
 
-// snapshot commits the changed files on top of head and moves no ref. With none, it returns no commit. A version that
-// only the index holds goes into a further parent, and so does the other side of a merge.
-func (v *visit) snapshot(ctx context.Context, s *survey) (work, error) {
-	private := v.private(ctx, s)
+// snapshot commits the changed files on top of head, without moving any ref. If nothing changed, the commit is "".
+// Versions that exist only in the index become an extra parent, as does the other side of a merge.
+func (v *operation) snapshot(ctx context.Context, s *status) (work, error) {
+	private := v.privateFiles(ctx, s)
 	if len(private) == len(s.changed) {
 		return work{}, nil
 	}
@@ -129,7 +131,7 @@ func (v *visit) snapshot(ctx context.Context, s *survey) (work, error) {
 		}
 		return scratch.Run(ctx, "write-tree")
 	}
-	parents := append([]string{s.head}, strings.Fields(line(s.repo.GitDir, "MERGE_HEAD"))...)
+	parents := append([]string{s.head}, strings.Fields(readLine(s.repo.GitDir, "MERGE_HEAD"))...)
 	content := slices.Clone(parents)
 	if s.staged && !s.unmerged {
 		tree, err := writeTree()
@@ -157,19 +159,20 @@ func (v *visit) snapshot(ctx context.Context, s *survey) (work, error) {
 	return work{commit, digest(append(content, tree)...)}, err
 }
 
-// private returns the changed files that worktree.copy names. They stay out of every ref, since `git push --mirror`
-// publishes all.
-func (v *visit) private(ctx context.Context, s *survey) (files []string) {
+// privateFiles returns the changed files that worktree.copy names. They stay out of every ref, since `git push
+// --mirror` publishes all refs.
+func (v *operation) privateFiles(ctx context.Context, s *status) (files []string) {
 	for _, path := range s.changed {
-		if covers(v.ws.Config.Worktree.Copy, v.relative(s, path)) && !s.committed(ctx, path) {
+		if matchesAny(v.ws.Config.Worktree.Copy, v.relative(s, path)) && !s.isCommitted(ctx, path) {
 			files = append(files, path)
 		}
 	}
 	return files
 }
 
-// committed reports whether head holds a file, which a worktree.copy glob can name and yet is no secret.
-func (s *survey) committed(ctx context.Context, path string) bool {
-	id, _ := s.repo.Resolve(ctx, "HEAD:"+path)
+// isCommitted reports whether HEAD has the file. Such a file is not a secret, even if a worktree.copy glob matches it.
+func (s *status) isCommitted(ctx context.Context, path string) bool {
+	id, err := s.repo.Resolve(ctx, "HEAD:"+path)
+	logging.Dropped(err, "look up a file in HEAD", "path", path)
 	return id != ""
 }

@@ -53,7 +53,7 @@ func TestSaveTouchesNothingAndFollowsTheWorktree(t *testing.T) {
 func TestFilesThatASessionDiscardedStayDiscarded(t *testing.T) {
 	s := newClone(t).working(1)
 	s.Write("b.txt", "b\n")
-	s.park()
+	s.vacate()
 	s.take("")
 	s.sh("rm b.txt")
 	s.reset()
@@ -66,7 +66,7 @@ func TestSavedFilesOutliveACheckoutByHand(t *testing.T) {
 	c := newClone(t)
 	s := c.working(1)
 	s.Write("b.txt", "older work\n")
-	s.park()
+	s.vacate()
 	s.Git("checkout", "-q", branch)
 	s.save()
 	testrig.Equal(t, c.Git("show", "refs/slotkit-local/saved/7:b.txt"), "older work")
@@ -78,7 +78,8 @@ func TestSavedFilesOutliveACheckoutByHand(t *testing.T) {
 }
 
 func TestResetLosesNothing(t *testing.T) {
-	const diverge = "git checkout -q -b other main; echo other >a.txt; git commit -qam other; git checkout -q " + branch + "; echo mine >a.txt; git commit -qam mine; "
+	const diverge = "git checkout -q -b other main; echo other >a.txt; git commit -qam other; " +
+		"git checkout -q " + branch + "; echo mine >a.txt; git commit -qam mine; "
 	for name, script := range map[string]string{
 		"detached commit":        "git checkout -q --detach; echo PRECIOUS >b; git add b; git commit -qm b",
 		"detached edit":          "git checkout -q --detach; echo PRECIOUS >a.txt",
@@ -154,8 +155,9 @@ func TestNothingIsKeptOfAnUntouchedWorktree(t *testing.T) {
 
 func TestWhatNoRefCanHoldIsMovedAside(t *testing.T) {
 	for name, test := range map[string]struct{ script, file string }{
-		"nested repository":     {"git init -q lib/x; touch lib/y; echo PRECIOUS >lib/x/f", "lib/x/f"},
-		"committed repository":  {"git init -q x; cd x; git commit -q --allow-empty -m x; echo PRECIOUS >f; git add f; git commit -qm f; cd ..; git add x; git commit -qm x", "x/f"},
+		"nested repository": {"git init -q lib/x; touch lib/y; echo PRECIOUS >lib/x/f", "lib/x/f"},
+		"committed repository": {"git init -q x; cd x; git commit -q --allow-empty -m x; echo PRECIOUS >f; git add f; git commit -qm f; " +
+			"cd ..; git add x; git commit -qm x", "x/f"},
 		"ignored by the branch": {"echo data >>.gitignore; git commit -qam ignore; mkdir data; echo PRECIOUS >data/f", "data/f"},
 		"ignored by an edit":    {"echo f >>.gitignore; echo PRECIOUS >f", "f"},
 		"ignored by a new file": {"mkdir d; echo f >d/.gitignore; echo PRECIOUS >d/f", "d/f"},

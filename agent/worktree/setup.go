@@ -14,14 +14,15 @@ import (
 
 	"github.com/slotkit/slotkit/gate/process"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-// isInput reports whether a change to the file calls for worktree.setup again.
-func (v *visit) isInput(file string) bool {
+// isSetupInput reports whether worktree.setup must run again when the file changes.
+func (v *operation) isSetupInput(file string) bool {
 	config := v.ws.Config.Worktree
 	if len(config.SetupInputs) > 0 {
-		return covers(config.SetupInputs, file)
+		return matchesAny(config.SetupInputs, file)
 	}
 	switch name := path.Base(file); name {
 	case "package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "pnpm-workspace.yaml", "bun.lockb", ".npmrc", ".nvmrc",
@@ -34,25 +35,25 @@ func (v *visit) isInput(file string) bool {
 	}
 }
 
-// inputs digests the setup command and its input files.
-func (v *visit) inputs(index []entry) string {
+// setupDigest hashes the setup command and its input files.
+func (v *operation) setupDigest(index []entry) string {
 	parts := []string{v.ws.Config.Worktree.Setup}
 	for _, e := range index {
-		if v.isInput(e.path) || e.mode == gitlink {
+		if v.isSetupInput(e.path) || e.mode == gitlink {
 			parts = append(parts, e.path, e.id)
 		}
 	}
 	// An input may be one of the copied files, which no index lists.
-	for _, file := range slices.Sorted(maps.Keys(v.memory.Copies)) {
-		if v.isInput(file) {
-			parts = append(parts, file, v.memory.Copies[file].Original)
+	for _, file := range slices.Sorted(maps.Keys(v.record.Copies)) {
+		if v.isSetupInput(file) {
+			parts = append(parts, file, v.record.Copies[file].Original)
 		}
 	}
 	return digest(parts...)
 }
 
 // setUp runs worktree.setup, unless it has passed here with the same inputs.
-func (v *visit) setUp(ctx context.Context) error {
+func (v *operation) setUp(ctx context.Context) error {
 	if v.ws.Config.Worktree.Setup == "" {
 		return nil
 	}
@@ -60,31 +61,34 @@ func (v *visit) setUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inputs := v.inputs(index)
-	if inputs == v.memory.Setup {
+	inputs := v.setupDigest(index)
+	if inputs == v.record.Setup {
 		return nil
 	}
-	v.memory.Setup = ""
-	if err := v.remember(); err != nil {
+	v.record.Setup = ""
+	if err := v.writeRecord(); err != nil {
 		return err
 	}
 	failure := v.runSetup(ctx)
-	for file, c := range v.memory.Copies {
+	for file, c := range v.record.Copies {
 		if now := stamp(v.Dir, file); now != c.Copy {
-			v.memory.Copies[file] = copied{c.Original, now, true}
+			v.record.Copies[file] = copied{c.Original, now, true}
 		}
 	}
 	if failure != nil {
-		return errors.Join(failure, v.remember())
+		return errors.Join(failure, v.writeRecord())
 	}
-	if left, _ := v.repo.Changes(ctx); len(left) > 0 {
-		fmt.Fprintf(v.log, "worktree.setup changed %s, which git does not ignore, so no card will see that: add what it makes to .gitignore\n", text.Line(some(left)))
+	left, err := v.repo.Changes(ctx)
+	logging.Dropped(err, "list the files that worktree.setup changed", "worktree", v.Dir)
+	if len(left) > 0 {
+		fmt.Fprintf(v.log, "worktree.setup changed %s, which git does not ignore, so no card will see that: add what it makes to .gitignore\n",
+			text.Line(listSome(left)))
 	}
-	v.memory.Setup = inputs
-	return v.remember()
+	v.record.Setup = inputs
+	return v.writeRecord()
 }
 
-func (v *visit) runSetup(ctx context.Context) error {
+func (v *operation) runSetup(ctx context.Context) error {
 	command, limit := v.ws.Config.Worktree.Setup, v.ws.Config.Gate.Timeout.Duration
 	output, err := os.Create(v.ws.State.Path("worktrees", v.name+"-setup.log"))
 	if err != nil {
@@ -114,5 +118,6 @@ func (v *visit) runSetup(ctx context.Context) error {
 		}
 		reason = p.State().String()
 	}
-	return fmt.Errorf("worktree.setup failed (%s): make `%s` pass in %s, or change it in slotkit.toml; its output is in %s", reason, text.Line(command), v.Dir, output.Name())
+	return fmt.Errorf("worktree.setup failed (%s): make `%s` pass in %s, or change it in slotkit.toml; its output is in %s",
+		reason, text.Line(command), v.Dir, output.Name())
 }

@@ -7,21 +7,23 @@ import (
 	"path/filepath"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
-// store is the repository that keeps submodules' work. A submodule's own is private to one worktree and ends with it.
-func (v *visit) store() *git.Repo {
+// store returns the repository that keeps work from submodules. A submodule's own repository is private to one
+// worktree, and is deleted with it.
+func (v *operation) store() *git.Repo {
 	dir := v.ws.State.Path("submodules.git")
-	return careful(&git.Repo{Root: dir, GitDir: dir, Common: dir}).With("GIT_DIR=" + dir)
+	return withSafeWrites(&git.Repo{Root: dir, GitDir: dir, Common: dir}).With("GIT_DIR=" + dir)
 }
 
-// storeRefs starts the refs of one owner's work in the submodule at path.
+// storeRefs returns the prefix of the refs for one owner's work in the submodule at path.
 func storeRefs(owner, path string) string {
 	return keptRefs + owner + "/" + digest(path) + "/"
 }
 
-func (s *survey) lookAtSubmodules(ctx context.Context) error {
+func (s *status) inspectSubmodules(ctx context.Context) error {
 	for i, e := range s.index {
 		dir := filepath.Join(s.repo.Root, e.path)
 		if e.mode != gitlink || i > 0 && s.index[i-1].path == e.path || !exists(dir, ".git") {
@@ -35,7 +37,7 @@ func (s *survey) lookAtSubmodules(ctx context.Context) error {
 		if err := clearLocks(ctx, repo.GitDir); err != nil {
 			return err
 		}
-		sub, err := look(ctx, careful(repo))
+		sub, err := inspect(ctx, withSafeWrites(repo))
 		if err != nil {
 			return err
 		}
@@ -45,17 +47,17 @@ func (s *survey) lookAtSubmodules(ctx context.Context) error {
 }
 
 // saveSubmodules keeps each submodule's changed files and unpublished commits.
-func (v *visit) saveSubmodules(ctx context.Context, s *survey) error {
+func (v *operation) saveSubmodules(ctx context.Context, s *status) error {
 	for _, sub := range s.submodules {
-		if err := v.saveSubmodules(ctx, sub.survey); err != nil {
+		if err := v.saveSubmodules(ctx, sub.status); err != nil {
 			return err
 		}
-		found, err := v.loose(ctx, sub.survey)
+		found, err := v.unsavedWork(ctx, sub.status)
 		if err != nil {
 			return err
 		}
 		for _, w := range found {
-			if err := v.deposit(ctx, sub.repo, w.commit, storeRefs(v.owner(), v.relative(s, sub.path))+w.name); err != nil {
+			if err := v.saveToStore(ctx, sub.repo, w.commit, storeRefs(v.owner(), v.relative(s, sub.path))+w.name); err != nil {
 				return err
 			}
 		}
@@ -63,7 +65,7 @@ func (v *visit) saveSubmodules(ctx context.Context, s *survey) error {
 	return nil
 }
 
-func (v *visit) deposit(ctx context.Context, from *git.Repo, commit, ref string) error {
+func (v *operation) saveToStore(ctx context.Context, from *git.Repo, commit, ref string) error {
 	lock, err := state.Await(ctx, v.ws.State.Path("worktrees", "submodules.lock"))
 	if err != nil {
 		return err
@@ -76,7 +78,7 @@ func (v *visit) deposit(ctx context.Context, from *git.Repo, commit, ref string)
 	if _, err := store.Run(ctx, "init", "--quiet", "--bare"); err != nil {
 		return err
 	}
-	if err := put(ctx, from, ref, commit); err != nil {
+	if err := setRef(ctx, from, ref, commit); err != nil {
 		return err
 	}
 	fmt.Fprintf(v.log, "kept the work that was in %s as %s in %s\n", from.Root, ref, store.Root)
@@ -84,12 +86,14 @@ func (v *visit) deposit(ctx context.Context, from *git.Repo, commit, ref string)
 }
 
 func fetch(ctx context.Context, into *git.Repo, from, refs string) error {
-	_, err := into.Set("protocol.file.allow", "always").Run(ctx, "fetch", "--quiet", "--no-tags", "--update-shallow", "--no-recurse-submodules", from, "+"+refs+":"+refs)
+	_, err := into.Set("protocol.file.allow", "always").Run(ctx,
+		"fetch", "--quiet", "--no-tags", "--update-shallow", "--no-recurse-submodules", from, "+"+refs+":"+refs)
 	return err
 }
 
-// withdraw gives each submodule what is kept of it for a card, whose branch may name commits that no remote has.
-func (v *visit) withdraw(ctx context.Context, s *survey, card int) (notes []string, err error) {
+// fetchFromStore fetches a card's kept work into each submodule, since the card's branch may name commits that no
+// remote has.
+func (v *operation) fetchFromStore(ctx context.Context, s *status, card int) (notes []string, err error) {
 	store := v.store()
 	if !exists(store.Root, "HEAD") {
 		return nil, nil
@@ -105,9 +109,10 @@ func (v *visit) withdraw(ctx context.Context, s *survey, card int) (notes []stri
 			if err := fetch(ctx, sub.repo, store.Root, prefix+"*"); err != nil {
 				return nil, err
 			}
-			notes = append(notes, fmt.Sprintf("Earlier work in the submodule %s is kept there as %s (newest first): `git show REF` in that folder shows it.", path, some(refs)))
+			notes = append(notes, fmt.Sprintf("Earlier work in the submodule %s is kept there as %s (newest first): "+
+				"`git show REF` in that folder shows it.", path, listSome(refs)))
 		}
-		deeper, err := v.withdraw(ctx, sub.survey, card)
+		deeper, err := v.fetchFromStore(ctx, sub.status, card)
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +122,7 @@ func (v *visit) withdraw(ctx context.Context, s *survey, card int) (notes []stri
 }
 
 // updateSubmodules checks out the commits that the index names.
-func (v *visit) updateSubmodules(ctx context.Context) error {
+func (v *operation) updateSubmodules(ctx context.Context) error {
 	if !exists(v.Dir, ".gitmodules") {
 		return nil
 	}
@@ -125,7 +130,8 @@ func (v *visit) updateSubmodules(ctx context.Context) error {
 	update := []string{"submodule", "update", "--quiet", "--init", "--recursive", "--force"}
 	_, err := v.repo.Run(ctx, update...)
 	if err != nil { // its URL may have changed
-		_, _ = v.repo.Run(ctx, "submodule", "sync", "--quiet", "--recursive")
+		_, syncErr := v.repo.Run(ctx, "submodule", "sync", "--quiet", "--recursive")
+		logging.Dropped(syncErr, "sync the submodules' URLs", "worktree", v.Dir)
 		_, err = v.repo.Run(ctx, update...)
 	}
 	if err != nil {

@@ -11,9 +11,9 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-// Switch checks out a card's branch and brings back its saved files, uncommitted. A new branch begins at start. pushed
-// is the remote's tip, or "", and everHeld tells whether the local branch held a commit before it was rewritten. The
-// notes, for the card's brief, say what came back and what is kept where. It never runs worktree.setup.
+// Switch checks out a card's branch and restores its saved files, uncommitted. A new branch begins at start. pushed is
+// the remote's tip, or "". everHeld reports whether the local branch contained a commit before it was rewritten. The
+// notes, for the card's brief, say what was restored and what is kept where. Switch never runs worktree.setup.
 func (t Tree) Switch(ctx context.Context, number int, branch, start, pushed string, everHeld func(commit string) bool) (notes []string, err error) {
 	held, err := CheckedOut(ctx, t.ws)
 	if err != nil {
@@ -22,28 +22,28 @@ func (t Tree) Switch(ctx context.Context, number int, branch, start, pushed stri
 	if dir := held[branch]; dir != "" && dir != t.Dir && exists(dir) {
 		return nil, fmt.Errorf("%s is checked out in %s: commit what is there and run `git switch --detach` in that folder", branch, dir)
 	}
-	err = t.visit(ctx, start, io.Discard, func(v *visit) error {
-		a := arrival{visit: v, number: number, onto: branch}
-		err := a.arrive(ctx, start, pushed, everHeld)
+	err = t.withLock(ctx, start, io.Discard, func(v *operation) error {
+		a := cardSwitch{operation: v, number: number, onto: branch}
+		err := a.run(ctx, start, pushed, everHeld)
 		notes = a.notes
 		return err
 	})
 	return notes, err
 }
 
-// arrival is a card coming to a worktree.
-type arrival struct {
-	*visit
+// cardSwitch holds the state of one call to Switch.
+type cardSwitch struct {
+	*operation
 	number int
 	onto   string // the card's branch
 	notes  []string
 }
 
-func (a *arrival) note(format string, args ...any) {
+func (a *cardSwitch) note(format string, args ...any) {
 	a.notes = append(a.notes, fmt.Sprintf(format, args...))
 }
 
-func (a *arrival) arrive(ctx context.Context, start, pushed string, everHeld func(string) bool) error {
+func (a *cardSwitch) run(ctx context.Context, start, pushed string, everHeld func(string) bool) error {
 	tip, err := a.chooseTip(ctx, start, pushed, everHeld)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (a *arrival) arrive(ctx context.Context, start, pushed string, everHeld fun
 	if err != nil {
 		return err
 	}
-	if a.branch != a.onto || a.head != tip || a.interrupted() || saved != "" && saved != a.memory.Saved {
+	if a.branch != a.onto || a.head != tip || a.interrupted() || saved != "" && saved != a.record.Saved {
 		if err := a.move(ctx, tip); err != nil {
 			return err
 		}
@@ -64,8 +64,9 @@ func (a *arrival) arrive(ctx context.Context, start, pushed string, everHeld fun
 	return err
 }
 
-// chooseTip returns the commit to go on from. Local commits that lose to the remote's are kept.
-func (a *arrival) chooseTip(ctx context.Context, start, pushed string, everHeld func(string) bool) (string, error) {
+// chooseTip returns the commit to continue from. If the remote's commits replace local ones, those are kept under a
+// ref.
+func (a *cardSwitch) chooseTip(ctx context.Context, start, pushed string, everHeld func(string) bool) (string, error) {
 	local, err := a.repo.Resolve(ctx, "refs/heads/"+a.onto)
 	if err != nil {
 		return "", err
@@ -87,11 +88,11 @@ func (a *arrival) chooseTip(ctx context.Context, start, pushed string, everHeld 
 	}
 	ref := keptRef(a.number, local)
 	a.note("The branch was changed elsewhere, and now matches the remote. This clone's own commits are kept as %s: cherry-pick what is still needed.", ref)
-	return pushed, put(ctx, a.repo, ref, local)
+	return pushed, setRef(ctx, a.repo, ref, local)
 }
 
-func (a *arrival) move(ctx context.Context, tip string) error {
-	prepared := a.memory.Setup
+func (a *cardSwitch) move(ctx context.Context, tip string) error {
+	prepared := a.record.Setup
 	if err := a.vacate(ctx, a.head); err != nil {
 		return err
 	}
@@ -99,11 +100,11 @@ func (a *arrival) move(ctx context.Context, tip string) error {
 	if err := a.checkOut(ctx, tip, "--ignore-other-worktrees", "--no-track", "-B", a.onto); err != nil {
 		return err
 	}
-	fromSubmodules, err := a.withdraw(ctx, a.survey, a.number)
+	fromSubmodules, err := a.fetchFromStore(ctx, a.status, a.number)
 	if err != nil {
 		return err
 	}
-	saved, err := a.unpack(ctx, tip)
+	saved, err := a.restoreSaved(ctx, tip)
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func (a *arrival) move(ctx context.Context, tip string) error {
 		if setup := a.ws.Config.Worktree.Setup; setup != "" {
 			if index, err := readIndex(ctx, a.repo); err != nil {
 				return err
-			} else if a.inputs(index) != prepared {
+			} else if a.setupDigest(index) != prepared {
 				a.note("The worktree was set up for other dependencies than this branch has: run `%s` first.", setup)
 			}
 		}
@@ -126,13 +127,13 @@ func (a *arrival) move(ctx context.Context, tip string) error {
 	if err := a.unstage(ctx); err != nil {
 		return err
 	}
-	a.memory.Saved = saved
-	return a.remember()
+	a.record.Saved = saved
+	return a.writeRecord()
 }
 
-// unpack puts the card's saved files into the worktree and the index, and returns their commit if it did. The ref
-// stays until a later save supersedes it.
-func (a *arrival) unpack(ctx context.Context, tip string) (string, error) {
+// restoreSaved puts the card's saved files into the worktree and the index. It returns their commit, or "" if it
+// restored nothing. The ref stays until a later save supersedes it.
+func (a *cardSwitch) restoreSaved(ctx context.Context, tip string) (string, error) {
 	saved, err := a.repo.Resolve(ctx, savedRef(a.number))
 	if err != nil || saved == "" {
 		return "", err
@@ -149,8 +150,9 @@ func (a *arrival) unpack(ctx context.Context, tip string) (string, error) {
 	drop := git.Update{Ref: savedRef(a.number), Old: saved}
 	if len(conflicts) > 0 {
 		ref := keptRef(a.number, saved)
-		a.note("The uncommitted files of an earlier attempt conflict with the branch in %s, so none of them came back: `git cherry-pick -n -m 1 %s` applies them.", some(conflicts), ref)
-		if err := put(ctx, a.repo, ref, saved); err != nil {
+		a.note("The uncommitted files of an earlier attempt conflict with the branch in %s, so none of them came back: "+
+			"`git cherry-pick -n -m 1 %s` applies them.", listSome(conflicts), ref)
+		if err := setRef(ctx, a.repo, ref, saved); err != nil {
 			return "", err
 		}
 		return "", a.repo.UpdateRefs(ctx, drop)
@@ -162,18 +164,19 @@ func (a *arrival) unpack(ctx context.Context, tip string) (string, error) {
 	if len(files) == 0 {
 		return "", a.repo.UpdateRefs(ctx, drop)
 	}
-	if err := a.clearWay(ctx, tree); err != nil {
+	if err := a.moveObstacles(ctx, tree); err != nil {
 		return "", err
 	}
 	if _, err := a.repo.Run(ctx, "read-tree", "--reset", "-u", tree); err != nil {
 		return "", err
 	}
-	a.note("An earlier attempt left %s uncommitted, now back in the worktree: %s.", text.Count(len(files), "file"), some(files))
+	a.note("An earlier attempt left %s uncommitted, now back in the worktree: %s.", text.Count(len(files), "file"), listSome(files))
 	return saved, nil
 }
 
-// unstage leaves the changes in the files alone, but git stays aware of those that were added despite being ignored.
-func (a *arrival) unstage(ctx context.Context) error {
+// unstage unstages the restored changes. Ignored files that had been force-added are marked intent-to-add, so git still
+// tracks them.
+func (a *cardSwitch) unstage(ctx context.Context) error {
 	forced, err := a.repo.Paths(ctx, "ls-files", "--cached", "--ignored", "--exclude-standard", "-z")
 	if err != nil {
 		return err
@@ -181,8 +184,10 @@ func (a *arrival) unstage(ctx context.Context) error {
 	if _, err := a.repo.Internal().Run(ctx, "reset", "--quiet"); err != nil {
 		return err
 	}
-	if forced = slices.DeleteFunc(forced, func(path string) bool { return !exists(a.Dir, path) }); len(forced) > 0 {
-		_, err = a.repo.With("GIT_LITERAL_PATHSPECS=1").Feed(ctx, nulTerminated(forced), "add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
+	forced = slices.DeleteFunc(forced, func(path string) bool { return !exists(a.Dir, path) })
+	if len(forced) > 0 {
+		_, err = a.repo.With("GIT_LITERAL_PATHSPECS=1").Feed(ctx, nulTerminated(forced),
+			"add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
 	}
 	return err
 }

@@ -67,7 +67,7 @@ func TestBranchThatIsHeldElsewhere(t *testing.T) {
 	one.Write("b.txt", "b\n")
 	_, err := two.tryTake("")
 	refuses(t, err, "checked out in "+one.Root)
-	one.park()
+	one.vacate()
 	two.take("")
 	testrig.Equal(t, two.Read("b.txt"), "b\n")
 	testrig.Equal(t, one.reset(), "")

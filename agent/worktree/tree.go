@@ -1,5 +1,5 @@
-// Package worktree keeps a slot's lasting worktree. Work belongs to the card and not to the worktree, so all that a
-// reset would destroy is first put under a local ref or moved to a folder beside the worktrees.
+// Package worktree manages a slot's long-lived worktree. Work belongs to the card and not to the worktree, so
+// everything that a reset would destroy is first saved under a local ref or moved to a folder beside the worktrees.
 package worktree
 
 import (
@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -36,14 +37,14 @@ func Folder(ws *workspace.Workspace) string {
 	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
 		dir = filepath.Join(os.Getenv("HOME"), rest)
 	}
-	return realPath(from(ws.Main, dir))
+	return realPath(absFrom(ws.Main, dir))
 }
 
 // Save puts the worktree's work under refs, and leaves the files as they are for a session that resumes. What no ref
 // can hold, such as a nested repository, is moved aside only when a reset would destroy it.
 func (t Tree) Save(ctx context.Context) error {
-	return t.visit(ctx, "", io.Discard, func(v *visit) error {
-		if v.rebuilt { // it lacks the saved files and its setup, so it must not pass for the card's
+	return t.withLock(ctx, "", io.Discard, func(v *operation) error {
+		if v.rebuilt { // it lacks the saved files and its setup, so it must not be mistaken for the card's worktree
 			return v.vacate(ctx, v.head)
 		}
 		return v.save(ctx)
@@ -52,19 +53,24 @@ func (t Tree) Save(ctx context.Context) error {
 
 // Prepared reports whether the worktree has been Reset since it was last rebuilt.
 func (t Tree) Prepared() bool {
-	m, _ := memoryOf(linkOf(t.Dir)).Read()
-	return linkOf(t.Dir) != "" && m.Given != ""
+	gitDir := linkOf(t.Dir)
+	if gitDir == "" {
+		return false
+	}
+	rec, err := recordFile(gitDir).Read()
+	logging.Dropped(err, "read the worktree's record", "worktree", t.Dir)
+	return rec.Given != ""
 }
 
-// Park saves the work and then takes it out of the worktree, so that the card's branch is free for another slot.
-func (t Tree) Park(ctx context.Context, log io.Writer) error {
-	return t.visit(ctx, "", log, func(v *visit) error { return v.vacate(ctx, v.head) })
+// Vacate saves the work and then removes it from the worktree, so that the card's branch is free for another slot.
+func (t Tree) Vacate(ctx context.Context, log io.Writer) error {
+	return t.withLock(ctx, "", log, func(v *operation) error { return v.vacate(ctx, v.head) })
 }
 
 // Reset saves the work and makes the worktree a clean, prepared checkout of commit on no branch. Ignored files stay.
 // It tells log what it kept, and passes on the output of worktree.setup.
 func (t Tree) Reset(ctx context.Context, commit string, log io.Writer) error {
-	return t.visit(ctx, commit, log, func(v *visit) error {
+	return t.withLock(ctx, commit, log, func(v *operation) error {
 		if err := v.vacate(ctx, commit); err != nil {
 			return err
 		}
@@ -81,7 +87,8 @@ func (t Tree) Reset(ctx context.Context, commit string, log io.Writer) error {
 // CheckedOut maps each branch that a worktree of the clone holds, also in the middle of a rebase, to that worktree.
 func CheckedOut(ctx context.Context, ws *workspace.Workspace) (map[string]string, error) {
 	fields, err := ws.Repo.Paths(ctx, "worktree", "list", "--porcelain", "-z")
-	held, dir := map[string]string{}, ""
+	held := map[string]string{}
+	dir := ""
 	for _, field := range fields {
 		if path, ok := strings.CutPrefix(field, "worktree "); ok {
 			dir = path
@@ -100,54 +107,55 @@ func CheckedOut(ctx context.Context, ws *workspace.Workspace) (map[string]string
 	return held, err
 }
 
-// memory lives in the worktree's own git folder, and so ends with it. Losing it only makes the next visit keep more
-// and set up again.
-type memory struct {
+// record is stored in the worktree's own git folder, and is deleted with it. If it is lost, the next operation only
+// keeps more work than needed and runs setup again.
+type record struct {
 	Saved  string            // the saved commit whose files are in this worktree, so that a later save supersedes it
 	Given  string            // the commit that the worktree was last detached at, which is nobody's work
 	Setup  string            // the digest of the inputs of the last setup
 	Copies map[string]copied // by path
 }
 
-// visit is one operation on a sound worktree, under its lock.
-type visit struct {
+// operation is one call on a repaired worktree, made under its lock.
+type operation struct {
 	Tree
-	*survey // as found
-	memory  memory
+	*status // at the start of the operation
+	record  record
 	log     io.Writer
 	rebuilt bool   // its folder was gone
-	aside   string // this visit's folder under kept/, once it has one
+	aside   string // this operation's folder under kept/, once it has one
 }
 
-// visit repairs the worktree and calls f. One that does not exist is created at commit, or with none is left alone.
-func (t Tree) visit(ctx context.Context, commit string, log io.Writer, f func(*visit) error) error {
+// withLock locks and repairs the worktree, and calls f. A missing worktree is created at commit. If commit is "", it
+// stays missing and f is not called.
+func (t Tree) withLock(ctx context.Context, commit string, log io.Writer, f func(*operation) error) error {
 	lock, err := state.Await(ctx, t.ws.State.Path("worktrees", t.name+".lock"))
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-	v := &visit{Tree: t, log: log}
+	v := &operation{Tree: t, log: log}
 	repo, err := v.open(ctx, commit)
 	if err != nil || repo == nil {
 		return err
 	}
-	if v.survey, err = look(ctx, repo); err != nil {
+	if v.status, err = inspect(ctx, repo); err != nil {
 		return fmt.Errorf("cannot read the worktree %s; move it away, and a new one is made: %w", t.Dir, err)
 	}
-	if v.memory, err = memoryOf(repo.GitDir).Read(); err != nil && !errors.Is(err, state.ErrDamaged) {
+	if v.record, err = recordFile(repo.GitDir).Read(); err != nil && !errors.Is(err, state.ErrDamaged) {
 		return err
 	}
 	return f(v)
 }
 
-func memoryOf(gitDir string) state.File[memory] {
-	return state.File[memory]{Path: filepath.Join(gitDir, "slotkit.json"), Version: 1}
+func recordFile(gitDir string) state.File[record] {
+	return state.File[record]{Path: filepath.Join(gitDir, "slotkit.json"), Version: 1}
 }
 
-func (v *visit) remember() error { return memoryOf(v.repo.GitDir).Write(v.memory) }
+func (v *operation) writeRecord() error { return recordFile(v.repo.GitDir).Write(v.record) }
 
-// from resolves a path that may be relative to dir.
-func from(dir, path string) string {
+// absFrom resolves a path that may be relative to dir.
+func absFrom(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
@@ -172,8 +180,8 @@ func exists(path ...string) bool {
 	return err == nil
 }
 
-// line returns the content of one of git's one-line files, or "".
-func line(path ...string) string {
+// readLine returns the content of one of git's one-line files, or "".
+func readLine(path ...string) string {
 	content, _ := os.ReadFile(filepath.Join(path...))
 	return strings.TrimSpace(string(content))
 }

@@ -1,7 +1,7 @@
 // Package pool limits how many steps run at once on this machine, first come first served.
 //
-// A pool is a folder of numbered tickets. A ticket counts while its kernel lock is held, and the first ones hold the
-// places, so a crash leaves nothing to repair.
+// A pool is a folder of numbered tickets. A ticket is live while its file lock is held, and the first live tickets hold
+// the pool's places, so a crash leaves nothing to repair.
 package pool
 
 import (
@@ -17,10 +17,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
-const poll = 50 * time.Millisecond
+const pollInterval = 50 * time.Millisecond
 
 // Ticket is a step that holds a place or waits for one.
 type Ticket struct {
@@ -30,7 +32,7 @@ type Ticket struct {
 	Size  int       `json:"size"`  // the pool's size in the step's config
 }
 
-// Pool is a queue at one moment.
+// Pool is a snapshot of one pool's queue.
 type Pool struct {
 	Name    string   `json:"name"`
 	Size    int      `json:"size"`
@@ -38,17 +40,18 @@ type Pool struct {
 	Waiters []Ticket `json:"waiters"`
 }
 
-// seat splits a queue into holders and waiters. Repositories may disagree on the size. A ticket obeys the smallest
-// among itself and those before it, so that no limit is broken and nobody is overtaken.
-func seat(name string, queue []Ticket) Pool {
-	size, seated := queue[0].Size, 0
+// partition splits a queue into holders and waiters. Repositories may disagree on the size. Each ticket obeys the
+// smallest size among itself and earlier tickets, so that no limit is exceeded and the order is kept.
+func partition(name string, queue []Ticket) Pool {
+	size, holders := queue[0].Size, 0
 	for _, ticket := range queue {
-		if size = min(size, ticket.Size); seated >= size {
+		size = min(size, ticket.Size)
+		if holders >= size {
 			break
 		}
-		seated++
+		holders++
 	}
-	return Pool{name, size, queue[:seated], queue[seated:]}
+	return Pool{name, size, queue[:holders], queue[holders:]}
 }
 
 // folder holds one pool's tickets.
@@ -102,20 +105,20 @@ func (f folder) queue(last int) (queue []Ticket, err error) {
 	return queue, err
 }
 
-// join puts a ticket at the end of the queue and clears away the dead ones.
+// join appends a ticket to the queue and removes the dead ones.
 func (f folder) join(ctx context.Context, ticket Ticket) (int, *state.Lock, error) {
-	door, err := state.Await(ctx, filepath.Join(string(f), "door"))
+	queueLock, err := state.Await(ctx, filepath.Join(string(f), "door"))
 	if err != nil {
 		return 0, nil, err
 	}
-	defer door.Release()
+	defer queueLock.Release()
 	live, dead, err := f.numbers()
 	if err != nil {
 		return 0, nil, err
 	}
 	for _, number := range dead {
-		_ = os.Remove(f.ticket(number).Path)
-		_ = os.Remove(f.lock(number))
+		logging.Dropped(os.RemoveAll(f.ticket(number).Path), "remove a dead pool ticket")
+		logging.Dropped(os.RemoveAll(f.lock(number)), "remove a dead pool ticket's lock")
 	}
 	number := slices.Max(append(live, 0)) + 1
 	if err := f.ticket(number).Write(ticket); err != nil {
@@ -125,8 +128,8 @@ func (f folder) join(ctx context.Context, ticket Ticket) (int, *state.Lock, erro
 	return number, lock, err
 }
 
-// Take waits for a place, which is held until the lock is released. Meanwhile it calls waiting again and again with
-// the queue up to and including this ticket.
+// Take waits for a place, which is held until the lock is released. On each poll it calls waiting with the queue up to
+// and including this ticket.
 func Take(ctx context.Context, name string, ticket Ticket, waiting func(Pool)) (place *state.Lock, err error) {
 	dir, err := root()
 	if err != nil {
@@ -150,16 +153,14 @@ func Take(ctx context.Context, name string, ticket Ticket, waiting func(Pool)) (
 		} else if err != nil {
 			return nil, err
 		}
-		pool := seat(name, queue)
+		pool := partition(name, queue)
 		if len(pool.Waiters) == 0 {
 			ticket.Since = time.Now()
 			return lock, f.ticket(number).Write(ticket)
 		}
 		waiting(pool)
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(poll):
+		if err := clock.Sleep(ctx, pollInterval); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -185,7 +186,7 @@ func List() (pools []Pool, err error) {
 			return nil, err
 		}
 		if len(queue) > 0 {
-			pools = append(pools, seat(name, queue))
+			pools = append(pools, partition(name, queue))
 		}
 	}
 	return pools, err

@@ -27,7 +27,7 @@ func TestSeatObeysTheSmallestSizeAndTheOrder(t *testing.T) {
 		for _, size := range c.sizes {
 			queue = append(queue, Ticket{Size: size})
 		}
-		testrig.Equal(t, len(seat("p", queue).Holders), c.holders)
+		testrig.Equal(t, len(partition("p", queue).Holders), c.holders)
 	}
 }
 

@@ -7,13 +7,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -22,9 +22,9 @@ import (
 // update is a ref that a push creates or moves.
 type update struct{ ref, object string }
 
-// updates reads git's lines of "LOCAL-REF OBJECT REMOTE-REF OBJECT". Deletions, notes and slotkit's own refs under
-// namespace hold no code to check.
-func updates(refs, namespace string) (pushed []update) {
+// parseUpdates reads git's lines of "LOCAL-REF OBJECT REMOTE-REF OBJECT". It skips deletions, notes and slotkit's own
+// refs under namespace, which have no code to check.
+func parseUpdates(refs, namespace string) (pushed []update) {
 	for line := range strings.Lines(refs) {
 		// The local ref is what the user typed, which may hold spaces.
 		fields := strings.Fields(line)
@@ -32,7 +32,8 @@ func updates(refs, namespace string) (pushed []update) {
 			continue
 		}
 		u := update{fields[len(fields)-2], fields[len(fields)-3]}
-		if strings.Trim(u.object, "0") != "" && !slices.ContainsFunc([]string{namespace + "/", "refs/notes/"}, func(prefix string) bool { return strings.HasPrefix(u.ref, prefix) }) {
+		deleted := strings.Trim(u.object, "0") == ""
+		if !deleted && !strings.HasPrefix(u.ref, namespace+"/") && !strings.HasPrefix(u.ref, "refs/notes/") {
 			pushed = append(pushed, u)
 		}
 	}
@@ -41,7 +42,7 @@ func updates(refs, namespace string) (pushed []update) {
 
 // Check runs the gate on the tip of each ref that git lists for a pre-push hook, and fails at the first red one.
 func Check(ctx context.Context, ws *workspace.Workspace, refs string, progress io.Writer) error {
-	for _, u := range updates(refs, ws.Config.Forge.Refs) {
+	for _, u := range parseUpdates(refs, ws.Config.Forge.Refs) {
 		commit, err := ws.Repo.Resolve(ctx, u.object+"^{commit}")
 		if err != nil {
 			return err
@@ -65,17 +66,17 @@ func Check(ctx context.Context, ws *workspace.Workspace, refs string, progress i
 			return err
 		}
 		if !result.Passed {
-			return fmt.Errorf("%s was not pushed; mend it and commit, or skip the gate with `git push --no-verify`.\n%s", u.ref, result.Failure())
+			return fmt.Errorf("%s was not pushed; fix it and commit, or skip the gate with `git push --no-verify`.\n%s", u.ref, result.Failure())
 		}
 		fmt.Fprintln(progress, result.Summary())
 	}
 	return nil
 }
 
-// run checks a commit in the user's worktree, with its warm ignored files, when that holds exactly the commit. Else,
-// or when files changed meanwhile, it uses a scratch worktree.
+// run checks a commit in the user's worktree if its files match the commit, which reuses ignored build output.
+// Otherwise, or if files changed during the run, it uses a scratch worktree.
 func run(ctx context.Context, ws *workspace.Workspace, commit string, options gate.Options) (gate.Result, error) {
-	if same, err := gate.Holds(ctx, ws.Repo, commit); err != nil {
+	if same, err := gate.MatchesCommit(ctx, ws.Repo, commit); err != nil {
 		return gate.Result{}, err
 	} else if same {
 		if result, err := gate.Run(ctx, options); err != nil || !result.Passed {
@@ -93,12 +94,12 @@ func run(ctx context.Context, ws *workspace.Workspace, commit string, options ga
 		return gate.Result{}, err
 	}
 	defer lock.Release()
-	// The folder is the same each time, so that the next push clears away what a killed one left. It is not under
-	// .git, whose files many test runners pass over.
+	// The folder is the same each time, so that the next push removes what a killed one left. It is not under .git,
+	// since many test runners skip files there.
 	dir := filepath.Join(cache, "slotkit", "push", fmt.Sprintf("%.8x", sha256.Sum256([]byte(ws.Repo.Common))))
 	remove := func() {
-		_ = os.RemoveAll(dir)
-		_, _ = ws.Repo.Run(context.WithoutCancel(ctx), "worktree", "remove", "--force", "--force", dir)
+		logging.Dropped(os.RemoveAll(dir), "remove the pre-push worktree")
+		_, _ = ws.Repo.Run(context.WithoutCancel(ctx), "worktree", "remove", "--force", "--force", dir) // fails if there is none
 	}
 	remove()
 	defer remove()
@@ -114,7 +115,7 @@ func run(ctx context.Context, ws *workspace.Workspace, commit string, options ga
 	return gate.Run(ctx, options)
 }
 
-// prepare gives the scratch worktree its submodules, and what the config's [worktree] gives a slot's.
+// prepare checks out the scratch worktree's submodules, and applies worktree.copy and worktree.setup.
 func prepare(ctx context.Context, ws *workspace.Workspace, options gate.Options) (gate.Result, error) {
 	if _, err := os.Stat(filepath.Join(options.Repo.Root, ".gitmodules")); err == nil {
 		if _, err := options.Repo.Run(ctx, "submodule", "update", "--quiet", "--init", "--recursive"); err != nil {
@@ -138,7 +139,9 @@ func prepare(ctx context.Context, ws *workspace.Workspace, options gate.Options)
 		return gate.Result{Passed: true}, nil
 	}
 	setup := gate.Step{Name: "worktree.setup", Run: ws.Config.Worktree.Setup, Timeout: ws.Config.Gate.Timeout.Duration}
-	options.Definition, options.NoCache, options.Only = gate.Definition{Steps: []gate.Step{setup}}, true, []string{setup.Name}
+	options.Definition = gate.Definition{Steps: []gate.Step{setup}}
+	options.NoCache = true
+	options.Only = []string{setup.Name}
 	return gate.Run(ctx, options)
 }
 

@@ -18,23 +18,23 @@ import (
 )
 
 const (
-	// call runs the clone's own copy of slotkit, which outlasts Go's build cache. Where there is no copy it does
-	// nothing, so a hooks folder that other repositories or people share stays harmless to them.
-	call = `gate="$(git rev-parse --git-common-dir)/slotkit/gate/slotkit"; [ ! -x "$gate" ] || "$gate" gate --pre-push`
-	// kept ends the name of the hook that was there first.
-	kept = ".before-slotkit"
+	// gateCommand runs the clone's own copy of slotkit, which survives a cleaning of Go's build cache. Without a copy
+	// it does nothing, so a shared hooks folder is harmless to other repositories and people.
+	gateCommand = `gate="$(git rev-parse --git-common-dir)/slotkit/gate/slotkit"; [ ! -x "$gate" ] || "$gate" gate --pre-push`
+	// backupSuffix is appended to the name of an existing hook.
+	backupSuffix = ".before-slotkit"
 	// marker is in any hook that runs the gate.
 	marker = "gate --pre-push"
 )
 
-// script is the hook. earlier is the command that runs the hook that was there first.
+// script returns the hook's source. earlier is the command that runs the existing hook.
 func script(earlier string) string {
 	return `#!/bin/sh
 # Written by ` + "`mage gate --install-hook`" + `. Both the earlier hook, if any, and the gate get git's list of refs.
 refs=$(cat)
 list() { [ -z "$refs" ] || printf '%s\n' "$refs"; }
-if [ -x "$0` + kept + `" ]; then list | ` + earlier + ` || exit; fi
-list | { ` + call + `; }
+if [ -x "$0` + backupSuffix + `" ]; then list | ` + earlier + ` || exit; fi
+list | { ` + gateCommand + `; }
 `
 }
 
@@ -44,7 +44,8 @@ type Installed struct {
 	Earlier string `json:"earlier,omitempty"` // where the hook that was there first is now
 }
 
-// Install adds the hook and copies the running program for it. Run again, it only renews the copy.
+// Install adds the hook and copies the running program for it. If the hook is already installed, it only updates the
+// copy.
 func Install(ctx context.Context, ws *workspace.Workspace) (Installed, error) {
 	dir, err := hooksFolder(ctx, ws.Repo)
 	if err != nil {
@@ -73,19 +74,20 @@ func Install(ctx context.Context, ws *workspace.Workspace) (Installed, error) {
 		if tracked, err := ws.Repo.Run(ctx, "ls-files", "--", ":(literal)"+inTree); err != nil {
 			return Installed{}, err
 		} else if tracked != "" {
-			return Installed{}, byHand(hook, "is tracked")
+			return Installed{}, manualInstallError(hook, "is tracked")
 		}
 	}
 	if !movable {
-		return Installed{}, byHand(hook, "goes by its own file name")
+		return Installed{}, manualInstallError(hook, "depends on its own file name")
 	}
 	installed := Installed{Hook: hook}
 	if _, err := os.Lstat(hook); err == nil {
 		// A hook manager that reinstalls itself writes the same hook again.
-		if before, err := os.ReadFile(hook + kept); err == nil && string(before) != string(present) {
-			return Installed{}, fmt.Errorf("both %s and %[1]s%s hold a hook of yours: merge or delete one, then run `mage gate --install-hook` again", hook, kept)
+		if before, err := os.ReadFile(hook + backupSuffix); err == nil && string(before) != string(present) {
+			return Installed{}, fmt.Errorf("both %s and %[1]s%s hold a hook of yours: merge or delete one, then run `mage gate --install-hook` again",
+				hook, backupSuffix)
 		}
-		installed.Earlier = hook + kept
+		installed.Earlier = hook + backupSuffix
 		if err := os.Rename(hook, installed.Earlier); err != nil {
 			return Installed{}, err
 		}
@@ -102,25 +104,25 @@ func Install(ctx context.Context, ws *workspace.Workspace) (Installed, error) {
 	return installed, nil
 }
 
-func byHand(hook, why string) error {
-	return fmt.Errorf("%s %s, so it was left as it is. Add this line where it still has git's standard input:\n\n    %s || exit", hook, why, call)
+func manualInstallError(hook, why string) error {
+	return fmt.Errorf("%s %s, so it was left as it is. Add this line where it still has git's standard input:\n\n    %s || exit", hook, why, gateCommand)
 }
 
-// earlierCommand returns how to run a hook once it is renamed. One that picks its work by its own name, as husky's
-// do, would do nothing under another: a shell script is then read by a shell whose $0 is the old name, and any other
-// cannot be moved.
+// earlierCommand returns how to run a hook after it is renamed. A hook that dispatches on its own name, as husky's do,
+// would do nothing under a new name. If it is a shell script, it is sourced by a shell whose $0 is the old name.
+// Otherwise it cannot be moved.
 func earlierCommand(content string) (command string, movable bool) {
 	if !regexp.MustCompile(`basename|\$\{0##|husky|dirname.*/h"`).MatchString(content) {
-		return `"$0` + kept + `" "$@"`, true
+		return `"$0` + backupSuffix + `" "$@"`, true
 	}
 	shell := regexp.MustCompile(`\A#!\s*(?:/usr/bin/env\s+)?((?:[\w/]*/)?(?:ba|da)?sh(?: -[eux]+)?)\s*\n`).FindStringSubmatch(content)
 	if shell == nil || regexp.MustCompile(`BASH_SOURCE|readlink|realpath`).MatchString(content) {
 		return "", false
 	}
-	return shell[1] + ` -c '. "$0` + kept + `"' "$0" "$@"`, true
+	return shell[1] + ` -c '. "$0` + backupSuffix + `"' "$0" "$@"`, true
 }
 
-// hooksFolder reads core.hooksPath, passing over the value that slotkit's own git commands set to run no hooks.
+// hooksFolder reads core.hooksPath, ignoring the value that slotkit's own git commands set to disable hooks.
 func hooksFolder(ctx context.Context, repo *git.Repo) (string, error) {
 	listing, err := repo.Run(ctx, "config", "-z", "--show-scope", "--type=path", "--get-all", "core.hooksPath")
 	if err != nil {
@@ -157,14 +159,14 @@ func copySelf(to string) error {
 	return state.WriteFile(to, program, 0o700)
 }
 
-// ignore keeps a hook inside the worktree from making it dirty.
+// ignore adds a hook that is inside the worktree to info/exclude, so that the worktree stays clean.
 func ignore(repo *git.Repo, hook string) error {
 	path := filepath.Join(repo.Common, "info", "exclude")
 	rules, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	added := fmt.Sprintf("\n/%s\n/%[1]s%s\n", regexp.MustCompile(`[*?[\\]`).ReplaceAllString(hook, `\$0`), kept)
+	added := fmt.Sprintf("\n/%s\n/%[1]s%s\n", regexp.MustCompile(`[*?[\\]`).ReplaceAllString(hook, `\$0`), backupSuffix)
 	if strings.Contains(string(rules), added) {
 		return nil
 	}

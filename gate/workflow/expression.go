@@ -26,14 +26,14 @@ var (
 // contexts gives the value at a path such as matrix.os.
 type contexts func(path []string) value
 
-// parser works an expression out as it reads it.
+// parser evaluates an expression while it parses it.
 type parser struct {
 	tokens   []string
 	contexts contexts
 	err      error
 }
 
-// evaluate returns a known value, or one that is known later.
+// evaluate returns an expression's value. Its kind is later if it depends on earlier steps.
 func evaluate(expression string, c contexts) (value, error) {
 	if len(expression) > maxExpression {
 		return value{}, fmt.Errorf("an expression is longer than %d characters", maxExpression)
@@ -43,7 +43,8 @@ func evaluate(expression string, c contexts) (value, error) {
 	if len(p.tokens) > 0 {
 		p.fail(p.tokens[0])
 	}
-	switch expression = strings.TrimSpace(expression); {
+	expression = strings.TrimSpace(expression)
+	switch {
 	case p.err != nil:
 		return value{}, fmt.Errorf("cannot read the expression `%s`: %w", expression, p.err)
 	case v.kind == refused:
@@ -52,7 +53,7 @@ func evaluate(expression string, c contexts) (value, error) {
 	return v, nil
 }
 
-// expand works out each ${{ }} in a text. Those that fail or are known later stay as they are.
+// expand evaluates each ${{ }} in a text. Those that fail or depend on earlier steps are left as they are.
 func expand(template string, c contexts) (v value, err error) {
 	v.kind = str
 	v.text = placeholderPattern().ReplaceAllStringFunc(template, func(placeholder string) string {
@@ -75,7 +76,7 @@ func expand(template string, c contexts) (v value, err error) {
 	return v, err
 }
 
-// condition works out an `if`, where ${{ }} may be left out.
+// condition evaluates an `if`, where ${{ }} is optional.
 func condition(source string, c contexts) (value, error) {
 	source = strings.TrimSpace(source)
 	if !strings.Contains(source, "${{") {
@@ -117,7 +118,7 @@ func (p *parser) expect(want string) {
 	}
 }
 
-// logic reads a run of || or of &&. Where the left side decides, the right may be one that only CI knows.
+// logic parses a chain of || or of &&. It short-circuits, so the right side may then be a value that only CI knows.
 func (p *parser) logic(operator string) value {
 	operand := func() value {
 		if operator == "||" {
@@ -127,7 +128,8 @@ func (p *parser) logic(operator string) value {
 	}
 	left := operand()
 	for p.take(operator) != "" {
-		if right := operand(); !left.known() {
+		right := operand()
+		if !left.known() {
 			left, _ = firstUnknown(left, right)
 		} else if left.truthy() == (operator == "&&") {
 			left = right
@@ -241,7 +243,7 @@ func refuse(format string, args ...any) value {
 	return value{kind: refused, text: fmt.Sprintf(format, args...)}
 }
 
-// call applies a function. The gate stops at its first failure, so any step that it reaches follows a success.
+// call applies a function. The gate stops at its first failure, so success() is always true.
 func call(name string, args []value) value {
 	if unknown, found := firstUnknown(args...); found {
 		return unknown

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// maxCombinations is Actions' own limit on a matrix. The product may be larger before exclude thins it.
+// maxCombinations is Actions' own limit on a matrix. The product may be larger before exclude is applied.
 const maxCombinations = 256
 
 // combination is one job of a matrix.
@@ -18,8 +18,8 @@ func (c combination) matches(part map[string]value) bool {
 	return value{fields: c}.matches(value{fields: part})
 }
 
-// combinations expands a matrix by Actions' rules and keeps those that agree with chosen. What an expression supplies
-// is not known here, so only chosen can give it.
+// combinations expands a matrix by Actions' rules and keeps those that agree with chosen. A value that comes from an
+// expression is unknown here, so chosen must supply it.
 func combinations(matrix value, chosen map[string]string) ([]combination, error) {
 	axes := maps.Clone(matrix.fields)
 	include, exclude := axes["include"], axes["exclude"]
@@ -31,7 +31,7 @@ func combinations(matrix value, chosen map[string]string) ([]combination, error)
 		if pick, picked := chosen[name]; axes[name].kind != list && picked {
 			items = []value{scalar(pick)}
 		} else if axes[name].kind != list {
-			items = []value{refuse("CI works out matrix.%s: give its value under [gate.matrix]", name)}
+			items = []value{refuse("CI computes matrix.%s: give its value under [gate.matrix]", name)}
 		}
 		if len(all)*len(items) > maxCombinations*maxCombinations/4 {
 			return nil, fmt.Errorf("the matrix is far over Actions' limit of %d combinations", maxCombinations)
@@ -62,7 +62,8 @@ func combinations(matrix value, chosen map[string]string) ([]combination, error)
 	return choose(withIncludes(all, axes, include.items), chosen)
 }
 
-// openMatrix is the key that marks a combination whose other keys only CI knows. No expression can spell it by a dot.
+// openMatrix is the key that marks a combination whose other keys only CI knows. It is not a valid name after a dot, so
+// it cannot clash with a real key.
 const openMatrix = "*"
 
 func scalar(s string) value {
@@ -72,7 +73,8 @@ func scalar(s string) value {
 	return textValue(s)
 }
 
-// withIncludes adds each entry to the combinations whose own axes it leaves as they are, or else as a new one.
+// withIncludes adds each entry to the combinations whose axis values it does not change. If there are none, the entry
+// becomes a new combination.
 func withIncludes(all []combination, axes map[string]value, entries []value) []combination {
 	original := len(all)
 	for _, entry := range entries {
@@ -99,7 +101,8 @@ func choose(all []combination, chosen map[string]string) ([]combination, error) 
 		offered := choices(all, path)
 		all = slices.DeleteFunc(all, func(c combination) bool { return c.at(path).text != chosen[name] })
 		if len(all) == 0 {
-			return nil, fmt.Errorf("gate.matrix sets %s = %q, which no combination of the job has (it offers: %s)", name, chosen[name], cmp.Or(strings.Join(offered, ", "), "none"))
+			return nil, fmt.Errorf("gate.matrix sets %s = %q, which no combination of the job has (it offers: %s)",
+				name, chosen[name], cmp.Or(strings.Join(offered, ", "), "none"))
 		}
 	}
 	if len(all) == 0 {
@@ -113,7 +116,7 @@ func (c combination) at(path []string) value {
 	if !found && c[openMatrix].truthy() {
 		name := strings.Join(path, ".")
 		if v, found = lookUp(c, name); !found {
-			return refuse("CI works out the matrix: give %q under [gate.matrix]", name)
+			return refuse("CI computes the matrix: give %q under [gate.matrix]", name)
 		}
 		return v
 	}
@@ -137,7 +140,7 @@ func choices(all []combination, path []string) (offered []string) {
 	return offered
 }
 
-// systemOf names, as runner.os does, the operating system that runs-on asks for. It is "" when no label tells.
+// systemOf returns the operating system that runs-on asks for, spelled as in runner.os, or "" if no label names one.
 func systemOf(c combination, runsOn value) string {
 	if labels, grouped := runsOn.fields["labels"]; grouped {
 		runsOn = labels

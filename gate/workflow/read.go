@@ -1,5 +1,5 @@
-// Package workflow takes the run: steps of one job from a GitHub, Gitea or Forgejo Actions file. What it cannot do as
-// CI would, it refuses by name.
+// Package workflow reads the run: steps of one job from a GitHub, Gitea or Forgejo Actions file. If it cannot run a
+// step as CI would, it returns an error that names the step.
 package workflow
 
 import (
@@ -49,7 +49,7 @@ type Step struct {
 	matrix                              combination // only the keys that the step reads
 }
 
-// Exports reports whether the script hands something on to later steps.
+// Exports reports whether the script sets variables, PATH entries or outputs for later steps.
 func (s Step) Exports() bool {
 	return slices.ContainsFunc([]string{"_ENV", "_PATH", "_OUTPUT"}, func(file string) bool {
 		return slices.ContainsFunc(forges, func(forge string) bool { return strings.Contains(s.Script, forge+file) })
@@ -93,7 +93,7 @@ type stepYAML struct {
 func Read(source string, settings config.Gate) (Job, error) {
 	var file fileYAML
 	if err := parseYAML(source, &file); err != nil {
-		return Job{}, fmt.Errorf("%w%s", yamlError(err), pasted(source))
+		return Job{}, fmt.Errorf("%w%s", yamlError(err), pasteHint(source))
 	}
 	names := slices.Sorted(maps.Keys(file.Jobs))
 	if settings.Job == "" && len(names) == 1 {
@@ -122,14 +122,14 @@ func Read(source string, settings config.Gate) (Job, error) {
 // yamlError leaves out the Go types that the library names.
 func yamlError(err error) error {
 	if wrong, ok := errors.AsType[*yaml.TypeError](err); ok {
-		said, _, _ := strings.Cut(wrong.Errors[0], " into ")
-		return errors.New(strings.Replace(said, "cannot unmarshal !!", "a workflow cannot have here the ", 1))
+		message, _, _ := strings.Cut(wrong.Errors[0], " into ")
+		return errors.New(strings.Replace(message, "cannot unmarshal !!", "a workflow cannot have here the ", 1))
 	}
 	return fmt.Errorf("it is not valid YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
 }
 
-// pasted points at what copying from a page or a chat leaves in a file, which the library's messages do not name.
-func pasted(source string) string {
+// pasteHint finds what copying from a web page or a chat leaves in a file, which the library's errors do not explain.
+func pasteHint(source string) string {
 	for i, line := range strings.Split(source, "\n") {
 		switch {
 		case strings.HasPrefix(line, "```"):
@@ -169,7 +169,7 @@ func (r reader) read() (job Job, err error) {
 		step, err := r.step(name, written, s)
 		if err = cmp.Or(sameForAll(all, s.read), err); err != nil {
 			refused.add(name, err)
-			// The later steps are judged as if this one were mended.
+			// Check the later steps as if this one were fixed.
 			step = Step{Name: name, id: written.ID, Script: written.Run}
 		}
 		job.Steps = append(job.Steps, step)
@@ -203,7 +203,7 @@ func sameForAll(all []combination, read [][]string) error {
 	return nil
 }
 
-// stepName gives a step without a name its script's first line, and numbers a name that is taken.
+// stepName returns the step's name, or else its script's first line. A duplicate name gets a number.
 func stepName(written stepYAML, s *scope) string {
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(written.Run), "\n")
 	expanded, _ := expand(cmp.Or(written.Name, firstLine, written.Uses, "unnamed"), (&scope{matrix: s.matrix}).at)
@@ -280,7 +280,8 @@ func readLimits(step *Step, written stepYAML, s *scope) error {
 	minutes, minutesErr := expand(cmp.Or(written.Timeout, "0"), s.at)
 	tolerant, tolerantErr := expand(written.Tolerant, s.at)
 	n, isNumber := parseNumber(minutes.text)
-	step.Timeout, step.Tolerant = time.Duration(min(n, 1e6)*float64(time.Minute)), strings.EqualFold(tolerant.text, "true")
+	step.Timeout = time.Duration(min(n, 1e6) * float64(time.Minute))
+	step.Tolerant = strings.EqualFold(tolerant.text, "true")
 	switch {
 	case minutesErr != nil || tolerantErr != nil:
 		return cmp.Or(minutesErr, tolerantErr)
@@ -296,8 +297,8 @@ var runnerVariable = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^\s*#.*|\$\{?((?:GITHUB|GITEA|FORGEJO|RUNNER)_\w+)(:?[-+=])?`)
 })
 
-// checkVariables refuses a script that reads one of CI's own variables, which would be empty here. One that gives a
-// default, or only asks whether it runs in Actions, is ready for that.
+// checkVariables refuses a script that reads one of CI's own variables, which would be empty here. A script may give a
+// default, or test whether it runs in Actions.
 func checkVariables(script string, s *scope) error {
 	provided := (&Runner{}).variables("")
 	for _, use := range runnerVariable().FindAllStringSubmatch(script, -1) {

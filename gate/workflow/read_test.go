@@ -52,14 +52,14 @@ func TestMatrices(t *testing.T) {
 		{included, "v", choice{"fruit": "fig"}, "echo blue"},
 		{`{include: [{v: 1, w: a}, {v: 2, w: b}]}`, "v", choice{"w": "a"}, "echo 1"},
 		{`{t: [{n: a, v: 1}, {n: b, v: 2}]}`, "t.v", choice{"t.n": "b"}, "echo 2"},
-		{`{v: "${{ fromJSON(needs.a.outputs.v) }}"}`, "v", nil, "CI works out matrix.v"},
+		{`{v: "${{ fromJSON(needs.a.outputs.v) }}"}`, "v", nil, "CI computes matrix.v"},
 		{`{v: "${{ fromJSON(needs.a.outputs.v) }}"}`, "v", choice{"v": "7"}, "echo 7"},
 		{`"${{ fromJSON(needs.a.outputs.m) }}"`, "v", choice{"w": "7"}, `give "v" under [gate.matrix]`},
 		{`"${{ fromJSON(needs.a.outputs.m) }}"`, "t.v", choice{"t.v": "7"}, "echo 7"},
 		{`{a: &n [1,2,3,4,5,6,7,8,9], b: *n, c: *n, d: *n, e: *n, f: *n, g: *n}`, "a", nil, "limit of 256"},
 	} {
-		job, err := Read(fmt.Sprintf(`jobs: {b: {runs-on: "${{ matrix.os }}", strategy: {matrix: %s}, steps: [{name: Test, run: "echo ${{ matrix.%s }}"}]}}`, c.matrix, c.reads),
-			config.Gate{Matrix: c.chosen})
+		const source = `jobs: {b: {runs-on: "${{ matrix.os }}", strategy: {matrix: %s}, steps: [{name: Test, run: "echo ${{ matrix.%s }}"}]}}`
+		job, err := Read(fmt.Sprintf(source, c.matrix, c.reads), config.Gate{Matrix: c.chosen})
 		if err != nil {
 			testrig.Contains(t, err.Error(), c.want)
 			continue

@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// refusals are the steps of a job that cannot run here. They are told together, so that one edit can mend them all.
+// refusals lists the steps of a job that cannot run here. They are reported together, so that one edit can fix them
+// all.
 type refusals []refusal
 
-// refusal is one cause. A fault in the job's env, or an open choice in its matrix, is that of many steps.
+// refusal is one cause and the steps that it affects. An error in the job's env or matrix can affect many steps.
 type refusal struct {
 	cause string
 	steps []string // quoted
@@ -18,7 +19,8 @@ type refusal struct {
 func (r *refusals) add(step string, cause error) {
 	i := slices.IndexFunc(*r, func(known refusal) bool { return known.cause == cause.Error() })
 	if i < 0 {
-		i, *r = len(*r), append(*r, refusal{cause: cause.Error()})
+		i = len(*r)
+		*r = append(*r, refusal{cause: cause.Error()})
 	}
 	(*r)[i].steps = append((*r)[i].steps, strconv.Quote(step))
 }

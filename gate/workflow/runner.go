@@ -15,10 +15,10 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-// forges start the names under which each forge's runner offers the same variables.
+// forges lists the prefixes under which each forge's runner offers the same variables.
 var forges = []string{"GITHUB", "GITEA", "FORGEJO"}
 
-// Runner carries from step to step what a job's scripts hand on.
+// Runner carries the variables, PATH entries and outputs of a job's steps to later steps.
 type Runner struct {
 	root, scratch string
 	prepared      int
@@ -42,7 +42,7 @@ func NewRunner(root, scratch string, steps []Step) (*Runner, error) {
 
 func (r *Runner) temp() string { return filepath.Join(r.scratch, "temp") }
 
-// files is the folder of the step that was prepared last.
+// files returns the folder of the step that was prepared last.
 func (r *Runner) files() string { return filepath.Join(r.scratch, strconv.Itoa(r.prepared)) }
 
 func (r *Runner) variables(files string) map[string]string {
@@ -56,7 +56,7 @@ func (r *Runner) variables(files string) map[string]string {
 	return vars
 }
 
-// stepField answers steps.ID.outputs.NAME, .outcome and .conclusion. A step with no recorded outcome was cached.
+// stepField evaluates steps.ID.outputs.NAME, .outcome and .conclusion. A step with no recorded outcome was cached.
 func (r *Runner) stepField(id string, path []string) string {
 	outcome, _ := lookUp(r.outcomes, id)
 	switch field := strings.ToLower(path[0]); {
@@ -80,7 +80,7 @@ type Command struct {
 	NotRun string // why there is nothing to run
 }
 
-// Prepare works out a step's expressions and writes its script.
+// Prepare evaluates a step's expressions and writes its script.
 func (r *Runner) Prepare(step Step) (Command, error) {
 	s := &scope{matrix: step.matrix, run: r}
 	step.Script, step.Dir = step.written[0], step.written[1]
@@ -139,13 +139,13 @@ func shellCommand(shell string) (args []string, extension string, err error) {
 	return strings.Fields(shell), "", nil
 }
 
-// Left is what a step handed on to later ones.
+// Left is what a step exported to later steps.
 type Left struct {
 	Values string // its variables, outputs and PATH entries, in a form that is the same in every worktree
 	Files  bool   // it changed RUNNER_TEMP
 }
 
-// Finish takes in what the step that was prepared last has written. An error fails the step, as it does in CI.
+// Finish reads the exports of the step that was prepared last. An error fails the step, as it does in CI.
 func (r *Runner) Finish(step Step, passed bool) (left Left, err error) {
 	if !passed {
 		r.outcomes[step.id] = "failure"
@@ -174,7 +174,7 @@ func (r *Runner) Finish(step Step, passed bool) (left Left, err error) {
 	return left, nil
 }
 
-// tempListing changes whenever a file in RUNNER_TEMP does.
+// tempListing lists the files in RUNNER_TEMP with their sizes and times, to detect changes.
 func (r *Runner) tempListing() string {
 	var listing strings.Builder
 	_ = filepath.Walk(r.temp(), func(path string, info fs.FileInfo, err error) error {
@@ -197,7 +197,8 @@ func assignments(written string) (map[string]string, error) {
 			if length < 0 || name == "" || end == "" {
 				return nil, fmt.Errorf("has no line that ends %q", lines[0])
 			}
-			values[name], lines = strings.Join(lines[1:1+length], "\n"), lines[1+length:]
+			values[name] = strings.Join(lines[1:1+length], "\n")
+			lines = lines[1+length:]
 		} else if isPair && name != "" {
 			values[name] = v
 		} else if lines[0] != "" {

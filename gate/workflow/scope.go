@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// scope is what a step's expressions can see: first when the file is read, and again when the step's turn comes.
+// scope holds what a step's expressions can read. They are evaluated twice: when the file is read, and just before the
+// step runs.
 type scope struct {
 	matrix  combination
 	read    [][]string // the matrix paths that were asked for
@@ -59,7 +60,7 @@ func (s *scope) whenRunning(get func(*Runner) string) value {
 	return textValue(get(s.run))
 }
 
-// variable is never known early, since any script may write to GITHUB_ENV.
+// variable returns env.NAME. It is known only at run time, since any earlier script may write to GITHUB_ENV.
 func (s *scope) variable(name string) value {
 	v, set := lookUp(s.env, name)
 	if !set && !s.mentioned(name) && s.run == nil {
@@ -86,7 +87,7 @@ func (s *scope) step(id string, path []string) value {
 	return s.whenRunning(func(r *Runner) string { return r.stepField(id, path) })
 }
 
-// resolve works out a step. Its Script and Dir come back expanded, or its NotRun set.
+// resolve evaluates a step. It returns the step with Script and Dir expanded, or with NotRun set.
 func (s *scope) resolve(step Step) (Step, error) {
 	s.env = map[string]value{}
 	failed := map[string]error{}
@@ -110,11 +111,11 @@ func (s *scope) resolve(step Step) (Step, error) {
 	layer(step.overrides, true)
 	// A step that is not run needs none of its variables, unless its condition reads them.
 	if step.condition != "" {
-		holds, err := condition(step.condition, s.at)
+		result, err := condition(step.condition, s.at)
 		if err != nil {
 			return step, fmt.Errorf("`if`: %w", err)
 		}
-		if !holds.truthy() {
+		if !result.truthy() {
 			step.NotRun = ifFalse
 			return step, nil
 		}

@@ -21,7 +21,7 @@ const (
 	refused // known only in CI; text names it
 )
 
-// value is what an expression, or a part of the file, comes to.
+// value is the result of an expression, or a parsed part of the file.
 type value struct {
 	kind   kind
 	text   string
@@ -39,7 +39,7 @@ func boolValue(b bool) value {
 	return value{kind: boolean, text: "false"}
 }
 
-// numberValue drops the spelling as Actions does, where an unquoted 3.10 is 3.1.
+// numberValue normalises the number as Actions does, where an unquoted 3.10 is 3.1.
 func numberValue(n float64) value {
 	return value{kind: number, text: strconv.FormatFloat(n, 'f', -1, 64), number: n}
 }
@@ -152,8 +152,8 @@ func compare(a value, operator string, b value) bool {
 	return x >= y
 }
 
-// firstUnknown returns the value that keeps an operation from being worked out. A refusal comes first, so that it is
-// reported before any step runs.
+// firstUnknown returns the value that prevents an operation from being evaluated. A refused value takes priority, so
+// that it is reported before any step runs.
 func firstUnknown(values ...value) (worst value, found bool) {
 	for _, v := range values {
 		if v.kind > worst.kind {

@@ -15,7 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
-// inInbox makes the RunE of a command that works on the asks, which needs no forge and no token.
+// inInbox builds the RunE of a command that works on the asks. Such a command needs no forge and no token.
 func inInbox(run func(ctx context.Context, q *card.Queue, args []string) error) func(*cobra.Command, []string) error {
 	return inWorkspace(func(ctx context.Context, ws *workspace.Workspace, args []string) error {
 		q, err := card.OpenClaims(ctx, ws)
@@ -57,7 +57,7 @@ func (a *app) asks() *cobra.Command {
 }
 
 func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
-	asks, unread := inbox.List(ctx, q)
+	asks, readErr := inbox.List(ctx, q)
 	if failure := inbox.NotifyFailure(q.State); failure != "" {
 		fmt.Fprintln(a.log, "The last notification failed:", text.Line(failure))
 	}
@@ -65,7 +65,7 @@ func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
 		if err := a.printJSON(asks); err != nil {
 			return err
 		}
-		return unread
+		return readErr
 	}
 	term := text.TerminalOf(a.out)
 	for _, ask := range asks {
@@ -78,10 +78,10 @@ func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
 	}
 	if len(asks) > 0 {
 		fmt.Fprintln(a.log, "\n`mage asks ID` shows one in full.\n`mage answer ID NUMBER|TEXT` answers it.")
-	} else if unread == nil {
+	} else if readErr == nil {
 		fmt.Fprintln(a.log, "Nothing needs you.")
 	}
-	return unread
+	return readErr
 }
 
 func askHeading(term text.Terminal, ask inbox.Ask) string {
@@ -121,7 +121,8 @@ func (a *app) showAsk(ctx context.Context, q *card.Queue, id string, asJSON bool
 	if ask.Detail != "" {
 		fmt.Fprintf(a.out, "%s\n\n", indented(ask.Detail))
 	}
-	if a.printQuestions(ask, true); ask.Kind != inbox.Question && len(ask.Choices) > 0 {
+	a.printQuestions(ask, true)
+	if ask.Kind != inbox.Question && len(ask.Choices) > 0 {
 		fmt.Fprintln(a.out, inbox.Numbered(ask.Choices))
 	}
 	if ask.TextHint != "" {
@@ -130,7 +131,7 @@ func (a *app) showAsk(ctx context.Context, q *card.Queue, id string, asJSON bool
 	return nil
 }
 
-// indented sets an agent's text off, so that it cannot pass for slotkit's own lines.
+// indented quotes an agent's text, so that it cannot be mistaken for slotkit's own output.
 func indented(s string) string {
 	return "  │ " + strings.ReplaceAll(text.Safe(strings.TrimRight(s, "\n")), "\n", "\n  │ ")
 }

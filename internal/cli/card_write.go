@@ -80,7 +80,7 @@ func (a *app) cardAdd() *cobra.Command {
 			}
 			fmt.Fprintln(a.out, filed.Number)
 			if deferred {
-				fmt.Fprintf(a.log, "Filed as a draft for a person to look at. Go on with card #%d.\n", held.Card)
+				fmt.Fprintf(a.log, "Filed as a draft for a person to look at. Continue with card #%d.\n", held.Card)
 			}
 			return nil
 		}),

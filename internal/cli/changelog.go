@@ -37,7 +37,8 @@ func (a *app) changelog() *cobra.Command {
 				fmt.Fprintln(a.log, text.Line(fmt.Sprintf("Left out #%d, %s: %s", gap.PR, gap.Title, gap.Reason)))
 			}
 			if len(release.Entries) == 0 {
-				fmt.Fprintf(a.log, "No release notes since %s. --since and --until choose another range.\n", text.Line(cmp.Or(release.Since, "the first commit")))
+				start := cmp.Or(release.Since, "the first commit")
+				fmt.Fprintf(a.log, "No release notes since %s. --since and --until choose another range.\n", text.Line(start))
 			}
 			return nil
 		}),

@@ -16,7 +16,7 @@ func (a *app) doctor() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check all that a slot needs, and say how to mend it",
+		Short: "Check all that a slot needs, and say how to fix it",
 		Long: "Check the tools, Claude Code, the forge, the remote, the gate's programs and this clone's state. It exits 1 when a slot could not work.\n" +
 			"It starts no session. To see that the remote takes claims, it pushes one ref and deletes it again.",
 		Args: takes(0, 0),
@@ -29,7 +29,8 @@ func (a *app) doctor() *cobra.Command {
 			counts := map[doctor.Verdict]int{}
 			report := func(f doctor.Finding) {
 				findings = append(findings, f)
-				if counts[f.Verdict]++; !asJSON {
+				counts[f.Verdict]++
+				if !asJSON {
 					a.printFinding(f)
 				}
 			}
@@ -41,7 +42,7 @@ func (a *app) doctor() *cobra.Command {
 			case asJSON:
 				err = a.printJSON(findings)
 			case counts[doctor.Fail] > 0:
-				fmt.Fprintf(a.out, "\n%s failed. Mend that, and run `mage doctor` again.\n", text.Count(counts[doctor.Fail], "check"))
+				fmt.Fprintf(a.out, "\n%s failed. Fix that, and run `mage doctor` again.\n", text.Count(counts[doctor.Fail], "check"))
 			default:
 				fmt.Fprintln(a.out, "\nSlots can work here: `mage slot` starts one.")
 			}

@@ -11,8 +11,8 @@ import (
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
-// statusPatience is how long one look at the board waits for the remote.
-const statusPatience = 3 * time.Second
+// statusTimeout is how long `mage status` waits for the remote.
+const statusTimeout = 3 * time.Second
 
 func (a *app) status() *cobra.Command {
 	var asJSON, watch bool
@@ -36,12 +36,12 @@ func (a *app) status() *cobra.Command {
 			case watch:
 				return source.Watch(ctx, show)
 			}
-			source.Refresh(ctx, statusPatience)
-			b, unread := source.Read(ctx)
-			if err := show(b); err != nil || unread == nil {
+			source.Refresh(ctx, statusTimeout)
+			b, readErr := source.Read(ctx)
+			if err := show(b); err != nil || readErr == nil {
 				return err
 			}
-			return errReported // among the warnings
+			return errReported // the board's warnings include it
 		}),
 	}
 	jsonFlag(cmd, &asJSON)

@@ -22,11 +22,12 @@ func (c Config) check() (key, problem string) {
 		}
 	}
 	switch refs := c.Forge.Refs; {
-	case !strings.HasPrefix(refs, "refs/") || !refLike(refs) || slices.Contains([]string{"refs/heads", "refs/tags", "refs/remotes", "refs/slotkit-local"}, refs):
+	case !strings.HasPrefix(refs, "refs/") || !isValidRefName(refs),
+		slices.Contains([]string{"refs/heads", "refs/tags", "refs/remotes", "refs/slotkit-local"}, refs):
 		return "forge.refs", `must be a namespace of its own, like "refs/slotkit" or "refs/heads/slotkit"`
-	case c.Base != "" && !refLike(c.Base):
+	case c.Base != "" && !isValidRefName(c.Base):
 		return "base", "must be the name of a branch"
-	case c.Remote != "" && !refLike(c.Remote):
+	case c.Remote != "" && !isValidRefName(c.Remote):
 		return "remote", "must be the name of a git remote"
 	case strings.TrimSpace(c.Cards.ReadyLabel) == "":
 		return "cards.ready_label", "must not be empty"
@@ -48,11 +49,11 @@ func (c Config) check() (key, problem string) {
 	return "", ""
 }
 
-// refLike follows git-check-ref-format(1), and refuses what git would take for an option.
-func refLike(name string) bool {
+// isValidRefName follows git-check-ref-format(1), and also refuses a name that git would parse as an option.
+func isValidRefName(name string) bool {
 	forbidden := func(r rune) bool { return r <= ' ' || strings.ContainsRune("\x7f~^:?*[\\", r) }
-	holds := func(part string) bool { return strings.Contains("/"+name+"/", part) }
-	return !strings.ContainsFunc(name, forbidden) && !slices.ContainsFunc([]string{"..", "//", "/.", ".lock/", "@{"}, holds) &&
+	contains := func(part string) bool { return strings.Contains("/"+name+"/", part) }
+	return !strings.ContainsFunc(name, forbidden) && !slices.ContainsFunc([]string{"..", "//", "/.", ".lock/", "@{"}, contains) &&
 		name != "@" && !strings.HasPrefix(name, "-") && !strings.HasSuffix(name, ".")
 }
 

@@ -32,16 +32,16 @@ type Config struct {
 	Gate     Gate     `toml:"gate" doc:"The local gate."`
 	Budget   Budget   `toml:"budget" doc:"Limits on time and cost. Zero means no limit."`
 	Inbox    Inbox    `toml:"inbox" doc:"The page that mage inbox serves."`
-	Notify   Notify   `toml:"notify" doc:"How you hear of an ask."`
+	Notify   Notify   `toml:"notify" doc:"How you are notified of an ask."`
 }
 
 // Forge is the [forge] table.
 type Forge struct {
 	Kind    string   `toml:"kind" enum:",local,gitea,github" doc:"The kind of forge. Default: from the remote's URL, else local."`
-	URL     string   `toml:"url" url:"" doc:"The forge's web address, where the remote's URL does not tell."`
-	Repo    string   `toml:"repo" doc:"The repository as owner/name, where the remote's URL does not tell."`
+	URL     string   `toml:"url" url:"" doc:"The forge's web address, if it cannot be derived from the remote's URL."`
+	Repo    string   `toml:"repo" doc:"The repository as owner/name, if it cannot be derived from the remote's URL."`
 	Refs    string   `toml:"refs" doc:"The ref namespace for claims and local cards."`
-	Poll    Duration `toml:"poll" doc:"Time between looks at the forge. Default: as often as 150 requests an hour allow."`
+	Poll    Duration `toml:"poll" doc:"Time between polls of the forge. Default: as often as 150 requests an hour allow."`
 	Trusted []string `toml:"trusted" doc:"Logins whose cards, comments and reviews reach the agent, besides those with write access."`
 }
 
@@ -50,7 +50,7 @@ type Cards struct {
 	ReadyLabel  string   `toml:"ready_label" doc:"The label that makes a card ready."`
 	MaxAttempts int      `toml:"max_attempts" min:"1" doc:"Attempts before a card is parked."`
 	Backoff     Duration `toml:"backoff" doc:"The wait after a card's first failed attempt. It doubles with each further one."`
-	Lease       Duration `toml:"lease" min:"1" doc:"How long a claim holds without renewal. Slots renew at a third of it."`
+	Lease       Duration `toml:"lease" min:"1" doc:"How long a claim lasts without renewal. Slots renew at a third of it."`
 }
 
 // Agent is the [agent] table.
@@ -59,9 +59,9 @@ type Agent struct {
 	PermissionMode string   `toml:"permission_mode" enum:"acceptEdits,auto,bypassPermissions,manual,dontAsk,plan" doc:"Claude Code's permission mode."`
 	RemoteControl  bool     `toml:"remote_control" doc:"Start sessions with Remote Control."`
 	AgentTeams     bool     `toml:"agent_teams" doc:"Turn on Claude Code's agent teams."`
-	Allow          []string `toml:"allow" doc:"More permission rules, such as Bash(make *)."`
+	Allow          []string `toml:"allow" doc:"More permission rules, in the agent's own syntax."`
 	Statusline     bool     `toml:"statusline" doc:"Show slotkit's statusline in place of your own."`
-	Nudges         int      `toml:"nudges" min:"0" doc:"How often a session that stops with its card unfinished is told to go on."`
+	Nudges         int      `toml:"nudges" min:"0" doc:"How often a session that stops with its card unfinished is told to continue."`
 	Messages       string   `toml:"messages" enum:"hold,deliver" doc:"Whether a message from one slot to another waits among the asks."`
 	Instructions   string   `toml:"instructions" doc:"A Markdown file whose text is added to the work-queue skill."`
 	Skill          string   `toml:"skill" doc:"A folder whose files replace those of the work-queue skill."`
@@ -69,8 +69,8 @@ type Agent struct {
 
 // Worktree is the [worktree] table.
 type Worktree struct {
-	Dir         string   `toml:"dir" doc:"The folder for the slots' worktrees. Default: ../REPO.slots."`
-	Copy        []string `toml:"copy" doc:"Ignored files to bring along from the main checkout, such as .env. Globs are allowed."`
+	Dir         string   `toml:"dir" doc:"The folder for the slots' worktrees. Default: ../REPO.slots. A change applies from a slot's next card."`
+	Copy        []string `toml:"copy" doc:"Ignored files to copy from the main checkout, such as .env. Globs are allowed."`
 	Setup       string   `toml:"setup" doc:"A command that prepares a worktree, such as npm ci."`
 	SetupInputs []string `toml:"setup_inputs" doc:"Globs of the files whose change reruns setup. Default: the usual manifests and lock files."`
 	FirstPort   int      `toml:"first_port" min:"1024" doc:"The first port of slot 1's range."`

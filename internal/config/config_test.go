@@ -35,7 +35,10 @@ timeout = "90s"
 
 func TestFileIsLaidOverTheDefaultsHoweverItWasSaved(t *testing.T) {
 	want := config.Default()
-	want.Base, want.Agent.Command, want.Agent.RemoteControl, want.Budget.Cost = "trunk", []string{"npx", "claude"}, false, 5
+	want.Base = "trunk"
+	want.Agent.Command = []string{"npx", "claude"}
+	want.Agent.RemoteControl = false
+	want.Budget.Cost = 5
 	want.Gate.Pools["db"] = 1
 	want.Gate.Steps = []config.Step{{Name: "test", Run: "make\nmake test", Pool: "e2e", Timeout: config.Duration{Duration: 90 * time.Second}}}
 

@@ -67,7 +67,7 @@ func parse(name, source string) (Config, error) {
 		return Config{}, exit.Usagef("%s:%d: %s", name, line, explain(source, bad))
 	}
 	if err != nil { // a bare number for a length of time comes without a position
-		for _, p := range placesIn(source) {
+		for _, p := range locationsIn(source) {
 			if !p.quoted && shapeOf(p.key) == aDuration {
 				return Config{}, exit.Usagef("%s:%d: %s must be %s", name, p.line, p.key, aDuration)
 			}
@@ -83,24 +83,24 @@ func parse(name, source string) (Config, error) {
 	return c, nil
 }
 
-// explain words a decoding error by the key at fault and the form of its value.
+// explain describes a decoding error by naming the key and the form that its value must have.
 func explain(source string, bad *toml.DecodeError) string {
-	said := strings.TrimPrefix(bad.Error(), "toml: ")
+	message := strings.TrimPrefix(bad.Error(), "toml: ")
 	line, column := bad.Position()
 	if r, _ := utf8.DecodeRuneInString(textFrom(source, line, column)); r > unicode.MaxASCII && unicode.IsSpace(r) {
 		return fmt.Sprintf("column %d holds %U, which only looks like a space: type a plain one", column, r)
 	}
 	key, value := settingOn(source, line)
-	wrongType := strings.HasPrefix(said, "cannot decode") || strings.HasPrefix(said, "cannot store")
+	wrongType := strings.HasPrefix(message, "cannot decode") || strings.HasPrefix(message, "cannot store")
 	if wrongType {
 		key = strings.Join(bad.Key(), ".")
 	}
-	// Without a quote or a bracket, the value is at fault as a whole. With one, the parser says best what is wrong inside.
-	bare := strings.IndexAny(value, `"'[{`) != 0 && !strings.Contains(said, "already")
-	if shape := shapeOf(key); shape != "" && (wrongType || bare || strings.HasSuffix(said, aDuration)) {
+	// A value with no opening quote or bracket is wrong as a whole. Otherwise the parser's message is more precise.
+	bare := strings.IndexAny(value, `"'[{`) != 0 && !strings.Contains(message, "already")
+	if shape := shapeOf(key); shape != "" && (wrongType || bare || strings.HasSuffix(message, aDuration)) {
 		return fmt.Sprintf("%s must be %s", key, shape)
 	}
-	return said
+	return message
 }
 
 // shapeOf says how a key's value is written, or returns "" for an unknown key.

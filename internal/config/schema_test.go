@@ -60,7 +60,8 @@ func schemaOf(t reflect.Type) *schema {
 		values, _ := json.Marshal(schemaOf(t.Elem()))
 		return &schema{Type: "object", Others: values}
 	}
-	return &schema{Type: map[reflect.Kind]string{reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number"}[t.Kind()]}
+	names := map[reflect.Kind]string{reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number"}
+	return &schema{Type: names[t.Kind()]}
 }
 
 // defaultOf returns a key's default as JSON, or nil when it is empty.
@@ -92,7 +93,9 @@ func TestSchemaIsInStepWithTheCode(t *testing.T) {
 	tables := map[string]*schema{"": root}
 	for _, key := range config.Keys() {
 		s := schemaOf(key.Value.Type())
-		if s.Description, s.Default = key.Tag.Get("doc"), defaultOf(key); s.Description == "" {
+		s.Description = key.Tag.Get("doc")
+		s.Default = defaultOf(key)
+		if s.Description == "" {
 			t.Errorf("%s has no doc tag", key.Name)
 		}
 		if enum, found := key.Tag.Lookup("enum"); found {
@@ -105,7 +108,8 @@ func TestSchemaIsInStepWithTheCode(t *testing.T) {
 		}
 		leaf := strings.LastIndex(key.Name, ".") + 1
 		tables[key.Name[:leaf]].Properties[key.Name[leaf:]] = s
-		if tables[key.Name+"."] = s; s.Items != nil {
+		tables[key.Name+"."] = s
+		if s.Items != nil {
 			tables[key.Name+"."] = s.Items
 		}
 	}

@@ -52,7 +52,7 @@ func (r *Repo) Internal() *Repo {
 	return r.With("GIT_AUTHOR_NAME=slotkit", "GIT_AUTHOR_EMAIL=slotkit@localhost", "GIT_COMMITTER_NAME=slotkit", "GIT_COMMITTER_EMAIL=slotkit@localhost")
 }
 
-// AuthoredLike returns a copy whose commits are by the author of commit, and so need no git identity either.
+// AuthoredLike returns a copy whose commits have the same author as commit, and so need no git identity.
 func (r *Repo) AuthoredLike(ctx context.Context, commit string) (*Repo, error) {
 	author, err := r.Run(ctx, "log", "-1", "--format=%an%n%ae", commit, "--")
 	name, email, _ := strings.Cut(author, "\n")
@@ -92,7 +92,7 @@ func Short(id string) string {
 	return id[:10]
 }
 
-// EverHeld reports whether a local branch holds commit, or did before it was amended or rebased. Replacing such a
+// EverHeld reports whether a local branch contains commit, or did before it was amended or rebased. Replacing such a
 // commit loses nothing that the branch's author has not seen.
 func (r *Repo) EverHeld(ctx context.Context, branch, commit string) (bool, error) {
 	ref := "refs/heads/" + branch
@@ -104,13 +104,14 @@ func (r *Repo) EverHeld(ctx context.Context, branch, commit string) (bool, error
 	return beyond == "", err
 }
 
-// Added returns the files that globs name, themselves or by a folder, and that any commit in base..head adds, even if
-// a later one deletes them.
+// Added returns the files that match globs, directly or through a folder, and that any commit in base..head adds, even
+// if a later one deletes them.
 func (r *Repo) Added(ctx context.Context, base, head string, globs []string) ([]string, error) {
 	if len(globs) == 0 {
 		return nil, nil
 	}
-	args := []string{"log", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--full-history", "--diff-merges=combined", base + ".." + head, "--"}
+	args := []string{"log", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--full-history", "--diff-merges=combined",
+		base + ".." + head, "--"}
 	for _, glob := range globs {
 		args = append(args, ":(top,glob)"+path.Clean(glob), ":(top,glob)"+path.Clean(glob)+"/**")
 	}

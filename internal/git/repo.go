@@ -23,8 +23,8 @@ type Repo struct {
 	Root   string // the worktree's top folder
 	GitDir string // the worktree's own git folder
 	Common string // the git folder that all worktrees share
-	// Unattended cuts git off from the terminal: it cannot prompt over a session's screen, and Ctrl-C cannot stop it
-	// halfway through a write.
+	// Unattended detaches git from the terminal, so that it cannot prompt over a session's screen and Ctrl-C cannot
+	// interrupt a write.
 	Unattended bool
 
 	env, settings []string
@@ -43,7 +43,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{Root: paths[0], GitDir: paths[1], Common: paths[2]}, nil
 }
 
-// At opens another worktree, to be run in the same manner as r.
+// At opens another worktree, with the same Unattended setting as r.
 func (r *Repo) At(ctx context.Context, dir string) (*Repo, error) {
 	other, err := Open(ctx, dir)
 	if err == nil {
@@ -76,11 +76,12 @@ type Error struct {
 
 func (e *Error) Unwrap() error { return e.err }
 
-// Is makes git's own report of a full disk count as the system's, for state.IsDiskFull.
+// Is makes git's report of a full disk match syscall.ENOSPC, for state.IsDiskFull.
 func (e *Error) Is(target error) bool { return target == syscall.ENOSPC && e.diskFull() }
 
 func (e *Error) diskFull() bool {
-	return strings.Contains(e.Stderr, "No space left on device") || strings.Contains(e.Stderr, "Out of diskspace") || strings.Contains(e.Stderr, "Disk quota exceeded")
+	return strings.Contains(e.Stderr, "No space left on device") || strings.Contains(e.Stderr, "Out of diskspace") ||
+		strings.Contains(e.Stderr, "Disk quota exceeded")
 }
 
 func (e *Error) Error() string {
@@ -104,7 +105,7 @@ func (r *Repo) Run(ctx context.Context, args ...string) (string, error) {
 	return r.Feed(ctx, "", args...)
 }
 
-// Feed is Run with standard input.
+// Feed runs git with the given standard input, and returns its output without the last newline.
 func (r *Repo) Feed(ctx context.Context, stdin string, args ...string) (string, error) {
 	out, err := r.Output(ctx, stdin, args...)
 	return strings.TrimSuffix(string(out), "\n"), err
@@ -114,7 +115,7 @@ func (r *Repo) Feed(ctx context.Context, stdin string, args ...string) (string, 
 func (r *Repo) Output(ctx context.Context, stdin string, args ...string) ([]byte, error) {
 	for try := 1; ; try++ {
 		out, err := r.output(ctx, stdin, args)
-		if e, ok := errors.AsType[*Error](err); !ok || try == tries || !r.clearDebris(ctx, e.Stderr) {
+		if e, ok := errors.AsType[*Error](err); !ok || try == maxTries || !r.clearStale(ctx, e.Stderr) {
 			return out, err
 		}
 	}
@@ -130,9 +131,10 @@ func (r *Repo) output(ctx context.Context, stdin string, args []string) ([]byte,
 	started := time.Now()
 	err := cmd.Run()
 	slog.Debug("git", "args", strings.Join(args, " "), "dir", r.Root, "exit", cmd.ProcessState.ExitCode(), "ms", time.Since(started).Milliseconds())
-	// ErrWaitDelay is a success whose helper (an ssh master, a credential cache) still holds the pipes.
+	// ErrWaitDelay means that git succeeded, but a helper (an ssh master, a credential cache) still holds the pipes.
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return stdout.Bytes(), &Error{args[0], cmd.ProcessState.ExitCode(), text.HideCredentials(strings.TrimSpace(stderr.String())), errors.Join(ctx.Err(), err)}
+		message := text.HideCredentials(strings.TrimSpace(stderr.String()))
+		return stdout.Bytes(), &Error{args[0], cmd.ProcessState.ExitCode(), message, errors.Join(ctx.Err(), err)}
 	}
 	return stdout.Bytes(), nil
 }
@@ -144,7 +146,8 @@ func (r *Repo) Paths(ctx context.Context, args ...string) ([]string, error) {
 }
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	settings := []string{"-c", "core.hooksPath=/dev/null", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.quotePath=false", "-c", "color.ui=false", "-c", "log.showSignature=false"}
+	settings := []string{"-c", "core.hooksPath=/dev/null", "-c", "gc.auto=0", "-c", "maintenance.auto=false",
+		"-c", "core.quotePath=false", "-c", "color.ui=false", "-c", "log.showSignature=false"}
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(settings, r.settings, args)...)
 	cmd.Dir = r.Root
 	cmd.Env = slices.Concat(Environ(), []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0"}, r.env)

@@ -9,29 +9,30 @@ import (
 	"strings"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
 const (
-	// CardBranches starts the name of every card's branch.
+	// CardBranches is the prefix of every card's branch.
 	CardBranches = "card/"
-	// Private starts the refs that never leave the clone.
+	// Private is the prefix of the refs that never leave the clone.
 	Private = "refs/slotkit-local/"
 
 	mirror         = Private + "remote/"
 	networkTimeout = 5 * time.Minute
-	tries          = 4
+	maxTries       = 4
 )
 
 var (
-	// ErrStale is a lost compare-and-swap: another writer moved a ref first.
+	// ErrStale means that a compare-and-swap failed because another writer moved a ref first.
 	ErrStale = errors.New("another writer was first")
-	// ErrUnreachable is a remote that could not be read. A write that ends in it may or may not have happened.
+	// ErrUnreachable means that the remote could not be read. A write that returns it may or may not have happened.
 	ErrUnreachable = errors.New("cannot reach the remote")
 )
 
-// Shared is the refs that every machine agrees on: those on the remote, or the repository's own when it has none.
+// Shared accesses the refs that every machine agrees on: those on the remote, or the repository's own when it has none.
 // Reads see the remote as of the last Sync or Swap.
 type Shared struct {
 	Repo      *Repo
@@ -100,9 +101,12 @@ func (s *Shared) fetch(ctx context.Context, branches []string) error {
 		args = append(args, "+refs/heads/"+branch+":"+s.Local("refs/heads/"+branch))
 	}
 	var err error
-	for try := range tries {
-		Pause(ctx, try)
-		err = s.locked(ctx, func() error { _, err := s.Repo.Run(ctx, args...); return err })
+	for try := range maxTries {
+		Backoff(ctx, try)
+		err = s.locked(ctx, func() error {
+			_, err := s.Repo.Run(ctx, args...)
+			return err
+		})
 		switch {
 		case err == nil:
 			return nil
@@ -111,16 +115,17 @@ func (s *Shared) fetch(ctx context.Context, branches []string) error {
 			return exit.Usagef("%s has no branch %s: run `git push %[1]s %[2]s`, or set `base` in slotkit.toml", s.Remote, branch)
 		case state.IsDiskFull(err):
 			return err
-		case deniedLogin(err):
+		case isAuthFailure(err):
 			return exit.Errorf(exit.NoAuth, "%w: git cannot log in to %s; make `git fetch %[2]s` work without a prompt: %w", ErrUnreachable, s.Remote, err)
 		}
 	}
 	return fmt.Errorf("%w %s; check `git fetch %[2]s`: %w", ErrUnreachable, s.Remote, err)
 }
 
-func deniedLogin(err error) bool {
-	said := err.Error()
-	return strings.Contains(said, "Authentication failed") || strings.Contains(said, "could not read Username") || strings.Contains(said, "Permission denied (")
+func isAuthFailure(err error) bool {
+	message := err.Error()
+	return strings.Contains(message, "Authentication failed") || strings.Contains(message, "could not read Username") ||
+		strings.Contains(message, "Permission denied (")
 }
 
 // locked runs f while no other process of this clone writes the mirror.
@@ -133,17 +138,15 @@ func (s *Shared) locked(ctx context.Context, f func() error) error {
 	return f()
 }
 
-// Pause waits before retry number try, longer each time and at random, so that racing writers spread out.
-func Pause(ctx context.Context, try int) {
+// Backoff sleeps before retry number try, with exponential backoff and jitter, so that racing writers spread out. It
+// returns early when ctx ends.
+func Backoff(ctx context.Context, try int) {
 	if try > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(rand.N(40 * time.Millisecond << min(try, 4))):
-		}
+		_ = clock.Sleep(ctx, rand.N(40*time.Millisecond<<min(try, 4))) // the caller's next git command reports an ended ctx
 	}
 }
 
-// publishOwn moves to the remote what the repository stored while it had none.
+// publishOwn moves to the remote the refs that the repository stored while it had no remote.
 func (s *Shared) publishOwn(ctx context.Context) error {
 	own := Shared{Repo: s.Repo, Namespace: s.Namespace}
 	refs, err := own.List(ctx, "")
@@ -157,7 +160,9 @@ func (s *Shared) publishOwn(ctx context.Context) error {
 	}
 	if err := s.Swap(ctx, create...); errors.Is(err, ErrStale) {
 		return fmt.Errorf("this clone has cards or claims of its own under %s, and so has %s. To carry the cards over, set `remote = \"\"` in slotkit.toml, "+
-			"run `mage card export > cards.jsonl`, delete the refs that `git for-each-ref %[1]s` lists, undo the setting and run `mage card import cards.jsonl`", s.Namespace, s.Remote)
+			"run `mage card export > cards.jsonl`, delete the refs that `git for-each-ref %[1]s` lists, "+
+			"undo the setting and run `mage card import cards.jsonl`",
+			s.Namespace, s.Remote)
 	} else if err != nil {
 		return err
 	}

@@ -93,7 +93,9 @@ func is(t *testing.T, err, want error) {
 
 func TestSwapNeedsTheOldValue(t *testing.T) {
 	withAndWithoutRemote(t, func(t *testing.T, a, b machine) {
-		first, renewed, rival := a.commit("first"), a.commit("renewed"), b.commit("rival")
+		first := a.commit("first")
+		renewed := a.commit("renewed")
+		rival := b.commit("rival")
 		testrig.Must(t, a.swap("", first))
 		testrig.Equal(t, a.claims(), "claims/1 first\n")
 		is(t, b.swap("", rival), git.ErrStale)

@@ -5,25 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// Swap makes all the updates or none, and only if every ref still has its Old value. It returns ErrStale when one
-// has not, and reads then see the winner's values.
+// Swap makes all the updates or none, and only if every ref still has its Old value. Otherwise it returns ErrStale, and
+// reads then see the winner's values.
 //
-// Git calls a push of the value that a ref already has a success, so two writers must never offer the same commit.
+// Git reports success for a push of the value that a ref already has, so two writers must never push the same commit.
 func (s *Shared) Swap(ctx context.Context, updates ...Update) error {
-	var refusal error
-	for try := range tries {
-		Pause(ctx, try)
-		if refusal = s.write(ctx, updates); refusal == nil {
+	var writeErr error
+	for try := range maxTries {
+		Backoff(ctx, try)
+		writeErr = s.write(ctx, updates)
+		if writeErr == nil {
 			return nil
 		}
-		// Git's words do not tell a lost race from a refusal or from a reply that was lost. The refs do.
-		if done, err := s.outcome(ctx, updates); done || err != nil {
+		// Git's error does not distinguish a lost race from a rejection or a lost reply, so read the refs to find out.
+		if done, err := s.checkWrite(ctx, updates); done || err != nil {
 			return err
 		}
 	}
-	return fmt.Errorf("%s was not updated: %w", updates[0].Ref, refusal)
+	return fmt.Errorf("%s was not updated: %w", updates[0].Ref, writeErr)
 }
 
 func (s *Shared) write(ctx context.Context, updates []Update) error {
@@ -46,13 +49,14 @@ func (s *Shared) write(ctx context.Context, updates []Update) error {
 		return err
 	}
 	if s.locked(ctx, func() error { return s.Repo.UpdateRefs(ctx, mirrored...) }) != nil {
-		_ = s.fetch(ctx, nil) // the push stands either way; a mirror left behind only costs the next writer a retry
+		// The push has succeeded either way. A stale mirror only costs the next writer a retry.
+		logging.Dropped(s.fetch(ctx, nil), "update the mirror after a push")
 	}
 	return nil
 }
 
-// outcome reads the refs after a write that reported failure. Neither done nor an error means that nothing moved.
-func (s *Shared) outcome(ctx context.Context, updates []Update) (done bool, err error) {
+// checkWrite reads the refs after a write that reported failure. It returns false and no error if no ref moved.
+func (s *Shared) checkWrite(ctx context.Context, updates []Update) (done bool, err error) {
 	if s.Remote != "" {
 		var branches []string
 		for _, u := range updates {
@@ -100,15 +104,16 @@ func (r *Repo) UpdateRefs(ctx context.Context, updates ...Update) error {
 			fmt.Fprintf(&script, "update %s %s %s\n", u.Ref, u.New, u.Old)
 		}
 	}
-	// Without "commit", git would apply the part that it had read when this process was killed.
+	// Without "start" and "commit", git would apply a partial script if this process were killed.
 	_, err := r.Internal().Feed(ctx, "start\n"+script.String()+"commit\n", "update-ref", "--stdin")
 	return err
 }
 
-// Retry runs a read-change-Swap until it no longer loses the race. Each loss means that another writer got through.
+// Retry repeats a read-modify-Swap while it fails with ErrStale. Each such failure means that another writer made
+// progress.
 func Retry(ctx context.Context, attempt func() error) (err error) {
 	for try := range 200 {
-		Pause(ctx, try)
+		Backoff(ctx, try)
 		if err = attempt(); !errors.Is(err, ErrStale) {
 			break
 		}

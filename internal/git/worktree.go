@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // Branch returns the branch that is checked out, or "" on a detached HEAD.
@@ -29,7 +31,7 @@ func (r *Repo) Scratch(ctx context.Context) (scratch *Repo, discard func(), err 
 	if err != nil {
 		return nil, nil, err
 	}
-	discard = func() { _ = os.RemoveAll(dir) }
+	discard = func() { logging.Dropped(os.RemoveAll(dir), "remove a scratch index") }
 	// A hard link keeps the index's time, by which git spots files changed within the same clock tick. Git replaces
 	// an index by rename, so the original is never written.
 	index := filepath.Join(dir, "index")

@@ -11,13 +11,14 @@ import (
 // Keywords matches the words that close an issue on GitHub or Gitea, or reopen one on Gitea.
 const Keywords = `(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?)`
 
-// joiner is invisible, and neither a space nor a colon, which is all that a forge takes after a keyword.
+// joiner is the invisible word joiner. A forge accepts only a space or a colon after a keyword, so this breaks the
+// match.
 const joiner = "\u2060"
 
 var (
 	keyword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + Keywords) })
 	entity  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^&#?\w{1,32};`) })
-	// reference is wider than either forge's own pattern, since a needless match only adds a word.
+	// reference matches more than either forge's own pattern, since a false match only adds a word.
 	reference = sync.OnceValue(func() *regexp.Regexp {
 		const gap, url = `[\s\pZ:>\[\]]`, `[^\s]*/(?:issues|pulls?)/\d`
 		return regexp.MustCompile(`(?i)^(?:` + gap + `*[#!]\d|` + gap + `+(?:gh-\d|[\w.-]+(?:/[\w.-]*)?[#!]\d|` + url + `|[^\[\]\n]*\]\(\s*` + url + `))`)
@@ -39,7 +40,8 @@ func Defuse(s string) string {
 	})
 }
 
-// Seal is Defuse for text whose wording must stay. It adds an invisible character, which Unseal removes.
+// Seal stops text from closing an issue without changing its wording. It adds an invisible character, which Unseal
+// removes.
 func Seal(s string) string {
 	return afterKeywords(s, func(string) (string, int) { return joiner, 0 })
 }

@@ -1,4 +1,4 @@
-// Package markdown reads the structure of Markdown that people wrote, and writes their text so that it stays text.
+// Package markdown parses the structure of Markdown that people wrote, and escapes their text for use in Markdown.
 package markdown
 
 import (
@@ -13,7 +13,7 @@ import (
 	source "github.com/yuin/goldmark/text"
 )
 
-// Document is Markdown as a reader of the rendered page meets it.
+// Document is parsed Markdown, with what a reader of the rendered page would see on each line.
 type Document struct {
 	Lines  []Line
 	Fences []Fence // those outside block quotes
@@ -59,7 +59,8 @@ func Parse(src string) Document {
 	var starts []int
 	whole, at := strings.Split(src, "\n"), 0
 	for _, line := range whole {
-		starts, at = append(starts, at), at+len(line)+1
+		starts = append(starts, at)
+		at += len(line) + 1
 	}
 	doc := Document{Lines: make([]Line, len(starts))}
 	index := func(offset int) int {
@@ -104,7 +105,9 @@ func Parse(src string) Document {
 	})
 	for i, shown := range strings.Split(withoutComments(src, inCode), "\n") {
 		line := &doc.Lines[i]
-		line.Number, line.Text, line.Hidden = i+1, shown, shown != whole[i] && strings.TrimSpace(shown) == ""
+		line.Number = i + 1
+		line.Text = shown
+		line.Hidden = shown != whole[i] && strings.TrimSpace(shown) == ""
 	}
 	return doc
 }

@@ -27,7 +27,8 @@ func Escape(s string) string {
 func Fenced(info, s string) string {
 	longest, run := 2, 0
 	for _, r := range s {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

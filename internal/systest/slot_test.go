@@ -39,7 +39,7 @@ func TestDemoLandsEveryCard(t *testing.T) {
 	t.Parallel()
 	box := testrig.New(t)
 	out := box.At(box.Dir).Slotkit("demo", "--dir", "a shop")
-	testrig.Contains(t, out, "stand-in plays the agent", "blocked by #1", "mends #3", "$ mage status", "$ git log")
+	testrig.Contains(t, out, "stand-in plays the agent", "blocked by #1", "fixes #3", "$ mage status", "$ git log")
 	shop := box.At(box.Path("a shop"))
 	testrig.Equal(t, shop.Read("today.txt")+shop.Read("cakes.txt"), "green 3\nlemon 4\n")
 	testrig.Equal(t, shop.Slotkit("card", "list", "--json"), "[]")

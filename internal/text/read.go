@@ -1,4 +1,4 @@
-// Package text reads what people wrote and keeps it text wherever it is shown.
+// Package text reads text that people wrote, and sanitises and formats it for display.
 package text
 
 import (
@@ -29,7 +29,7 @@ func Read(r io.Reader, name string, limit int) (string, error) {
 	return s, nil
 }
 
-// ReadFile is Read for a file.
+// ReadFile reads a file as Read does.
 func ReadFile(path string, limit int) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/width"
 )
 
-// Safe replaces what could steer a terminal or reorder a line (control characters other than newline and tab, and
-// bidirectional controls) with a visible mark.
+// Safe replaces characters that could control a terminal or reorder a line (control characters other than newline and
+// tab, and bidirectional controls) with a visible mark.
 func Safe(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
@@ -20,7 +20,7 @@ func Safe(s string) string {
 	}, LF(s))
 }
 
-// Line is Safe on one line.
+// Line applies Safe, and collapses all white space to single spaces.
 func Line(s string) string { return strings.Join(strings.Fields(Safe(s)), " ") }
 
 // Width returns how many terminal columns s takes.
@@ -51,16 +51,18 @@ func Fit(s string, columns int) string {
 	}
 	used := 0
 	for i, r := range s {
-		if used += runeWidth(r); used >= columns && columns > 0 {
+		used += runeWidth(r)
+		if used >= columns && columns > 0 {
 			return s[:i] + "…"
 		}
 	}
 	return ""
 }
 
-// Span words a duration for people: 45s, 12m, 3h05m, 2d.
+// Span formats a duration for people: 45s, 12m, 3h05m, 2d.
 func Span(d time.Duration) string {
-	switch d = d.Round(time.Second); {
+	d = d.Round(time.Second)
+	switch {
 	case d < time.Minute:
 		return fmt.Sprintf("%ds", max(0, int(d.Seconds())))
 	case d < time.Hour:
@@ -71,7 +73,7 @@ func Span(d time.Duration) string {
 	return fmt.Sprintf("%dd", int(d.Hours())/24)
 }
 
-// Exact is Span for a limit that somebody set, where no unit may be dropped.
+// Exact formats a duration like Span, but never rounds. Use it for configured limits.
 func Exact(d time.Duration) string {
 	if shown, _ := time.ParseDuration(Span(d)); shown == d {
 		return Span(d)
@@ -79,7 +81,7 @@ func Exact(d time.Duration) string {
 	return d.String()
 }
 
-// Count words a number of things whose plural ends in s: "1 card", "2 cards".
+// Count formats a number of things whose plural ends in s: "1 card", "2 cards".
 func Count(n int, thing string) string {
 	if n == 1 {
 		return "1 " + thing

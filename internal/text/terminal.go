@@ -16,7 +16,7 @@ type Terminal struct {
 	Rows    int // 0 when unknown
 }
 
-// TerminalOf looks at a stream. Colour is only for terminals, and never with NO_COLOR.
+// TerminalOf detects what a stream can show. Colour is only for terminals, and never with NO_COLOR.
 func TerminalOf(w io.Writer) Terminal {
 	var t Terminal
 	t.Columns, _ = strconv.Atoi(os.Getenv("COLUMNS"))

@@ -39,7 +39,8 @@ func Open(ctx context.Context, dir string) (*Workspace, error) {
 		w.Main = filepath.Dir(repo.Common)
 		if filepath.Base(repo.Common) != ".git" { // a submodule records its checkout; a bare repository has none
 			checkout, _ := repo.Run(ctx, "config", "--file", filepath.Join(repo.Common, "config"), "core.worktree")
-			if w.Main = filepath.Join(repo.Common, checkout); checkout == "" {
+			w.Main = filepath.Join(repo.Common, checkout)
+			if checkout == "" {
 				w.Main = repo.Root
 			}
 		}

@@ -8,31 +8,32 @@ import (
 	"strings"
 )
 
-// policy lets the page load its own files and call its own server. Trusted Types, with no policy allowed,
-// make the browser refuse every way of turning a string into markup.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+// contentSecurityPolicy lets the page load only its own files and call only its own server. Requiring Trusted Types
+// while allowing no policy makes the browser refuse to turn any string into markup.
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// door decides which requests get in.
+// door decides which requests are served.
 type door struct {
 	token  string
 	tunnel *url.URL // inbox.url, or nil
 }
 
-// outer stands before everything. It stops other sites' pages, also those whose name was made to point here.
+// outer wraps every handler. It sets the security headers, and refuses cross-origin requests and DNS rebinding.
 func (d door) outer(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
-		h.Set("Content-Security-Policy", policy)
+		h.Set("Content-Security-Policy", contentSecurityPolicy)
 		h.Set("Cache-Control", "no-store")
 		h.Set("Cross-Origin-Opener-Policy", "same-origin")
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("X-Content-Type-Options", "nosniff")
 		switch {
-		case !d.knowsHost(r.Host):
-			http.Error(w, "This page is not served under that name: set inbox.url in slotkit.toml to the address that you use, and run `mage inbox` again.", http.StatusForbidden)
-		case !d.knowsOrigin(r):
+		case !d.allowsHost(r.Host):
+			http.Error(w, "This page is not served under that name: "+
+				"set inbox.url in slotkit.toml to the address that you use, and run `mage inbox` again.", http.StatusForbidden)
+		case !d.allowsOrigin(r):
 			http.Error(w, "Requests from another origin are refused. Behind a tunnel, set inbox.url in slotkit.toml.", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)
@@ -40,14 +41,15 @@ func (d door) outer(next http.Handler) http.Handler {
 	})
 }
 
-// knowsHost accepts what no stranger's DNS can stand behind, on any port, since a tunnel may have its own.
-func (d door) knowsHost(host string) bool {
+// allowsHost accepts an IP address, localhost or the tunnel's host, since no third party's DNS controls those. It
+// accepts any port, since a tunnel may use its own.
+func (d door) allowsHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	return net.ParseIP(name) != nil || strings.EqualFold(name, "localhost") || d.tunnel != nil && strings.EqualFold(name, d.tunnel.Hostname())
 }
 
-// knowsOrigin goes by the port too: the servers that agents start are other origins on the same host.
-func (d door) knowsOrigin(r *http.Request) bool {
+// allowsOrigin also compares the port, since servers that agents start are other origins on the same host.
+func (d door) allowsOrigin(r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	if origin == "" || strings.EqualFold(origin, "http://"+r.Host) {
 		return true
@@ -59,8 +61,8 @@ func (d door) knowsOrigin(r *http.Request) bool {
 	return strings.EqualFold(origin, d.tunnel.Scheme+"://"+strings.TrimSuffix(d.tunnel.Host, usualPort))
 }
 
-// inner stands before all data. The token comes in a header, since a browser would hand a cookie to every other
-// port of the host.
+// inner requires the token, and wraps every handler that serves data. The token comes in a header, since a browser
+// would send a cookie to every other port of the host.
 func (d door) inner(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+d.token)) != 1 {

@@ -9,20 +9,23 @@ import (
 	"github.com/yuin/goldmark/ast"
 )
 
-// Tables and bare links are made here, since goldmark's extensions compile their patterns when the program starts,
-// which every hook would pay for.
+// Tables and bare links are implemented here, since goldmark's extensions compile their regexps at program start, which
+// would slow down every hook.
 var (
 	tableRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ :|-]*(-[ :]*\||\|[ :]*-)[ :|-]*\n?$`) })
 	address   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://[^\s<>"()\[\]]*[^\s<>"()\[\].,;:!?']`) })
 )
 
-// joinText joins the runs of text that the parser split at every mark.
+// joinText joins adjacent text nodes, which the parser splits at every punctuation mark.
 func joinText(nodes []node) (joined []node) {
 	var run strings.Builder
 	for i, n := range nodes {
 		if n.Tag != "" {
 			joined = append(joined, n)
-		} else if run.WriteString(n.Text); i+1 == len(nodes) || nodes[i+1].Tag != "" {
+			continue
+		}
+		run.WriteString(n.Text)
+		if i+1 == len(nodes) || nodes[i+1].Tag != "" {
 			joined = append(joined, node{Text: run.String()})
 			run.Reset()
 		}
@@ -30,13 +33,14 @@ func joinText(nodes []node) (joined []node) {
 	return joined
 }
 
-// linkText turns each web address in the text into a link, which so always shows where it leads.
+// linkText turns each URL in the text into a link. A link's text is therefore always its target.
 func linkText(nodes []node) (linked []node) {
 	for _, n := range nodes {
 		if n.Tag == "" {
 			done := 0
 			for _, at := range address().FindAllStringIndex(n.Text, -1) {
-				linked, done = append(linked, node{Text: n.Text[done:at[0]]}, node{Tag: "a", Text: n.Text[at[0]:at[1]]}), at[1]
+				linked = append(linked, node{Text: n.Text[done:at[0]]}, node{Tag: "a", Text: n.Text[at[0]:at[1]]})
+				done = at[1]
 			}
 			n.Text = n.Text[done:]
 		}

@@ -11,15 +11,15 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// The parser's time grows with the square of the nesting, and of the marks in a paragraph.
+// Limits on the input. Parse time is quadratic in the nesting depth and in a paragraph's emphasis marks.
 const (
 	maxMarkdown = 128 << 10 // bytes
 	maxMarks    = 1000
 	maxDepth    = 32
 )
 
-// renderMarkdown returns false for a text that is better shown as it was written: one that is past a limit, or of
-// which rendering would hide a word.
+// renderMarkdown returns false if the text should be shown as source instead: it exceeds a limit, or rendering would
+// hide a word.
 func renderMarkdown(markdown string) (node, bool) {
 	crowded := func(paragraph string) bool {
 		return strings.Count(paragraph, "*")+strings.Count(paragraph, "_") > maxMarks
@@ -28,25 +28,25 @@ func renderMarkdown(markdown string) (node, bool) {
 		return node{}, false
 	}
 	src := []byte(markdown)
-	document := convert(readable().Parse(text.NewReader(src)), src, 0)
+	document := convert(newParser().Parse(text.NewReader(src)), src, 0)
 	return document, document.letters() == letters(markdown)
 }
 
-// shallow is a parser that opens no quote or list past maxDepth.
-type shallow struct{ parser.BlockParser }
+// depthLimited is a parser that opens no quote or list past maxDepth.
+type depthLimited struct{ parser.BlockParser }
 
-func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (s depthLimited) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	if len(pc.OpenedBlocks()) > maxDepth {
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, reader, pc)
 }
 
-// readable is a parser that knows no HTML, images, link texts or link definitions, which so stay as they were typed.
-func readable() parser.Parser {
-	blocks := []parser.BlockParser{parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), shallow{parser.NewListParser()},
+// newParser returns a parser without HTML, images, link texts or link definitions, so those are shown as typed.
+func newParser() parser.Parser {
+	blocks := []parser.BlockParser{parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), depthLimited{parser.NewListParser()},
 		parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(),
-		shallow{parser.NewBlockquoteParser()}, parser.NewParagraphParser()}
+		depthLimited{parser.NewBlockquoteParser()}, parser.NewParagraphParser()}
 	p := parser.NewParser(parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 0), util.Prioritized(parser.NewEmphasisParser(), 1)))
 	for priority, block := range blocks {
 		p.AddOptions(parser.WithBlockParsers(util.Prioritized(block, priority)))
@@ -57,7 +57,8 @@ func readable() parser.Parser {
 func convert(n ast.Node, src []byte, depth int) (out node) {
 	switch n := n.(type) {
 	case *ast.Text:
-		if out.Text = string(util.UnescapePunctuations(n.Value(src))); n.IsRaw() {
+		out.Text = string(util.UnescapePunctuations(n.Value(src)))
+		if n.IsRaw() {
 			out.Text = string(n.Value(src))
 		}
 		if n.SoftLineBreak() || n.HardLineBreak() {
@@ -73,11 +74,12 @@ func convert(n ast.Node, src []byte, depth int) (out node) {
 	case *ast.Document:
 		out = node{Tag: "div", Class: "prose"}
 	case *ast.Heading:
-		out.Tag = []string{"h3", "h4", "h5"}[min(n.Level, 3)-1] // under the page's and the ask's own
+		out.Tag = []string{"h3", "h4", "h5"}[min(n.Level, 3)-1] // h1 and h2 belong to the page and the ask
 	case *ast.Emphasis:
 		out.Tag = []string{"em", "strong"}[n.Level-1]
 	case *ast.List:
-		if out.Tag = "ul"; n.IsOrdered() {
+		out.Tag = "ul"
+		if n.IsOrdered() {
 			out.Tag, out.Start = "ol", n.Start
 		}
 	default:

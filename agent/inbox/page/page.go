@@ -1,5 +1,5 @@
-// Package page serves the asks and the board as a live web page. The page can approve shell commands, so nothing
-// but its own empty frame is served without the clone's token.
+// Package page serves the asks and the board as a live web page. The page can approve shell commands, so only its
+// static files are served without the clone's token.
 package page
 
 import (
@@ -28,7 +28,7 @@ type Options struct {
 	NewToken bool
 }
 
-// Server is a clone's page, which listens but does not yet answer.
+// Server serves a clone's page. Listen opens its port, and Serve starts answering.
 type Server struct {
 	Link   string // opens the page at the address that it listens on, and holds the token
 	Tunnel string // the same at inbox.url, if that is set
@@ -40,7 +40,8 @@ type Server struct {
 	door     door
 }
 
-// Listen opens the clone's page. A clone has one, so that its links lead to it and a new token ends the old one.
+// Listen opens the port for the clone's page. A clone has only one page, so that all its links lead there and a new
+// token revokes the old one.
 func Listen(ctx context.Context, ws *workspace.Workspace, o Options) (_ *Server, err error) {
 	s := &Server{}
 	if s.door.token, err = inbox.Token(ws.State, false); err != nil {
@@ -53,7 +54,8 @@ func Listen(ctx context.Context, ws *workspace.Workspace, o Options) (_ *Server,
 		return nil, err
 	}
 	if s.lock, err = state.Try(ws.State.Path("page.lock")); errors.Is(err, state.ErrLocked) {
-		return nil, fmt.Errorf("this clone's page is already served, at %s: use the link that it printed, or stop it first", strings.TrimSuffix(inbox.Link(ws.State, ws.Config, ""), "#"))
+		address := strings.TrimSuffix(inbox.Link(ws.State, ws.Config, ""), "#")
+		return nil, fmt.Errorf("this clone's page is already served, at %s: use the link that it printed, or stop it first", address)
 	} else if err != nil {
 		return nil, err
 	}
@@ -71,7 +73,8 @@ func Listen(ctx context.Context, ws *workspace.Workspace, o Options) (_ *Server,
 		}
 	}
 	at := *s.listener.Addr().(*net.TCPAddr)
-	if s.Open = !at.IP.IsLoopback(); at.IP.IsUnspecified() {
+	s.Open = !at.IP.IsLoopback()
+	if at.IP.IsUnspecified() {
 		at.IP = net.IPv4(127, 0, 0, 1)
 	}
 	// A browser sends no fragment, so the token stays out of every proxy's log.
@@ -93,7 +96,7 @@ func parseTunnel(address string) (*url.URL, error) {
 	return u, nil
 }
 
-// listen takes a bare port to mean loopback.
+// listen opens a TCP listener. A bare port means loopback.
 func listen(address string) (net.Listener, error) {
 	const fix = "give another with --listen, or as inbox.listen in slotkit.toml"
 	host, port, err := net.SplitHostPort(address)
@@ -119,7 +122,7 @@ func (s *Server) close() {
 	s.lock.Release()
 }
 
-// Serve answers until ctx ends, and then waits for the requests that are under way.
+// Serve handles requests until ctx ends, and then waits for those in progress.
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.close()
 	defer s.source.Follow(ctx)()
@@ -134,6 +137,6 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	_ = server.Shutdown(grace) // it also waits for the connections that a browser opens in advance
+	_ = server.Shutdown(grace) // it times out on connections that a browser opened in advance
 	return server.Close()
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-// node is an element, or with no Tag a run of text. The page builds its DOM from these, so an agent's words are
-// only ever in Text, and nothing parses them as HTML.
+// node is an HTML element, or plain text if Tag is empty. The page builds its DOM from nodes, so an agent's text
+// appears only in Text and is never parsed as HTML.
 type node struct {
 	Tag      string `json:"tag,omitempty"`
 	Class    string `json:"class,omitempty"`
 	Start    int    `json:"start,omitempty"` // of a numbered list
-	Text     string `json:"text,omitempty"`  // of a link, also where it leads
+	Text     string `json:"text,omitempty"`  // for a link, also its target
 	Children []node `json:"children,omitempty"`
 }
 
@@ -30,15 +30,16 @@ func render(format inbox.Format, detail string) *node {
 			return &document
 		}
 	case inbox.Diff:
-		return &node{Tag: "pre", Class: "diff", Children: diffRuns(reveal(strings.ReplaceAll(detail, "\r\n", "\n")))}
+		return &node{Tag: "pre", Class: "diff", Children: diffRuns(escapeInvisible(strings.ReplaceAll(detail, "\r\n", "\n")))}
 	case inbox.Command:
-		return &node{Tag: "pre", Class: "command", Text: reveal(detail)}
+		return &node{Tag: "pre", Class: "command", Text: escapeInvisible(detail)}
 	}
 	return &node{Tag: "pre", Class: "plain", Text: text.Safe(detail)}
 }
 
-// reveal spells out the characters that a program reads and a person would not see.
-func reveal(code string) string {
+// escapeInvisible replaces invisible characters with their code points, so that a person sees all that a program would
+// read.
+func escapeInvisible(code string) string {
 	var out strings.Builder
 	for _, r := range code {
 		if r != '\n' && r != '\t' && r != ' ' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z) {
@@ -52,7 +53,8 @@ func reveal(code string) string {
 
 // diffRuns groups a diff's lines by their kind, so that a long new file is one element.
 func diffRuns(diff string) (runs []node) {
-	inHunk, from, at := false, 0, 0
+	inHunk := false
+	from, at := 0, 0
 	for line := range strings.Lines(diff) {
 		inHunk = inHunk || strings.HasPrefix(line, "@@")
 		class := "head"
@@ -60,7 +62,8 @@ func diffRuns(diff string) (runs []node) {
 			class = map[byte]string{'+': "added", '-': "removed", '@': "head"}[line[0]]
 		}
 		if len(runs) == 0 || runs[len(runs)-1].Class != class {
-			runs, from = append(runs, node{Tag: "span", Class: class}), at
+			runs = append(runs, node{Tag: "span", Class: class})
+			from = at
 		}
 		at += len(line)
 		runs[len(runs)-1].Text = diff[from:at]

@@ -45,7 +45,8 @@ func TestMarkdownIsRenderedAndHidesNothing(t *testing.T) {
 }
 
 func TestAnyMarkdownGivesHarmlessElementsAndAllItsWords(t *testing.T) {
-	pieces := strings.Split("\n,\n\n, ,    ,# ,- ,1. ,> ,*,**,`,```,|,\n-|-\n,---,\\,<img src=x>,<!--,-->,[,](,),]: ,javascript:x,https://example.test,www.example.test,a@example.test,word,word", ",")
+	pieces := strings.Split("\n,\n\n, ,    ,# ,- ,1. ,> ,*,**,`,```,|,\n-|-\n,---,\\,<img src=x>,<!--,-->,[,](,),]: ,"+
+		"javascript:x,https://example.test,www.example.test,a@example.test,word,word", ",")
 	harmless := strings.Split(",div,p,h3,h4,h5,ul,ol,li,blockquote,pre,small,code,em,strong,hr,table,tr,td,a", ",")
 	rapid.Check(t, func(t *rapid.T) {
 		markdown := "word\n\n" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40).Draw(t, "pieces"), "")

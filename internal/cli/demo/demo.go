@@ -18,7 +18,7 @@ import (
 	"github.com/slotkit/slotkit/internal/exit"
 )
 
-const patience = 5 * time.Minute
+const timeout = 5 * time.Minute
 
 // Options says where the demo runs.
 type Options struct {
@@ -27,8 +27,8 @@ type Options struct {
 	Out   io.Writer
 }
 
-// stage is the scratch repository, and an environment that keeps the user's own settings out of it.
-type stage struct {
+// sandbox is the scratch repository, with an environment that keeps the user's own settings out of it.
+type sandbox struct {
 	Options
 	binary, repo, scratch string
 	env                   []string
@@ -37,9 +37,9 @@ type stage struct {
 
 // Run runs the demo. It fails unless every card lands.
 func Run(ctx context.Context, o Options) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	s := &stage{Options: o}
+	s := &sandbox{Options: o}
 	if s.binary, err = os.Executable(); err != nil {
 		return err
 	}
@@ -71,15 +71,18 @@ func Run(ctx context.Context, o Options) (err error) {
 	if s.site != nil {
 		failure = errors.Join(failure, s.show(ctx, "git pull", "git", "pull", "--ff-only", "--quiet"))
 	}
-	err = errors.Join(failure, s.show(ctx, "mage card list --all", s.binary, "card", "list", "--all"), s.show(ctx, "git log --oneline", "git", "log", "--oneline"))
+	err = errors.Join(failure,
+		s.show(ctx, "mage card list --all", s.binary, "card", "list", "--all"),
+		s.show(ctx, "git log --oneline", "git", "log", "--oneline"))
 	if s.Dir != "" {
 		fmt.Fprintln(s.Out, "The repository is kept in", s.repo)
 	}
 	return err
 }
 
-func (s *stage) build(ctx context.Context) (err error) {
-	if s.repo = filepath.Join(s.scratch, "shop"); s.Dir != "" {
+func (s *sandbox) build(ctx context.Context) (err error) {
+	s.repo = filepath.Join(s.scratch, "shop")
+	if s.Dir != "" {
 		if entries, _ := os.ReadDir(s.Dir); len(entries) > 0 {
 			return exit.Usagef("%s is not empty: give --dir a new folder", s.Dir)
 		}
@@ -88,7 +91,8 @@ func (s *stage) build(ctx context.Context) (err error) {
 		}
 	}
 	s.env = append(slices.DeleteFunc(claude.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "SLOTKIT_") || strings.HasPrefix(entry, "GIT_") || strings.HasPrefix(entry, "XDG_") || strings.HasPrefix(entry, "CLAUDE")
+		return strings.HasPrefix(entry, "SLOTKIT_") || strings.HasPrefix(entry, "GIT_") ||
+			strings.HasPrefix(entry, "XDG_") || strings.HasPrefix(entry, "CLAUDE")
 	}), "HOME="+s.scratch, "TMPDIR="+s.scratch, "GIT_CONFIG_NOSYSTEM=1")
 	if err := os.MkdirAll(s.repo, 0o777); err != nil {
 		return err
@@ -101,8 +105,13 @@ func (s *stage) build(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	steps := [][]string{{"git", "init", "-q", "-b", "main"}, {"git", "config", "user.name", "Stand-in"}, {"git", "config", "user.email", "stand-in@example.test"},
-		{"git", "add", "."}, {"git", "commit", "-qm", "Open the shop"}}
+	steps := [][]string{
+		{"git", "init", "-q", "-b", "main"},
+		{"git", "config", "user.name", "Stand-in"},
+		{"git", "config", "user.email", "stand-in@example.test"},
+		{"git", "add", "."},
+		{"git", "commit", "-qm", "Open the shop"},
+	}
 	if err := s.prepare(ctx, steps...); err != nil {
 		return err
 	}
@@ -119,7 +128,7 @@ func (s *stage) build(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *stage) prepare(ctx context.Context, steps ...[]string) error {
+func (s *sandbox) prepare(ctx context.Context, steps ...[]string) error {
 	for _, step := range steps {
 		if out, err := s.command(ctx, step...).CombinedOutput(); err != nil {
 			return fmt.Errorf("set up the demo's repository: %w: %s", err, out)
@@ -128,14 +137,14 @@ func (s *stage) prepare(ctx context.Context, steps ...[]string) error {
 	return nil
 }
 
-func (s *stage) command(ctx context.Context, args ...string) *exec.Cmd {
+func (s *sandbox) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env = s.repo, s.env
 	return cmd
 }
 
-// show runs a command as a person would, under the name that they would type.
-func (s *stage) show(ctx context.Context, typed string, args ...string) error {
+// show runs a command, and prints its output under the command line that a person would type.
+func (s *sandbox) show(ctx context.Context, typed string, args ...string) error {
 	out, err := s.command(ctx, args...).CombinedOutput()
 	fmt.Fprintf(s.Out, "$ %s\n%s\n", typed, out)
 	return err

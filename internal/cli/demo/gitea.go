@@ -52,11 +52,12 @@ func (g *site) close() {
 	g.repo.Gitea.Stop()
 }
 
-// publish pushes the stage's repository, protects its main branch and starts its CI.
-func (g *site) publish(ctx context.Context, s *stage) error {
+// publish pushes the demo's repository, protects its main branch and starts its CI.
+func (g *site) publish(ctx context.Context, s *sandbox) error {
 	url := g.repo.Gitea.URL
 	s.env = append(s.env, "GITEA_TOKEN="+g.bot.Token, "GITEA_INSTANCE_URL="+url, "no_proxy=127.0.0.1")
-	if err := s.prepare(ctx, []string{"git", "remote", "add", "origin", g.repo.CloneURL(url, g.bot)}, []string{"git", "push", "-qu", "origin", "main"}); err != nil {
+	addRemote := []string{"git", "remote", "add", "origin", g.repo.CloneURL(url, g.bot)}
+	if err := s.prepare(ctx, addRemote, []string{"git", "push", "-qu", "origin", "main"}); err != nil {
 		return err
 	}
 	if err := g.repo.AwaitPush(ctx); err != nil {

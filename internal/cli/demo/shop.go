@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// files is the scratch repository's first commit.
+// files returns the files of the scratch repository's first commit.
 func files(binary string) map[string]string {
 	return map[string]string{
 		"README.md":  "# A small shop\n",
@@ -26,7 +26,8 @@ run = "! grep -n 'free' -- *.txt"
 	}
 }
 
-// cards are the arguments of `card add`. The second is blocked by the first, and the third fails the gate once.
+// cards returns the arguments of each `card add`. The second card is blocked by the first, and the third fails the gate
+// once.
 func cards() [][]string {
 	does := func(lines ...string) string { return "```stand-in\n" + strings.Join(lines, "\n") + "\n```" }
 	return [][]string{

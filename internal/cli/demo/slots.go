@@ -13,14 +13,14 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/proc"
-	"github.com/slotkit/slotkit/pr"
 )
 
 const slots = 3
 
-// runSlots runs the slots until every card has landed or one cannot, and shows the board as they leave it.
-func (s *stage) runSlots(ctx context.Context) error {
+// runSlots runs the slots until every card has landed or one is parked, and then shows the board.
+func (s *sandbox) runSlots(ctx context.Context) error {
 	fmt.Fprintf(s.Out, "$ mage slot    (in %d terminals)\n", slots)
 	running, stop := context.WithCancelCause(ctx)
 	var all sync.WaitGroup
@@ -39,7 +39,7 @@ func (s *stage) runSlots(ctx context.Context) error {
 		})
 	}
 	err := s.awaitLanding(running)
-	if err == nil && s.site != nil { // Gitea closes a card a moment before its lander is through
+	if err == nil && s.site != nil { // Gitea closes a card a moment before its landing finishes
 		err = s.prepare(running, []string{s.binary, "land"})
 	}
 	screen.Lock()
@@ -53,7 +53,8 @@ func (s *stage) runSlots(ctx context.Context) error {
 
 // relay runs a slot, and passes on each line that it prints.
 func relay(cmd *exec.Cmd, print func(line string)) error {
-	cmd.Cancel, cmd.SysProcAttr = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, proc.EndWithParent()
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.SysProcAttr = proc.EndWithParent()
 	out, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -68,8 +69,8 @@ func relay(cmd *exec.Cmd, print func(line string)) error {
 	return cmd.Wait()
 }
 
-func (s *stage) awaitLanding(ctx context.Context) error {
-	for pr.Sleep(ctx, 500*time.Millisecond) == nil {
+func (s *sandbox) awaitLanding(ctx context.Context) error {
+	for clock.Sleep(ctx, 500*time.Millisecond) == nil {
 		var open []struct {
 			Number int
 			State  card.State

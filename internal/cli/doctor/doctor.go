@@ -1,4 +1,4 @@
-// Package doctor checks all that a slot needs, and says how to mend what is missing.
+// Package doctor checks everything that a slot needs, and says how to fix what is missing.
 package doctor
 
 import (
@@ -9,10 +9,10 @@ import (
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
-// patience bounds each group of checks, so that a silent server or program is a finding too.
-const patience = time.Minute
+// checkTimeout limits each group of checks, so that a hung server or program is reported too.
+const checkTimeout = time.Minute
 
-// Verdict is how a check came out.
+// Verdict is the result of a check.
 type Verdict string
 
 // The verdicts.
@@ -27,7 +27,7 @@ type Finding struct {
 	Check   string  `json:"check"`
 	Verdict Verdict `json:"verdict"`
 	Detail  string  `json:"detail"`
-	Fix     string  `json:"fix,omitempty"` // empty where the detail is an error that names its own
+	Fix     string  `json:"fix,omitempty"` // empty if the detail is an error that already says how to fix it
 }
 
 // exam is one run of the checks.
@@ -37,14 +37,15 @@ type exam struct {
 	errors map[string]bool // those reported, since one cause can stop several checks
 }
 
-// Run reports each finding as it is made. All that it changes is one ref on the remote, which it removes again.
+// Run reports each finding as it is made. Its only change is one ref on the remote, which it then removes.
 func Run(ctx context.Context, ws *workspace.Workspace, report func(Finding)) error {
 	ws.Repo.Unattended = true // as in a slot, where git cannot ask for a password
 	e := exam{ws, report, map[string]bool{}}
 	for _, check := range []func(context.Context){e.git, e.golang, e.mage, e.client, e.forge, e.remote, e.gate, e.state} {
-		bounded, cancel := context.WithTimeout(ctx, patience)
+		bounded, cancel := context.WithTimeout(ctx, checkTimeout)
 		check(bounded)
-		if cancel(); ctx.Err() != nil {
+		cancel()
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}

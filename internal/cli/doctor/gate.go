@@ -25,10 +25,10 @@ func (e exam) gate(ctx context.Context) {
 	if len(def.Commands()) == 0 {
 		e.warn("gate", "it has no steps, so cards land unchecked", "add a [[gate.step]] to "+config.File+", or run `slotkit init`")
 	}
-	sound := true
+	allFound := true
 	for _, step := range append(def.Steps, gate.Step{Name: "worktree.setup", Run: e.Config.Worktree.Setup}) {
 		for _, program := range programsIn(step.Run) {
-			if step.NotRun != "" || e.finds(ctx, step, program) {
+			if step.NotRun != "" || e.hasProgram(ctx, step, program) {
 				continue
 			}
 			report := e.fail
@@ -37,16 +37,16 @@ func (e exam) gate(ctx context.Context) {
 				report = e.warn
 			}
 			report("gate", fmt.Sprintf("%q runs %s, which was not found", step.Name, program), "install it, or change that command")
-			sound = false
+			allFound = false
 		}
 	}
-	if sound && len(def.Commands()) > 0 {
+	if allFound && len(def.Commands()) > 0 {
 		e.ok("gate", "%s, whose programs are all here", text.Count(len(def.Commands()), "step"))
 	}
 }
 
-// finds asks the shell, which knows its own commands too.
-func (e exam) finds(ctx context.Context, step gate.Step, program string) bool {
+// hasProgram asks the shell whether the program exists, so that builtins count too.
+func (e exam) hasProgram(ctx context.Context, step gate.Step, program string) bool {
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", `command -v "$1"`, "sh", program)
 	cmd.Dir, cmd.Env = filepath.Join(e.Repo.Root, step.Dir), os.Environ()
 	if _, err := os.Stat(cmd.Dir); err != nil {
@@ -58,7 +58,7 @@ func (e exam) finds(ctx context.Context, step gate.Step, program string) bool {
 	return cmd.Run() == nil
 }
 
-// programsIn lists the programs that a script calls whatever happens.
+// programsIn lists the programs that a script calls unconditionally.
 func programsIn(script string) (programs []string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {

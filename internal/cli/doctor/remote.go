@@ -20,7 +20,7 @@ func (e exam) remote(ctx context.Context) {
 	}
 	shared, _ := e.Shared(ctx) // FetchBase has found both
 	base, _ := e.Base(ctx)
-	e.adopted(ctx, shared, base, tip)
+	e.checkAdopted(ctx, shared, base, tip)
 
 	where := cmp.Or(shared.Remote, "this repository")
 	if err := e.probe(ctx, shared); err != nil {
@@ -31,8 +31,8 @@ func (e exam) remote(ctx context.Context) {
 	e.ok("claims", "%s takes refs under %s", where, shared.Namespace)
 }
 
-// adopted checks that the base has what init wrote, since a slot's worktree has nothing else.
-func (e exam) adopted(ctx context.Context, shared *git.Shared, base, tip string) {
+// checkAdopted checks that the base has the files that init wrote, since a slot's worktree is checked out from it.
+func (e exam) checkAdopted(ctx context.Context, shared *git.Shared, base, tip string) {
 	fix := "commit slotkit's files to " + base
 	if shared.Remote != "" {
 		fix += " and push it"
@@ -55,7 +55,8 @@ func (e exam) adopted(ctx context.Context, shared *git.Shared, base, tip string)
 	e.ok("base", "%s at %s", base, git.Short(tip))
 }
 
-// probe does to a ref of its own what a slot does to a claim: it creates it, replaces it with an unrelated commit and deletes it.
+// probe treats a temporary ref as a slot treats a claim: it creates it, replaces it with an unrelated commit and
+// deletes it.
 func (e exam) probe(ctx context.Context, shared *git.Shared) error {
 	empty, err := e.Repo.Run(ctx, "mktree")
 	if err != nil {
@@ -71,10 +72,11 @@ func (e exam) probe(ctx context.Context, shared *git.Shared) error {
 		}
 		update.Old = update.New
 	}
-	if update.New = ""; update.Old != "" {
-		tidying, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	update.New = ""
+	if update.Old != "" {
+		cleanupCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
 		defer cancel()
-		err = cmp.Or(err, shared.Swap(tidying, update))
+		err = cmp.Or(err, shared.Swap(cleanupCtx, update))
 	}
 	return err
 }

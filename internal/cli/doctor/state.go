@@ -16,8 +16,12 @@ import (
 // state looks for what a crash has left behind.
 func (e exam) state(ctx context.Context) {
 	clean, report := true, e.report
-	e.report = func(f Finding) { clean = false; report(f) }
-	if e.stateFiles(); clean {
+	e.report = func(f Finding) {
+		clean = false
+		report(f)
+	}
+	e.stateFiles()
+	if clean {
 		e.claims(ctx)
 	}
 	if clean {
@@ -48,9 +52,11 @@ func (e exam) claims(ctx context.Context) {
 		switch _, err := q.ClaimOf(ctx, c.Card); {
 		case e.failed("state", err), c.State != card.Working:
 		case c.Owner.Clone == q.Me.Clone && slot.N != 0 && !slot.Running():
-			e.warn("state", fmt.Sprintf("card #%d is held by slot %d, which is not running", c.Card, slot.N), fmt.Sprintf("`mage slot %d` resumes it, and %s frees it", slot.N, revoke))
+			e.warn("state", fmt.Sprintf("card #%d is held by slot %d, which is not running", c.Card, slot.N),
+				fmt.Sprintf("`mage slot %d` resumes it, and %s frees it", slot.N, revoke))
 		case c.Expired(time.Now()):
-			e.warn("state", fmt.Sprintf("the claim of %s on card #%d has run out", c.Owner, c.Card), "the next free slot takes it over, or "+revoke+" frees it now")
+			e.warn("state", fmt.Sprintf("the claim of %s on card #%d has run out", c.Owner, c.Card),
+				"the next free slot takes it over, or "+revoke+" frees it now")
 		}
 	}
 }

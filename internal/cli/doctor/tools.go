@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	leastGit = "2.38" // for merge-tree --write-tree
-	leastGo  = "1.26"
+	minGit = "2.38" // for merge-tree --write-tree
+	minGo  = "1.26"
 )
 
 // versionIn returns the first version number in a program's output.
@@ -37,11 +37,11 @@ func (e exam) git(ctx context.Context) {
 	if e.failed("git", err) {
 		return
 	}
-	_, nameless := e.Repo.Run(ctx, "var", "GIT_COMMITTER_IDENT")
+	_, identityErr := e.Repo.Run(ctx, "var", "GIT_COMMITTER_IDENT")
 	switch version := versionIn(out); {
-	case older(version, leastGit):
-		e.fail("git", version+" is too old to merge without a worktree", "install git "+leastGit+" or later")
-	case nameless != nil:
+	case older(version, minGit):
+		e.fail("git", version+" is too old to merge without a worktree", "install git "+minGit+" or later")
+	case identityErr != nil:
 		e.fail("git", "it does not know who you are, so no session can commit", "git config --global user.name NAME && git config --global user.email ADDRESS")
 	default:
 		e.ok("git", "%s", version)
@@ -53,11 +53,11 @@ func (e exam) golang(ctx context.Context) {
 	if _, err := os.Stat(dir); err != nil {
 		dir = e.Main
 	}
-	fix := "install Go " + leastGo + " or later from https://go.dev/dl"
+	fix := "install Go " + minGo + " or later from https://go.dev/dl"
 	switch out, err := outputOf(ctx, dir, "go", "version"); {
 	case err != nil:
 		e.fail("Go", "`go version` failed: "+err.Error(), fix)
-	case older(versionIn(out), leastGo):
+	case older(versionIn(out), minGo):
 		e.fail("Go", versionIn(out)+" is too old to build slotkit", fix)
 	default:
 		e.ok("Go", "%s", versionIn(out))

@@ -3,16 +3,16 @@ const key = "slotkit-token";
 
 export const hasToken = () => localStorage.getItem(key) !== null;
 
-// keepToken takes a token, or a link that holds one.
+// keepToken stores a token, given by itself or in a link.
 export const keepToken = (typed) => localStorage.setItem(key, encodeURIComponent(typed.split("token=").pop().trim()));
 
-// call is a GET, or with a body a POST. Its error has a status if the server replied.
+// call sends a GET, or a POST if there is a body. Its error has a status if the server replied.
 export async function call(path, body) {
   const response = await fetch(`api/${path}`, {
     headers: { Authorization: `Bearer ${localStorage.getItem(key)}`, "Content-Type": "application/json" },
     ...(body ? { method: "POST", body: JSON.stringify(body) } : { signal: AbortSignal.timeout(20000) }),
   });
   if (response.ok) return response.json();
-  // A 5xx is a tunnel's, which does not know what became of the request.
+  // A 5xx comes from a tunnel, so the request may or may not have been handled.
   throw Object.assign(new Error((await response.text()).trim()), { status: response.status < 500 ? response.status : undefined });
 }

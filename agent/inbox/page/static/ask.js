@@ -7,7 +7,7 @@ const labels = { allow: "Allow", deny: "Deny", ready: "Make ready", continue: "C
 const planLabels = { allow: "Approve", deny: "Reject" };
 const speakers = { assistant: "agent", tool: "tool call", copy: "a copy of the session" };
 
-// askCard returns the ask's element, and calls closed once an answer has settled it. title is that of its card.
+// askCard returns the ask's element, and calls closed once an answer has settled it. title is its card's title.
 export function askCard(ask, title, closed) {
   const answers = el("fieldset", { className: "answers" });
   const send = async (reply) => {
@@ -38,7 +38,7 @@ export function askCard(ask, title, closed) {
   return card;
 }
 
-// heading leaves out what the detail is about to say in full.
+// heading omits the text that the detail repeats in full.
 function heading(ask) {
   let words = ask.summary;
   if (ask.questions) words = ask.questions[0].text;

@@ -15,7 +15,7 @@ export function build({ tag, class: className = "", start, text = "", children =
   return element;
 }
 
-// mark stands for "needs you", and for nothing else.
+// mark means "needs you". Nothing else uses this symbol.
 export const mark = () => el("span", { className: "mark", role: "img", ariaLabel: "Needs you" });
 
 // age is filled in by showAges.
@@ -32,7 +32,7 @@ export function showAges(now) {
   }
 }
 
-// A notice of success never stands beside a later one, which it could be taken for.
+// A success notice is removed when a later notice appears, so that the two are not confused.
 function notify(notice) {
   document.querySelector(".notice.passing")?.remove();
   document.getElementById("notices").append(notice);

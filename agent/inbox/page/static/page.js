@@ -1,4 +1,4 @@
-// Keeps the page in step with the server, and moves between the asks.
+// Keeps the page in sync with the server, and moves between the asks.
 
 import { call, hasToken, keepToken } from "./api.js";
 import { askCard, draftOf } from "./ask.js";
@@ -7,7 +7,7 @@ import { el, mark, showAges, warn } from "./dom.js";
 
 // Short polls, since a browser has six connections for all of a host's tabs, and every notification opens one more.
 const pollEvery = 600;
-// How long answers are off after asks have moved, so that a tap meant for one cannot land on another.
+// How long answers are disabled after asks have moved, so that a tap meant for one cannot land on another.
 const steadyFor = 500;
 
 const $ = (id) => document.getElementById(id);
@@ -104,7 +104,7 @@ function drawBoard(board) {
   $("board").replaceChildren(...boardSections(board, askOf));
 }
 
-// reach goes to an open ask.
+// reach navigates to an open ask.
 function reach(id) {
   const card = open.get(id)?.card;
   if (!card) return false;

@@ -27,7 +27,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 )
 
-// client is the part of Claude Code that slotkit meets.
+// client simulates the parts of Claude Code that slotkit uses.
 type client struct {
 	plugin, id, transcript string
 	headless, resumed      bool
@@ -39,7 +39,7 @@ type client struct {
 	background             []claude.BackgroundTask
 }
 
-// commands is what the plugin's hooks.json and the settings have the client run.
+// commands holds the commands that the plugin's hooks.json and the settings tell the client to run.
 type commands struct {
 	Hooks map[string][]struct {
 		Hooks []struct {
@@ -60,7 +60,7 @@ func readCommands(plugin, settings string) (c commands, err error) {
 	return c, nil
 }
 
-// exited ends the client with a code.
+// exited is an error that ends the client with an exit code.
 type exited int
 
 func (e exited) Error() string { return fmt.Sprint("exit ", int(e)) }
@@ -102,14 +102,16 @@ func (c *client) parse(args []string) (prompt string, err error) {
 	if c.commands, err = readCommands(c.plugin, *settings); err != nil {
 		return "", err
 	}
-	if c.id, c.resumed = cmp.Or(*resume, c.id), *resume != ""; c.headless {
+	c.id = cmp.Or(*resume, c.id)
+	c.resumed = *resume != ""
+	if c.headless {
 		c.out = io.Discard
 	}
 	c.transcript = scratch(c.id + ".jsonl")
 	return flags.Arg(0), os.MkdirAll(scratch(""), 0o700)
 }
 
-// scratch names a file that outlives the session.
+// scratch returns the path of a file that outlives the session.
 func scratch(name string) string { return filepath.Join(os.TempDir(), "stand-in", name) }
 
 func (c *client) run(prompt string, in *os.File) error {
@@ -157,7 +159,7 @@ func (c *client) say(format string, args ...any) {
 	fmt.Fprintf(c.out, "stand-in "+format+"\n", args...)
 }
 
-// fire runs the plugin's hook. Like the client, it blocks where a hook that must not fail has failed.
+// fire runs the plugin's hook. Like the real client, it blocks the action if a hook with onFailure "block" fails.
 func (c *client) fire(ev claude.Event) claude.Output {
 	ev.SessionID, ev.Transcript = c.id, c.transcript
 	ev.Cwd, _ = os.Getwd()
@@ -206,9 +208,9 @@ func (c *client) request(tool claude.ToolCall) (allowed bool) {
 	return decision != nil && decision.Behavior == "allow"
 }
 
-// endTurn stops, and returns when a hook, a message or a person has the session go on.
-func (c *client) endTurn(lastWords string) error {
-	if out := c.fire(claude.Event{Name: claude.Stop, LastMessage: lastWords, BackgroundTasks: c.background}); out.Decision == "block" {
+// endTurn ends the turn, and returns when a hook, a message or a person continues the session.
+func (c *client) endTurn(lastMessage string) error {
+	if out := c.fire(claude.Event{Name: claude.Stop, LastMessage: lastMessage, BackgroundTasks: c.background}); out.Decision == "block" {
 		c.say("was told: %s", out.Reason)
 		return nil
 	}
@@ -235,9 +237,11 @@ func (c *client) leave() error {
 
 // spend reports cost, as the client does to its statusline.
 func (c *client) spend(dollars float64) {
-	if c.cost += dollars; !c.headless {
+	c.cost += dollars
+	if !c.headless {
 		line := exec.Command("sh", "-c", c.commands.StatusLine.Command)
-		line.Env, line.Stdin = c.env, strings.NewReader(fmt.Sprintf(`{"session_id":%q,"cost":{"total_cost_usd":%f}}`, c.id, c.cost))
-		_ = line.Run() // the cost is then not booked, as with the real client
+		line.Env = c.env
+		line.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":%q,"cost":{"total_cost_usd":%f}}`, c.id, c.cost))
+		_ = line.Run() // the cost is then not recorded, as with the real client
 	}
 }

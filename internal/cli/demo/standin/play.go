@@ -13,7 +13,7 @@ import (
 	"github.com/slotkit/slotkit/agent/claude"
 )
 
-// maxRounds bounds the trips from a red gate, review or check back to the work.
+// maxRounds limits the retries after a failed gate, review or check.
 const maxRounds = 5
 
 // agent follows the work-queue skill for one card.
@@ -23,10 +23,10 @@ type agent struct {
 	brief, base string
 }
 
-// setback is a step that failed, with its output.
-type setback string
+// stepError is a step that failed, with its output.
+type stepError string
 
-func (s setback) Error() string { return string(s) }
+func (s stepError) Error() string { return string(s) }
 
 func (c *client) play(prompt string) error {
 	source := "startup"
@@ -36,7 +36,8 @@ func (c *client) play(prompt string) error {
 	brief := c.fire(claude.Event{Name: claude.SessionStart, Source: source}).Specific.Context
 	if prompt != "" {
 		out := c.fire(claude.Event{Name: claude.UserPromptSubmit, Prompt: prompt})
-		if brief += out.Specific.Context; out.Decision == "block" {
+		brief += out.Specific.Context
+		if out.Decision == "block" {
 			c.say("was blocked: %s", out.Reason)
 			return errors.Join(c.idle(), c.stall(""))
 		}
@@ -61,10 +62,11 @@ func (c *client) play(prompt string) error {
 
 func (a agent) work() error {
 	err := a.deliver()
-	if failure, ok := errors.AsType[setback](err); ok {
+	if failure, ok := errors.AsType[stepError](err); ok {
 		a.say("gives up: %s", failure)
 		_, ok = a.bash("slotkit card release --reason '" + strings.ReplaceAll(string(failure), "'", "") + "'")
-		if err = nil; !ok {
+		err = nil
+		if !ok {
 			a.say("could not release its card")
 		}
 	}
@@ -80,7 +82,7 @@ func (a agent) work() error {
 
 func (a agent) must(command string) error {
 	if output, ok := a.bash(command); !ok {
-		return setback(fmt.Sprintf("`%s` failed: %s", command, output))
+		return stepError(fmt.Sprintf("`%s` failed: %s", command, output))
 	}
 	return nil
 }
@@ -92,10 +94,10 @@ func (a agent) deliver() error {
 	if err := a.each("run ask cost fail stop stall doze hang leave crash", a.act); err != nil {
 		return err
 	}
-	mend := strings.Contains(a.brief, "## Why the card came back")
+	needsFix := strings.Contains(a.brief, "## Why the card came back")
 	for round := 1; ; round++ {
-		err := a.round(mend)
-		if _, ok := errors.AsType[setback](err); !ok || round == maxRounds {
+		err := a.round(needsFix)
+		if _, ok := errors.AsType[stepError](err); !ok || round == maxRounds {
 			return err
 		}
 		first, rest, _ := strings.Cut(err.Error(), "\n")
@@ -103,14 +105,14 @@ func (a agent) deliver() error {
 			cause, _, _ := strings.Cut(rest, "\n")
 			first += " " + strings.TrimSpace(cause)
 		}
-		a.say("mends #%d: %s", a.card, first)
-		mend = true
+		a.say("fixes #%d: %s", a.card, first)
+		needsFix = true
 	}
 }
 
-func (a agent) round(mend bool) error {
+func (a agent) round(needsFix bool) error {
 	commit := fmt.Sprintf(`git add -A && { git diff --cached --quiet || git commit -qm "Work on card %d"; }`, a.card)
-	if mend {
+	if needsFix {
 		if err := a.must(commit + " && git merge -q --no-edit -X ours " + a.base); err != nil {
 			return err
 		}
@@ -148,7 +150,8 @@ func (a agent) plan() error {
 	}
 	if _, fresh := a.bash("slotkit plan-check"); !fresh {
 		spec := fmt.Sprintf("# Card %d\n\n## Rules\n\n- R%[1]d.1: The card has its file.\n\n## Paths\n\n- cards/%[1]d.txt\n", a.card)
-		if err := a.must(fmt.Sprintf("mkdir -p docs/changes && { ls docs/changes/%d-* || echo '%s' > docs/changes/%[1]d-card.md; }", a.card, spec)); err != nil {
+		write := fmt.Sprintf("mkdir -p docs/changes && { ls docs/changes/%d-* || echo '%s' > docs/changes/%[1]d-card.md; }", a.card, spec)
+		if err := a.must(write); err != nil {
 			return err
 		}
 		shown, _ := a.bash(fmt.Sprintf("cat docs/changes/%d-*", a.card))
@@ -167,17 +170,20 @@ func (a agent) review() error {
 	}
 	tool := call("Agent", claude.Input{Subagent: claude.Reviewer, Prompt: "Review"})
 	if out := a.fire(claude.Event{Name: claude.PreToolUse, ToolCall: tool}); out.Decision == "block" {
-		return setback(out.Reason)
+		return stepError(out.Reason)
 	}
 	verdict := "VERDICT: PASS"
-	_ = a.each("reject", func(string, string) error { verdict = "The scripted finding.\nVERDICT: FAIL"; return nil })
+	_ = a.each("reject", func(string, string) error {
+		verdict = "The scripted finding.\nVERDICT: FAIL"
+		return nil
+	})
 	reviewer := claude.Event{Name: claude.SubagentStart, AgentID: rand.Text(), AgentType: claude.Reviewer}
 	a.fire(reviewer)
 	reviewer.Name, reviewer.LastMessage = claude.SubagentStop, verdict
 	a.fire(reviewer)
 	a.fire(claude.Event{Name: claude.PostToolUse, ToolCall: tool, ToolResponse: json.RawMessage("{}")})
 	if strings.HasSuffix(verdict, "FAIL") {
-		return setback("the review failed")
+		return stepError("the review failed")
 	}
 	return nil
 }

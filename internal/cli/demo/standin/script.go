@@ -24,7 +24,7 @@ import (
 //	reject         have the review fail
 //	cost DOLLARS   report a cost
 //	fail KIND      end the turn with an API error, such as rate_limit
-//	stop           end the turn, and go on when prompted
+//	stop           end the turn, and continue when prompted
 //	stall          end every turn
 //	doze           end every turn, with a shell in the background
 //	hang           work until the session is ended
@@ -108,9 +108,9 @@ func (c *client) act(verb, rest string) error {
 	return nil
 }
 
-func (c *client) stall(lastWords string) error {
+func (c *client) stall(lastMessage string) error {
 	for {
-		if err := c.endTurn(lastWords); err != nil {
+		if err := c.endTurn(lastMessage); err != nil {
 			return err
 		}
 	}

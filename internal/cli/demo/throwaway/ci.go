@@ -6,15 +6,17 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/git"
 )
 
-// RunCI plays CI until ctx ends: it reports judge's check on each commit that a card's branch points to. While the
-// check is pending, judge is asked again.
+// RunCI simulates CI until ctx ends: it reports judge's check on each commit that a card's branch points to. While the
+// check is pending, judge is called again on each poll.
 func (r *Repo) RunCI(ctx context.Context, judge func(branch, commit string) forge.Check) {
 	reported := map[string]bool{}
 	for ctx.Err() == nil {
-		// Listing the pull requests would cost Gitea several git processes for each. What fails is tried again.
+		// Listing the pull requests would cost Gitea several git processes for each. Errors are retried on the next
+		// poll.
 		refs, _, _ := r.admin(ctx).GetRepoRefs(r.Owner, r.Name, "heads/"+strings.TrimSuffix(git.CardBranches, "/"))
 		for _, ref := range refs {
 			if commit := ref.Object.SHA; !reported[commit] {
@@ -22,9 +24,8 @@ func (r *Repo) RunCI(ctx context.Context, judge func(branch, commit string) forg
 				reported[commit] = check.State != forge.CheckPending && r.PostCheck(ctx, commit, check) == nil
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
+		if clock.Sleep(ctx, time.Second) != nil {
+			return
 		}
 	}
 }

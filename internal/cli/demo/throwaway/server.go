@@ -13,17 +13,20 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 const (
-	// nobody runs Gitea in place of root, which it refuses.
+	// nobody is the user that runs Gitea when this process is root, since Gitea refuses to run as root.
 	nobody       = 65534
 	startTimeout = 2 * time.Minute
 	// watchdog ends the server's process group once the pipe on descriptor 3 closes, however this process ended.
 	watchdog = `(read _ <&3; kill -s KILL 0) & exec "$@" 3<&-`
 )
 
-// The queues keep their default type. The quicker one, "channel", now and then leaves a pull request unmergeable for good.
+// The queues keep their default type. The faster one, "channel", sometimes leaves a pull request permanently
+// unmergeable.
 const settings = `RUN_MODE = prod
 [server]
 HTTP_ADDR = %[1]s
@@ -79,7 +82,8 @@ func Start(ctx context.Context, binary string) (_ *Gitea, err error) {
 		return nil, err
 	}
 	for _, args := range [][]string{{"migrate"},
-		{"admin", "user", "create", "--admin", "--username", "owner", "--email", "owner@example.test", "--password", g.password, "--must-change-password=false"}} {
+		{"admin", "user", "create", "--admin", "--username", "owner", "--email", "owner@example.test",
+			"--password", g.password, "--must-change-password=false"}} {
 		if out, err := g.command(ctx, g.binary, args...).CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("gitea %s: %w\n%s", args[0], err, out)
 		}
@@ -119,10 +123,16 @@ func (g *Gitea) prepare(ctx context.Context, binary string) (err error) {
 	address := listener.Addr().(*net.TCPAddr)
 	g.URL = "http://" + address.String()
 	ini := filepath.Join(g.dir, "conf", "app.ini")
-	if err := errors.Join(listener.Close(), os.Mkdir(filepath.Dir(ini), 0o700), os.WriteFile(ini, fmt.Appendf(nil, settings, address.IP, address.Port), 0o600)); err != nil || g.as == nil {
+	err = errors.Join(
+		listener.Close(),
+		os.Mkdir(filepath.Dir(ini), 0o700),
+		os.WriteFile(ini, fmt.Appendf(nil, settings, address.IP, address.Port), 0o600),
+	)
+	if err != nil || g.as == nil {
 		return err
 	}
-	// So may the folder that holds the program. A copy made by another process cannot be "text file busy" here.
+	// The user nobody may be unable to read the program's folder, so copy it. Copying in another process avoids "text
+	// file busy".
 	own := filepath.Join(g.dir, "gitea")
 	if out, err := exec.CommandContext(ctx, "install", "-m", "755", g.binary, own).CombinedOutput(); err != nil {
 		return fmt.Errorf("copy %s: %w: %s", g.binary, err, out)
@@ -152,7 +162,8 @@ func (g *Gitea) serve() error {
 	}
 	defer watched.Close()
 	cmd := g.command(context.Background(), "/bin/sh", "-c", watchdog, "sh", g.binary, "web")
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, []*os.File{watched}
+	cmd.Stdout, cmd.Stderr = log, log
+	cmd.ExtraFiles = []*os.File{watched}
 	if err := cmd.Start(); err != nil {
 		return errors.Join(err, lifeline.Close())
 	}
@@ -195,5 +206,5 @@ func (g *Gitea) Stop() {
 		_ = g.lifeline.Close()
 		<-g.exited
 	}
-	_ = os.RemoveAll(g.dir)
+	logging.Dropped(os.RemoveAll(g.dir), "remove the throwaway Gitea's folder")
 }

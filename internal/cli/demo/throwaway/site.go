@@ -15,7 +15,7 @@ import (
 // User is an account and one of its tokens.
 type User struct{ Login, Token string }
 
-// Client returns an API client that acts as u, for whatever this package has no call.
+// Client returns an API client that acts as u, for calls that this package does not wrap.
 func (g *Gitea) Client(ctx context.Context, u User) *sdk.Client {
 	return g.client(ctx, sdk.SetToken(u.Token))
 }
@@ -27,7 +27,8 @@ func (g *Gitea) client(ctx context.Context, login sdk.ClientOption) *sdk.Client 
 
 // AddUser makes an account. Its token has the scopes that slotkit needs, and no more.
 func (g *Gitea) AddUser(ctx context.Context, login string) (User, error) {
-	_, _, err := g.Client(ctx, g.Owner).AdminCreateUser(sdk.CreateUserOption{Username: login, Email: login + "@example.test", Password: g.password, MustChangePassword: new(false)})
+	user := sdk.CreateUserOption{Username: login, Email: login + "@example.test", Password: g.password, MustChangePassword: new(false)}
+	_, _, err := g.Client(ctx, g.Owner).AdminCreateUser(user)
 	if err != nil {
 		return User{}, fmt.Errorf("add the user %s: %w", login, err)
 	}
@@ -88,7 +89,7 @@ func (r *Repo) AwaitPush(ctx context.Context) error {
 	}
 }
 
-// Protection is what a branch asks of a pull request.
+// Protection is what a protected branch requires of a pull request.
 type Protection struct {
 	Checks    []string // names or glob patterns
 	Approvals int
@@ -105,18 +106,25 @@ func (r *Repo) Protect(ctx context.Context, branch string, p Protection) error {
 // Pulls lists the pull requests in a state, newest first.
 func (r *Repo) Pulls(ctx context.Context, state sdk.StateType) (all []*sdk.PullRequest, err error) {
 	for page := 1; page != 0; {
-		pulls, resp, err := r.admin(ctx).ListRepoPullRequests(r.Owner, r.Name, sdk.ListPullRequestsOptions{ListOptions: sdk.ListOptions{Page: page, PageSize: 50}, State: state})
+		options := sdk.ListPullRequestsOptions{ListOptions: sdk.ListOptions{Page: page, PageSize: 50}, State: state}
+		pulls, resp, err := r.admin(ctx).ListRepoPullRequests(r.Owner, r.Name, options)
 		if err != nil {
 			return nil, err
 		}
-		all, page = append(all, pulls...), resp.NextPage
+		all = append(all, pulls...)
+		page = resp.NextPage
 	}
 	return all, nil
 }
 
 // PostCheck reports a commit status, as CI does.
 func (r *Repo) PostCheck(ctx context.Context, commit string, c forge.Check) error {
-	states := map[forge.CheckState]sdk.StatusState{forge.CheckPending: sdk.StatusPending, forge.CheckPassed: sdk.StatusSuccess, forge.CheckFailed: sdk.StatusFailure}
-	_, _, err := r.admin(ctx).CreateStatus(r.Owner, r.Name, commit, sdk.CreateStatusOption{State: states[c.State], Context: c.Name, Description: c.Summary, TargetURL: c.URL})
+	states := map[forge.CheckState]sdk.StatusState{
+		forge.CheckPending: sdk.StatusPending,
+		forge.CheckPassed:  sdk.StatusSuccess,
+		forge.CheckFailed:  sdk.StatusFailure,
+	}
+	status := sdk.CreateStatusOption{State: states[c.State], Context: c.Name, Description: c.Summary, TargetURL: c.URL}
+	_, _, err := r.admin(ctx).CreateStatus(r.Owner, r.Name, commit, status)
 	return err
 }

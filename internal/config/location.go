@@ -7,17 +7,17 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// place is a line that sets a key or opens a table. The decoder does not say where a value came from, so errors about
-// values look it up here.
-type place struct {
+// location is a line that sets a key or opens a table. The decoder does not report where a value came from, so errors
+// about values look up their line here.
+type location struct {
 	key    string // dotted
 	line   int
 	table  bool
 	quoted bool // the value is a string
 }
 
-// placesIn lists the places before the first syntax error.
-func placesIn(source string) (places []place) {
+// locationsIn lists the locations before the first syntax error.
+func locationsIn(source string) (places []location) {
 	var parser unstable.Parser
 	parser.Reset([]byte(source))
 	var table []string
@@ -28,13 +28,14 @@ func placesIn(source string) (places []place) {
 		for key := node.Key(); key.Next(); {
 			parts = append(parts, strings.ToLower(string(key.Node().Data)))
 			offset := int(key.Node().Raw.Offset)
-			line, counted = line+strings.Count(source[counted:offset], "\n"), offset
+			line += strings.Count(source[counted:offset], "\n")
+			counted = offset
 		}
 		if node.Kind == unstable.KeyValue {
-			places = append(places, place{key: strings.Join(append(table, parts...), "."), line: line, quoted: node.Value().Kind == unstable.String})
+			places = append(places, location{key: strings.Join(append(table, parts...), "."), line: line, quoted: node.Value().Kind == unstable.String})
 		} else {
 			table = parts
-			places = append(places, place{key: strings.Join(table, "."), line: line, table: true})
+			places = append(places, location{key: strings.Join(table, "."), line: line, table: true})
 		}
 	}
 	return places
@@ -42,10 +43,11 @@ func placesIn(source string) (places []place) {
 
 // lineOf returns ":N" for the line that sets key, or else the table around it. In an array of tables, nth counts from 0.
 func lineOf(source, key string, nth int) string {
-	best := place{}
-	for _, p := range placesIn(source) {
+	best := location{}
+	for _, p := range locationsIn(source) {
 		if strings.EqualFold(p.key, key) {
-			if nth--; nth < 0 {
+			nth--
+			if nth < 0 {
 				return fmt.Sprintf(":%d", p.line)
 			}
 		}
@@ -62,7 +64,7 @@ func lineOf(source, key string, nth int) string {
 // settingOn reads a line as key = value, even where the value is not valid TOML.
 func settingOn(source string, line int) (key, value string) {
 	table := ""
-	for _, p := range placesIn(source) {
+	for _, p := range locationsIn(source) {
 		if p.table && p.line < line {
 			table = p.key + "."
 		}

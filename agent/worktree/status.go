@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// survey is what a worktree or a submodule holds at one moment.
-type survey struct {
+// status is the state of a worktree or a submodule at one moment.
+type status struct {
 	repo       *git.Repo
 	index      []entry
 	head       string   // "" on a branch with no commit
@@ -21,12 +22,12 @@ type survey struct {
 	nested     []string // untracked repositories
 	staged     bool     // the index holds a version of a file that is neither head's nor the one on disk
 	unmerged   bool
-	unfinished []string // the files and folders of a merge, rebase or the like that has begun
+	unfinished []string // git's state files for a merge, rebase or the like in progress
 	submodules []submodule
 }
 
 type submodule struct {
-	*survey
+	*status
 	path string
 }
 
@@ -35,19 +36,20 @@ type entry struct{ tag, mode, id, path string }
 
 const gitlink = "160000"
 
-func look(ctx context.Context, repo *git.Repo) (*survey, error) {
-	s := &survey{repo: repo}
+func inspect(ctx context.Context, repo *git.Repo) (*status, error) {
+	s := &status{repo: repo}
 	var err error
 	if s.index, err = readIndex(ctx, repo); err != nil {
 		return nil, err
 	}
-	if err := s.unmark(ctx); err != nil {
+	if err := s.clearIndexFlags(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.readStatus(ctx); err != nil {
 		return nil, err
 	}
-	files, _ := os.ReadDir(repo.GitDir)
+	files, err := os.ReadDir(repo.GitDir)
+	logging.Dropped(err, "look for an unfinished merge or rebase")
 	for _, file := range files {
 		name := file.Name()
 		if slices.Contains([]string{"rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "MERGE_AUTOSTASH", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, name) ||
@@ -55,16 +57,16 @@ func look(ctx context.Context, repo *git.Repo) (*survey, error) {
 			s.unfinished = append(s.unfinished, filepath.Join(repo.GitDir, name))
 		}
 	}
-	return s, s.lookAtSubmodules(ctx)
+	return s, s.inspectSubmodules(ctx)
 }
 
-// readIndex lists the index, after making it anew from HEAD if a crash has destroyed it.
+// readIndex lists the index. It first rebuilds the index from HEAD if a crash has destroyed it.
 func readIndex(ctx context.Context, repo *git.Repo) ([]entry, error) {
 	list := []string{"ls-files", "--stage", "-v", "-z"}
 	lines, err := repo.Paths(ctx, list...)
 	if err != nil && strings.Contains(err.Error(), "index file") || !exists(repo.GitDir, "index") {
 		_ = os.Remove(filepath.Join(repo.GitDir, "index"))
-		_, _ = repo.Run(ctx, "read-tree", "HEAD") // with no commit, no index is the right one
+		_, _ = repo.Run(ctx, "read-tree", "HEAD") // fails on a branch with no commit, which needs no index
 		lines, err = repo.Paths(ctx, list...)
 	}
 	index := make([]entry, len(lines))
@@ -76,8 +78,8 @@ func readIndex(ctx context.Context, repo *git.Repo) ([]entry, error) {
 	return index, err
 }
 
-// unmark clears the marks that hide a file's edits from git status.
-func (s *survey) unmark(ctx context.Context) error {
+// clearIndexFlags clears the assume-unchanged and skip-worktree flags, which hide a file's edits from git status.
+func (s *status) clearIndexFlags(ctx context.Context) error {
 	var marked []string
 	for _, e := range s.index {
 		// A sparse checkout marks the files that it leaves out.
@@ -96,8 +98,9 @@ func (s *survey) unmark(ctx context.Context) error {
 	return nil
 }
 
-func (s *survey) readStatus(ctx context.Context) error {
-	lines, err := s.repo.Paths(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+func (s *status) readStatus(ctx context.Context) error {
+	lines, err := s.repo.Paths(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=dirty")
 	for _, line := range lines {
 		switch kind, rest, _ := strings.Cut(line, " "); kind {
 		case "#":
@@ -123,16 +126,17 @@ func (s *survey) readStatus(ctx context.Context) error {
 	return err
 }
 
-func (s *survey) tracks(path string) bool {
+func (s *status) tracks(path string) bool {
 	_, found := slices.BinarySearchFunc(s.index, path, func(e entry, path string) int { return strings.Compare(e.path, path) })
 	return found
 }
 
-// interrupted reports whether the files are a step of some git command, and so mean little without it.
-func (s *survey) interrupted() bool { return s.unmerged || len(s.unfinished) > 0 }
+// interrupted reports whether a git command, such as a merge or rebase, is in progress. The files are then only an
+// intermediate state.
+func (s *status) interrupted() bool { return s.unmerged || len(s.unfinished) > 0 }
 
 // card returns the number of the card whose branch is checked out, or being rebased or bisected, else 0.
-func (s *survey) card() int {
+func (s *status) card() int {
 	branch := s.branch
 	if branch == "" {
 		branch = interruptedBranch(s.repo.GitDir)
@@ -148,11 +152,11 @@ func (s *survey) card() int {
 // interruptedBranch returns the branch that a rebase or bisect has detached HEAD from, or "".
 func interruptedBranch(gitDir string) string {
 	for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name"} {
-		if branch, ok := strings.CutPrefix(line(gitDir, file), "refs/heads/"); ok {
+		if branch, ok := strings.CutPrefix(readLine(gitDir, file), "refs/heads/"); ok {
 			return branch
 		}
 	}
-	return line(gitDir, "BISECT_START")
+	return readLine(gitDir, "BISECT_START")
 }
 
 func nulTerminated(paths []string) string { return strings.Join(paths, "\x00") + "\x00" }

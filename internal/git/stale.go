@@ -7,14 +7,16 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// abandonedAfter is the age at which a file that git keeps for milliseconds has no owner.
+// abandonedAfter is the age at which a lock that git normally holds for milliseconds counts as stale.
 const abandonedAfter = 10 * time.Second
 
-// clearDebris removes what a killed git left in the way of the command that failed with stderr, and reports whether
-// that command is worth another try.
-func (r *Repo) clearDebris(ctx context.Context, stderr string) bool {
+// clearStale removes stale files, left by a killed git, that made a command fail with stderr. It reports whether to
+// retry the command.
+func (r *Repo) clearStale(ctx context.Context, stderr string) bool {
 	if strings.Contains(stderr, "bad object worktrees/") || strings.Contains(stderr, "/commondir: ") {
 		return r.clearHalfMadeWorktrees(ctx)
 	}
@@ -25,9 +27,9 @@ func (r *Repo) clearDebris(ctx context.Context, stderr string) bool {
 	switch {
 	case !found:
 	case strings.Contains(path, "/refs/slotkit"), strings.Contains(path, "/"+CardBranches), strings.Contains(path, "/refs/remotes/"):
-		return outwait(ctx, lock, locked, lock)
+		return waitOrRemove(ctx, lock, locked, lock)
 	case filepath.Base(path) == "packed-refs": // taken to delete any ref, and for longer by `git gc`
-		return outwait(ctx, lock, func() bool { return locked() && !exists(filepath.Dir(path), "gc.pid") }, path+".new", lock)
+		return waitOrRemove(ctx, lock, func() bool { return locked() && !exists(filepath.Dir(path), "gc.pid") }, path+".new", lock)
 	}
 	return false // the lock of a person's branch or index can be held for as long as their editor is open
 }
@@ -43,21 +45,22 @@ func (r *Repo) clearHalfMadeWorktrees(ctx context.Context) (cleared bool) {
 			common, _ := os.ReadFile(filepath.Join(gitDir, "commondir"))
 			return exists(gitDir, "locked") && !exists(gitDir, "index") && (strings.Trim(string(head), "0\n") == "" || len(common) == 0)
 		}
-		cleared = outwait(ctx, gitDir, halfMade, gitDir) || cleared
+		cleared = waitOrRemove(ctx, gitDir, halfMade, gitDir) || cleared
 	}
 	return cleared
 }
 
-// outwait gives a live git the time to finish with path, and removes debris if it does not. It reports whether
-// something was in the way and no longer is.
-func outwait(ctx context.Context, path string, inTheWay func() bool, debris ...string) (cleared bool) {
+// waitOrRemove waits for a running git to finish with path, and removes the stale files if it does not. It reports
+// whether something was in the way and no longer is.
+func waitOrRemove(ctx context.Context, path string, inTheWay func() bool, stale ...string) (cleared bool) {
 	for began := time.Now(); ctx.Err() == nil && inTheWay(); cleared = true {
 		if info, err := os.Stat(path); err != nil || max(time.Since(info.ModTime()), time.Since(began)) < abandonedAfter {
-			Pause(ctx, 1)
+			Backoff(ctx, 1)
 			continue
 		}
-		for _, file := range debris {
-			if os.RemoveAll(file) != nil {
+		for _, file := range stale {
+			if err := os.RemoveAll(file); err != nil {
+				logging.Dropped(err, "remove a stale git file")
 				return false
 			}
 		}
