@@ -53,9 +53,10 @@ func TestAnyChangeToItsInputsRerunsAStep(t *testing.T) {
 				remove(r, name)
 				r.Write(name, content)
 				files[name] = change + content
-				if change == "program" {
+				switch change {
+				case "program":
 					testrig.Must(t, os.Chmod(path, 0o755))
-				} else if change == "link" {
+				case "link":
 					remove(r, name)
 					testrig.Must(t, os.Symlink(content, path))
 				}

@@ -116,15 +116,6 @@ func (u *opener) logOnce(line string) {
 	}
 }
 
-func rest(ctx context.Context) (goOn bool) {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pollInterval):
-		return true
-	}
-}
-
 // round opens at most one slot.
 func (u *opener) round(ctx context.Context) error {
 	c := takeCensus(u.q.State)
