@@ -148,7 +148,8 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 	}
 	switch {
 	case r.Choice != "" && !offered && (ask.Kind != Question || r.Choice != Deny):
-		return r, exit.Usagef("%q does not answer ask %s: give %s, or your own words", r.Choice, ask.ID, cmp.Or(Numbered(ask.Choices), "an answer for each question"))
+		wanted := cmp.Or(Numbered(ask.Choices), "an answer for each question")
+		return r, exit.Usagef("%q does not answer ask %s: give %s, or your own words", r.Choice, ask.ID, wanted)
 	case r.Choice != "" && len(r.Answers) > 0, r.Choice == "" && len(r.Answers) != len(ask.Questions):
 		return r, exit.Usagef("ask %s has %s: give one answer for each, in quotes where it has spaces", ask.ID, text.Count(len(ask.Questions), "question"))
 	case r.Words() == "" || slices.ContainsFunc(r.Answers, func(a string) bool { return strings.TrimSpace(a) == "" }):

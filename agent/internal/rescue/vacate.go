@@ -30,7 +30,7 @@ func EndLeftovers(s *work.Session) error {
 func Vacate(ctx context.Context, q *card.Queue, s *work.Session, trigger lifecycle.Trigger, log io.Writer) error {
 	used := s.Card != 0 || s.Plain
 	if used || trigger == lifecycle.SlotDead { // a record that was lost says nothing of the worktree
-		if err := s.Tree(q.Workspace).Park(context.WithoutCancel(ctx), log); err != nil {
+		if err := s.Tree(q.Workspace).Vacate(context.WithoutCancel(ctx), log); err != nil {
 			return err
 		}
 	}
