@@ -19,6 +19,6 @@ func TestDoctorAsksTheRealClient(t *testing.T) {
 
 	repo.Write("skill/SKILL.md", "---\nname: [\n---\n")
 	got := repo.With("ANTHROPIC_API_KEY=", "CLAUDE_CONFIG_DIR="+repo.Path("new")).Run("slotkit", "doctor")
-	testrig.Contains(t, got.Stdout, "fail  login", "fail  trust", "fail  plugin       SKILL.md: ", "mend the files in skill")
+	testrig.Contains(t, got.Stdout, "fail  login", "fail  trust", "fail  plugin       SKILL.md: ", "fix the files in skill")
 	testrig.Equal(t, []int{got.Code, len(api.Requests())}, []int{1, 0})
 }

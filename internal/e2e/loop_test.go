@@ -71,7 +71,7 @@ func TestSlotTakesTwoCardsToTheBase(t *testing.T) {
 	noToolFailed(t, api)
 	testrig.Equal(t, p.Read("roof.txt")+" "+p.Read("door.txt"), "Welsh slate green")
 	testrig.Contains(t, first.FirstTurn(), "You have one card")
-	testrig.Contains(t, api.WaitFor("# Mending a pull request").Text(), "Requested changes")
+	testrig.Contains(t, api.WaitFor("# Fixing a pull request").Text(), "Requested changes")
 	second := api.WaitFor("Card #2: Paint the door")
 	testrig.Equal(t, second.First() && second.Session != first.Session, true)
 	testrig.Lacks(t, second.Raw, "Mend the roof", "Welsh slate", "goodbye")

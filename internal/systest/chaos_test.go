@@ -70,13 +70,13 @@ func chaos(t *testing.T, cards, strikes int) {
 
 	landed := func() int { return len(strings.Fields(origin.Git("rev-list", start+"..main"))) }
 	for done, last := 0, time.Now(); done < strikes; time.Sleep(200 * time.Millisecond) {
-		s.mend(false)
+		s.restart(false)
 		// The strikes keep pace with the work, so that all of them fall within it.
 		if due := done < strikes*(landed()*10/7+3)/cards || time.Since(last) > 3*time.Second; due && s.strike() {
 			done, last = done+1, time.Now()
 		}
 	}
-	s.mend(true)
+	s.restart(true)
 	var open []slottest.Card
 	for left := cards + 1; left > 0; {
 		testrig.Eventually(t, "another card to be finished", func() bool {
@@ -182,7 +182,7 @@ func (s *storm) strike() bool {
 	return true
 }
 
-func (s *storm) mend(all bool) {
+func (s *storm) restart(all bool) {
 	for r, undo := range s.later {
 		if all || time.Now().After(s.due[r]) {
 			undo()

@@ -74,7 +74,7 @@ func TestWorkSurvivesAChangeOfTheWorktreeFolder(t *testing.T) {
 }
 
 func TestDamagedStateFilesStopNoSlot(t *testing.T) {
-	p := project(t, "budget.daily_cost = 100.0", "cards.max_attempts = 1")
+	p := project(t, "cards.max_attempts = 1")
 	p.Add("Mend the roof", "once fail rate_limit", "cost 2", "ask true")
 	for _, name := range []string{"slots/1/meter", "slots/1/attention", "slots/1/status", "slots/1/asks", "spending", "landing", "poll", "notified"} {
 		p.Write(".git/slotkit/"+name+".json", `{"version":1,"da`)
