@@ -11,7 +11,6 @@ require (
 	github.com/creack/pty v1.1.24
 	github.com/getkin/kin-openapi v0.154.0
 	github.com/go-task/slim-sprig/v3 v3.0.0
-	github.com/gofrs/flock v0.13.2
 	github.com/google/go-cmp v0.7.0
 	github.com/hinshun/vt10x v0.0.0-20220301184237-5011da428d02
 	github.com/pelletier/go-toml/v2 v2.4.3
@@ -61,5 +60,4 @@ require (
 tool (
 	github.com/magefile/mage
 	github.com/slotkit/slotkit
-	github.com/slotkit/slotkit/agent/quick/slotkit-hook
 )

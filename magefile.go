@@ -72,7 +72,7 @@ func Extend() error { return slotkitExec("extend") }
 // Init renews slotkit's files here, and on request adds labels or a workflow.
 func Init() error { return slotkitExec("init") }
 
-// Doctor checks all that a slot needs, and says how to mend it.
+// Doctor checks all that a slot needs, and says how to fix it.
 func Doctor() error { return slotkitExec("doctor") }
 
 // Demo shows three slots at work in a scratch repository, with no account.
@@ -140,5 +140,5 @@ func slotkitBinary() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("build slotkit in %s: %w", source, err)
 	}
-	return strings.TrimSpace(string(path)), os.Setenv("SLOTKIT_SOURCE", source) // a slot builds its hook program there
+	return strings.TrimSpace(string(path)), nil
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/slotkit/slotkit/internal/testrig"
-	"github.com/slotkit/slotkit/internal/testrig/slottest"
 )
 
 const module = "github.com/slotkit/slotkit"
@@ -112,11 +111,8 @@ func landsACard(clone *testrig.Repo) {
 	t, mage := clone.T, clone.Path("bin", "mage")
 	testrig.Equal(t, clone.Run("sh", "-c", "command -v slotkit").Stdout, "")
 	testrig.Contains(t, clone.OK(mage, "gate"), "Receipt")
-	clone.With("CGO_ENABLED=0", "GOWORK=off").OK("go", "-C", ".slotkit", "tool", "-n", "slotkit-hook") // the card's wait for it is bounded
-	const awaitSmallHook = `for i in $(seq 1200); do test -L "$SLOTKIT_BIN-hook" || break; sleep 0.1; done`
-	clone.OK(mage, "card", "add", "Open on Sundays", "--body", fmt.Sprintf("```stand-in\nrun %s\nrun %s card show 1 > hours.txt\n```", awaitSmallHook, mage))
+	clone.OK(mage, "card", "add", "Open on Sundays", "--body", fmt.Sprintf("```stand-in\nrun %s card show 1 > hours.txt\n```", mage))
 	clone.OK(mage, "slot", "--drain")
-	testrig.Equal(t, slottest.Project{Repo: clone}.Quick(1), true)
 	clone.Git("fetch", "-q")
 	testrig.Contains(t, clone.Git("show", "origin/main:hours.txt"), "Open on Sundays")
 	testrig.Equal(t, clone.Git("status", "--porcelain"), "")

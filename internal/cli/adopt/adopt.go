@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 
@@ -205,6 +204,3 @@ func write(path, content string) error {
 	}
 	return state.WriteFile(path, []byte(content), mode)
 }
-
-// Vendored reports whether a path lies in the toolkit's own folder.
-func Vendored(path string) bool { return strings.HasPrefix(path, Dir+"/") }

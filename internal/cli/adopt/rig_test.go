@@ -12,7 +12,10 @@ import (
 
 func TestMain(m *testing.M) { testrig.Main(m) }
 
-const tasks = ".vscode/tasks.json"
+const (
+	module = "github.com/slotkit/slotkit"
+	tasks  = ".vscode/tasks.json"
+)
 
 // host is a repository, and a small toolkit with the real launcher and tasks to adopt in it.
 type host struct {
@@ -26,7 +29,7 @@ func newHost(t *testing.T, files ...string) host {
 	own := box.At(testrig.Source())
 	return host{box.Init("my host", files...), fstest.MapFS{}}.release(
 		"go.mod", own.Read("go.mod"), "magefile.go", own.Read("magefile.go"), tasks, own.Read(tasks), "slotkit.schema.json", "{}\n",
-		"main.go", "package main\n\nimport _ \"github.com/slotkit/slotkit/lib\"\n", "lib/lib.go", "package lib\n",
+		"main.go", "package main // 1\n", "lib/lib.go", "package lib\n",
 		"lib/a.txt", "1\n", "lib/b.txt", "1\n", "lib/c.txt", "1\n")
 }
 
@@ -34,7 +37,8 @@ func newHost(t *testing.T, files ...string) host {
 func (h host) release(files ...string) host {
 	h.source = maps.Clone(h.source)
 	for i := 0; i < len(files); i += 2 {
-		if h.source[files[i]] = (&fstest.MapFile{Data: []byte(files[i+1])}); files[i+1] == "" {
+		h.source[files[i]] = &fstest.MapFile{Data: []byte(files[i+1])}
+		if files[i+1] == "" {
 			delete(h.source, files[i])
 		}
 	}

@@ -20,7 +20,7 @@ const schemaName = "slotkit.schema.json"
 
 // toolkit fills Dir with the source, or with a module that pins it.
 func (p *Plan) toolkit(o Options) (err error) {
-	if p.source, err = shipped(o.Source); err != nil {
+	if p.source, err = readSource(o.Source); err != nil {
 		return err
 	}
 	if p.Version, err = Version(o.Source); err != nil {
@@ -81,9 +81,17 @@ func (p *Plan) pinned(before string) (after, detail string, err error) {
 	if err != nil {
 		return "", "", exit.Usagef("%w: mend or delete the file", err)
 	}
-	if err := cmp.Or(file.AddRequire(module, p.Pin), file.AddTool(module+"/"+hookDir)); err != nil {
+	err = file.AddRequire(module, p.Pin)
+	// The module's one program is its root. A tool line for another would make `go mod tidy` fail.
+	for _, tool := range file.Tool {
+		if strings.HasPrefix(tool.Path, module+"/") {
+			err = cmp.Or(err, file.DropTool(tool.Path))
+		}
+	}
+	if err != nil {
 		return "", "", err
 	}
+	file.Cleanup()
 	return string(modfile.Format(file.Syntax)), "pins " + p.Pin, nil
 }
 

@@ -82,8 +82,7 @@ func TestPinTakesThePlaceOfTheSourceAndBack(t *testing.T) {
 	h.adopt()
 	vendored := h.Read(".slotkit/go.mod")
 	h.init(adopt.Options{Pin: "0.1.0"})
-	testrig.Equal(t, h.Read(".slotkit/go.mod"), "module pinned\n\ngo 1.26.0\n\ntool (\n\tgithub.com/slotkit/slotkit\n\t"+
-		"github.com/slotkit/slotkit/agent/quick/slotkit-hook\n)\n\nrequire github.com/slotkit/slotkit v0.1.0\n")
+	testrig.Equal(t, h.Read(".slotkit/go.mod"), "module pinned\n\ngo 1.26.0\n\ntool "+module+"\n\nrequire "+module+" v0.1.0\n")
 	testrig.Equal(t, h.Git("ls-files", "-o", ".slotkit/*.go"), "")
 
 	h.Write(".slotkit/go.mod", h.Read(".slotkit/go.mod")+"\nrequire example.test/tidied v1.0.0 // indirect\n")
@@ -102,20 +101,11 @@ func TestPinTakesThePlaceOfTheSourceAndBack(t *testing.T) {
 	h.refused(adopt.Options{Pin: "v0.1.0"}, "go.mod has been edited")
 }
 
-func TestOnlyWhatTheBinaryIsBuiltFromIsCopied(t *testing.T) {
+func TestAPinLosesTheProgramsThatTheModuleNoLongerHas(t *testing.T) {
 	h := newHost(t)
-	plain, err := adopt.Version(h.source)
-	testrig.Must(t, err)
-	cluttered := h.release("lib/lib_test.go", "package lib\n\nimport _ \"github.com/slotkit/slotkit/lib/rig\"\n", "lib/testdata/x.go", "not Go",
-		"lib/rig/rig.go", "package rig\n", "lib/rig/data/x.txt", "x", "lib/suite/x_test.go", "package suite\n", "lib/suite/x.txt", "x", "lib/.DS_Store", "x")
-	testrig.Lacks(t, strings.Join(cluttered.adopt(), "\n"), "_test", "testdata", "rig", "suite", "DS_Store")
-	for _, c := range []struct {
-		host
-		same bool
-	}{{cluttered, true}, {h.release("lib/a.txt", "2\n"), false}} {
-		version, err := adopt.Version(c.source)
-		testrig.Must(t, err)
-		testrig.Equal(t, version == plain, c.same)
-	}
-	h.release("lib/lib.go", "").refused(adopt.Options{}, "lacks the source of its package lib")
+	h.init(adopt.Options{Pin: "v0.1.0"})
+	h.Write(".slotkit/go.mod", h.Read(".slotkit/go.mod")+"\ntool "+module+"/old/program\n\ntool example.test/mine\n")
+	h.init(adopt.Options{Pin: "v0.2.0"})
+	testrig.Lacks(t, h.Read(".slotkit/go.mod"), "old/program")
+	testrig.Contains(t, h.Read(".slotkit/go.mod"), module+"\n", "example.test/mine")
 }

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
+	"github.com/slotkit/slotkit/internal/state"
 )
 
 // tool is a program or a data file. With neither npm nor conda, it can only come from PATH.
@@ -72,11 +72,11 @@ func run(names []string) error {
 	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(root, "lock"))
-	if err := lock.Lock(); err != nil {
+	lock, err := state.Acquire(filepath.Join(root, "lock"))
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer lock.Release()
 	var failures []error
 	for _, name := range names {
 		chosen := slices.DeleteFunc(pins(), func(t tool) bool { return t.name != name && t.group != name })
