@@ -9,10 +9,12 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// drain bounds the wait for the last output, since a daemon that left the session may hold the pipe for ever.
-const drain = time.Second
+// drainTimeout bounds the wait for the last output, since a daemon that left the session may hold the pipe for ever.
+const drainTimeout = time.Second
 
 // announce makes the command itself tell the watchdog its session, so there is no moment at which it runs unwatched.
 // It shares the script's first line, so that the shell's line numbers stay true.
@@ -47,18 +49,23 @@ func (w *Watchdog) Start(c Command) (*Process, error) {
 	exited := make(chan struct{})
 	p := &Process{Exited: exited, watchdog: w, output: output, copied: make(chan struct{})}
 	p.cmd = exec.Command("/bin/sh", append([]string{"-ec", announce + c.Script, "sh"}, c.Args...)...)
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = c.Dir, c.Env, input, input
-	p.cmd.ExtraFiles, p.cmd.SysProcAttr = []*os.File{w.lifeline}, &syscall.SysProcAttr{Setsid: true}
+	p.cmd.Dir = c.Dir
+	p.cmd.Env = c.Env
+	p.cmd.Stdout, p.cmd.Stderr = input, input
+	p.cmd.ExtraFiles = []*os.File{w.lifeline}
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := p.cmd.Start(); err != nil {
 		return nil, errors.Join(err, output.Close())
 	}
 	go func() {
 		defer close(p.copied)
-		_, _ = io.Copy(c.Output, output)
+		if _, err := io.Copy(c.Output, output); !errors.Is(err, os.ErrClosed) { // Stop closes the pipe
+			logging.Dropped(err, "copy a command's output")
+		}
 	}()
 	go func() {
 		defer close(exited)
-		_ = p.cmd.Wait()
+		_ = p.cmd.Wait() // State has the outcome
 	}()
 	return p, nil
 }
@@ -70,7 +77,7 @@ func (p *Process) State() *os.ProcessState { return p.cmd.ProcessState }
 func (p *Process) Running() bool {
 	select {
 	case <-p.Exited:
-		// The kernel reuses an id only once its session is empty, so a process that has it now is a stranger.
+		// The kernel reuses an id only once its session is empty, so a process that has it now is unrelated.
 		id := p.cmd.Process.Pid
 		p.gone = p.gone || syscall.Kill(id, 0) == nil || len(sessions{id: true}.members()) == 0
 		return !p.gone
@@ -87,7 +94,7 @@ func (p *Process) Stop() {
 	p.watchdog.forget(p.cmd.Process.Pid)
 	select {
 	case <-p.copied:
-	case <-time.After(drain):
+	case <-time.After(drainTimeout):
 	}
 	_ = p.output.Close()
 	<-p.copied

@@ -2,17 +2,10 @@ package process
 
 import (
 	"slices"
-	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
-)
 
-const (
-	// grace is the time between SIGTERM and SIGKILL, in which a test runner can take down its servers.
-	grace = 2 * time.Second
-	// patience bounds the wait for a process that cannot be killed, such as one that sudo started.
-	patience = 10 * time.Second
+	"github.com/slotkit/slotkit/internal/proc"
 )
 
 // sessions is a command's session and those that its processes opened. A process group would be too narrow:
@@ -22,18 +15,19 @@ type sessions map[int]bool
 // members returns the live processes of the sessions, and adds the sessions of their children.
 func (s sessions) members() (members []int) {
 	all := map[int]int{}
-	for _, pid := range processIDs() {
+	for _, pid := range proc.All() {
 		if session, err := unix.Getsid(pid); err == nil {
 			all[pid] = session
 		}
 	}
 	for known := 0; known < len(s); {
-		known, members = len(s), nil
+		known = len(s)
+		members = nil
 		for pid, session := range all {
 			if !s[session] {
 				continue
 			}
-			if _, alive := parentOf(pid); alive {
+			if _, alive := proc.Parent(pid); alive {
 				members = append(members, pid)
 			}
 		}
@@ -41,7 +35,7 @@ func (s sessions) members() (members []int) {
 			if len(members) == 0 || pid != session {
 				continue
 			}
-			if parent, _ := parentOf(pid); slices.Contains(members, parent) {
+			if parent, _ := proc.Parent(pid); slices.Contains(members, parent) {
 				s[session] = true
 			}
 		}
@@ -49,19 +43,7 @@ func (s sessions) members() (members []int) {
 	return members
 }
 
-// endSession sends each process SIGTERM, kills those that stay, and returns when all are gone.
+// endSession ends the processes of a session, and returns when all are gone.
 func endSession(id int) {
-	s, start := sessions{id: true}, time.Now()
-	left := s.members()
-	for _, pid := range left {
-		_ = syscall.Kill(pid, syscall.SIGTERM)
-	}
-	for ; len(left) > 0 && time.Since(start) < patience; left = s.members() {
-		if time.Since(start) > grace {
-			for _, pid := range left {
-				_ = syscall.Kill(pid, syscall.SIGKILL)
-			}
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
+	proc.End(sessions{id: true}.members)
 }

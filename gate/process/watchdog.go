@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 const (
@@ -25,8 +27,8 @@ func init() {
 		return
 	}
 	open := map[int]bool{}
-	for _, told := range os.Args[2:] {
-		id, _ := strconv.Atoi(told)
+	for _, arg := range os.Args[2:] {
+		id, _ := strconv.Atoi(arg)
 		open[max(id, -id)] = id > 1
 	}
 	var ending sync.WaitGroup
@@ -59,7 +61,9 @@ func NewWatchdog(hold *os.File) (*Watchdog, error) {
 	}
 	defer watched.Close()
 	cmd := exec.Command("/bin/sh", "-c", watch, self)
-	cmd.Dir, cmd.Stdin, cmd.ExtraFiles = "/", watched, []*os.File{opened, hold}
+	cmd.Dir = "/"
+	cmd.Stdin = watched
+	cmd.ExtraFiles = []*os.File{opened, hold}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		_ = lifeline.Close()
@@ -69,7 +73,10 @@ func NewWatchdog(hold *os.File) (*Watchdog, error) {
 }
 
 // forget keeps the watchdog from a later session that is given the same id.
-func (w *Watchdog) forget(session int) { _, _ = fmt.Fprintln(w.lifeline, -session) }
+func (w *Watchdog) forget(session int) {
+	_, err := fmt.Fprintln(w.lifeline, -session)
+	logging.Dropped(err, "tell the watchdog that a command has ended")
+}
 
 // Dismiss ends the watchdog, once its commands have been stopped.
 func (w *Watchdog) Dismiss() {
