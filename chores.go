@@ -17,7 +17,7 @@ import (
 // testTags are the build tags of the tests that need real programs.
 const testTags = "e2e,bench,vscode"
 
-// Test runs slotkit's own tests, which need only Go and git.
+// Test runs slotkit's own tests, which need only Go, and git with the last release in its history.
 func Test(
 	race *bool, // use the race detector, as SLOTKIT_RACE=1 does
 ) error {
@@ -25,7 +25,7 @@ func Test(
 	if race != nil {
 		detect = *race
 	}
-	return chore("go", append(testFlags(), fmt.Sprint("-race=", detect), "./...")...).Run()
+	return goTest(fmt.Sprint("-race=", detect), "./...")
 }
 
 // E2e tests slotkit against real Claude Code, Gitea and others, which it installs in .tools.
@@ -49,6 +49,9 @@ func Bench(
 	}
 	return testOffline("bench", "-v", "-run=^$", "-bench="+pattern, "-benchtime=1x", "./internal/bench")
 }
+
+// API fails if an exported Go name of the last release is gone, or has changed incompatibly.
+func API() error { return chore("go", "run", "./internal/testrig/apicheck").Run() }
 
 // Lint runs golangci-lint and go vet on all of slotkit, for Linux and macOS.
 func Lint() error {
@@ -77,9 +80,12 @@ func Lint() error {
 	return errors.Join(failures...)
 }
 
-// testFlags leaves vet to Lint, and runs more tests at once than there are cores, since many mostly wait.
-func testFlags() []string {
-	return []string{"test", "-count=1", "-timeout=1h", "-vet=off", fmt.Sprint("-parallel=", 2*runtime.NumCPU())}
+// goTest runs go test in a pid namespace. All packages share it, so that no two tests have the same pid. It leaves vet
+// to Lint, and runs more tests at once than there are cores, since many mostly wait.
+func goTest(args ...string) error {
+	isolate := []string{"run", "./internal/testrig/isolate"}
+	test := []string{"go", "test", "-count=1", "-timeout=1h", "-vet=off", fmt.Sprint("-parallel=", 2*runtime.NumCPU())}
+	return chore("go", slices.Concat(isolate, test, args)...).Run()
 }
 
 func chore(name string, args ...string) *exec.Cmd {
@@ -128,7 +134,8 @@ func taggedTests(tag string, wanted *regexp.Regexp) (packages, names []string, e
 		}
 		for _, match := range declaration.FindAllStringSubmatch(string(source), -1) {
 			if wanted.MatchString(match[1]) {
-				packages, names = append(packages, filepath.Dir(file)), append(names, match[1])
+				packages = append(packages, filepath.Dir(file))
+				names = append(names, match[1])
 			}
 		}
 	}
@@ -152,7 +159,7 @@ func testOffline(tag string, args ...string) error {
 	if err := errors.Join(chore("go", "mod", "download").Run(), chore("go", "build", "-o", os.DevNull, "tool").Run()); err != nil {
 		return err
 	}
-	return chore("go", slices.Concat(testFlags(), []string{"-tags=" + tag, "-exec=" + loopbackOnly()}, args)...).Run()
+	return goTest(append([]string{"-tags=" + tag, "-exec=" + loopbackOnly()}, args...)...)
 }
 
 // loopbackOnly returns the prefix that takes a command off the network, or "" where that cannot be done.

@@ -3,11 +3,11 @@ package systest
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
 
-	"github.com/slotkit/slotkit/internal/proc"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
 )
@@ -26,7 +26,8 @@ func TestHopelessCardIsParkedAndAppearsAmongTheAsks(t *testing.T) {
 	testrig.Equal(t, strings.Count(p.Drain(), "works on #1"), 3)
 	for number := 1; number <= 3; number++ {
 		card := p.Card(number)
-		testrig.Equal(t, fmt.Sprint(card.State, card.Attempts), "parked3")
+		testrig.Equal(t, card.State, "parked")
+		testrig.Equal(t, card.Attempts, 3)
 	}
 	testrig.Equal(t, strings.Count(p.Slotkit("asks", "--json"), `"summary":"gave up after 3 attempts`), 3)
 	testrig.Equal(t, p.Card(4).State, "done")
@@ -34,12 +35,32 @@ func TestHopelessCardIsParkedAndAppearsAmongTheAsks(t *testing.T) {
 
 func TestKilledSessionLeavesNoProcessAndACookedTerminal(t *testing.T) {
 	p := project(t)
-	p.Add("Mend the roof", "once run echo $SLOTKIT_LAUNCH > launch.txt; stty raw < /dev/tty; nohup sleep 600 > /dev/null 2>&1 &", "once crash")
+	leftover := testrig.NewWitness(p.Sandbox)
+	// It ignores SIGHUP, so the terminal's end cannot do the slot's work.
+	p.Write("../leftover.sh", "trap '' HUP; "+leftover.Hold+"; exec sleep 600")
+	p.Add("Fix the roof", "once run echo slate > roof.txt; stty raw < /dev/tty; sh "+p.Path("leftover.sh")+" > /dev/null 2>&1 &",
+		"once run until test -e "+p.Path("seen")+"; do sleep 0.05; done", "once crash")
 	term := p.Terminal("slotkit", "slot", "--drain")
+	leftover.AwaitAlive()
+	p.Write("../seen", "")
 	testrig.Equal(t, term.Wait(), 0)
-	testrig.Equal(t, len(proc.Marked("SLOTKIT_LAUNCH="+strings.TrimSpace(p.Read("launch.txt")))), 0)
+	if leftover.Alive() {
+		t.Error("the session's background process has outlived the slot")
+	}
 	testrig.Equal(t, term.Cooked(), true)
 	testrig.Equal(t, p.Card(1).Attempts, 2)
+}
+
+// witnessSessions has the project's sessions, with all that they start, hold the witness that it returns.
+func witnessSessions(p slottest.Project) *testrig.Witness {
+	witness := testrig.NewWitness(p.Sandbox)
+	client := witness.Hold + `; exec "$SLOTKIT_BIN" stand-in "$@"`
+	// A slot that dies hangs up its terminal. On Linux, the session must end even where that does not reach it.
+	if runtime.GOOS == "linux" {
+		client = witness.Hold + `; exec setsid "$SLOTKIT_BIN" stand-in "$@"`
+	}
+	p.Configure(fmt.Sprintf(`agent.command = ["sh", "-c", %q, "sh"]`, client))
+	return witness
 }
 
 func TestRestartedSlotTakesItsCardBack(t *testing.T) {
@@ -51,9 +72,11 @@ func TestRestartedSlotTakesItsCardBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := project(t)
-			killSlot(hanging(p))
-			launch := p.Record(1).Launch
-			testrig.Eventually(t, "the session to end with its slot", func() bool { return len(proc.Marked("SLOTKIT_LAUNCH="+launch)) == 0 })
+			session := witnessSessions(p)
+			term := hanging(p)
+			session.AwaitAlive()
+			killSlot(term)
+			session.AwaitGone()
 			damage(p)
 			out := p.Drain("1")
 			testrig.Equal(t, strings.Contains(out, "(resume)"), name == "as it was" || name == "locked")
@@ -85,7 +108,7 @@ func TestLeaseIsRenewedUntilItsHolderSleepsAndThenTakenOver(t *testing.T) {
 	p := project(t, `cards.lease = "6s"`, `forge.poll = "300ms"`)
 	origin := p.Publish()
 	other := p.Clone("other")
-	p.Add("Mend the roof", "once run echo one > pushed.txt && git add . && git commit -qm One && slotkit gate && slotkit pr --note NONE", "once hang")
+	p.Add("Fix the roof", "once run echo one > pushed.txt && git add . && git commit -qm One && slotkit gate && slotkit pr --note NONE", "once hang")
 	term := p.Terminal("slotkit", "slot")
 	term.WaitFor("stand-in hangs")
 	claim := origin.Git("rev-parse", "refs/slotkit/claims/1")
@@ -109,10 +132,15 @@ func TestNewerStateIsRefusedUntouched(t *testing.T) {
 }
 
 func TestFailureThatIsNotTheCardsCostsNoAttempt(t *testing.T) {
-	for kind, cause := range map[string]string{"rate_limit": "usage limit", "server_error": "Paused: API Error", "authentication_failed": "log in", "model_not_found": "model"} {
+	for kind, cause := range map[string]string{
+		"rate_limit":            "usage limit",
+		"server_error":          "Paused: API Error",
+		"authentication_failed": "log in",
+		"model_not_found":       "model",
+	} {
 		t.Run(kind, func(t *testing.T) {
 			p := project(t, "cards.max_attempts = 1", `cards.backoff = "1s"`)
-			p.Add("Mend the roof", "once run echo slate > roof.txt", "once fail "+kind)
+			p.Add("Fix the roof", "once run echo slate > roof.txt", "once fail "+kind)
 			testrig.Contains(t, p.Drain(), cause)
 			testrig.Equal(t, p.Read("roof.txt"), "slate\n")
 		})
@@ -122,7 +150,7 @@ func TestFailureThatIsNotTheCardsCostsNoAttempt(t *testing.T) {
 
 func TestUsageLimitPausesEveryCloneOnTheMachine(t *testing.T) {
 	p := project(t, `cards.backoff = "10m"`)
-	p.Add("Mend the roof", "fail rate_limit")
+	p.Add("Fix the roof", "fail rate_limit")
 	p.Terminal("slotkit", "slot").WaitFor("Card #1 goes on at")
 	other := slottest.Project{Repo: p.Init("other", "slotkit.toml", p.Read("slotkit.toml"))}
 	other.Add("Paint the door")
@@ -134,7 +162,7 @@ func TestBrokenClientPausesTheSlotAndCostsNoAttempt(t *testing.T) {
 	for command, cause := range map[string]string{"no-such-claude": "set agent.command", "false": "ended before it began"} {
 		t.Run(command, func(t *testing.T) {
 			p := project(t, fmt.Sprintf("agent.command = [%q]", command))
-			p.Add("Mend the roof")
+			p.Add("Fix the roof")
 			p.Refused(1, cause, "slot", "--drain")
 			term := p.Terminal("slotkit", "slot")
 			term.WaitFor(cause)
@@ -150,7 +178,7 @@ func TestBrokenClientPausesTheSlotAndCostsNoAttempt(t *testing.T) {
 func TestSlotWaitsOutAnUnreachableRemote(t *testing.T) {
 	p := project(t, `forge.poll = "200ms"`, `base = "main"`)
 	origin := p.Publish()
-	p.Add("Mend the roof")
+	p.Add("Fix the roof")
 	testrig.Must(t, os.Rename(origin.Root, origin.Root+".away"))
 	slot := p.Start("slotkit", "slot", "--drain")
 	slot.WaitFor("cannot reach the remote")
@@ -179,7 +207,7 @@ func TestOutageInASessionOrAtItsStopCostsNoAttempt(t *testing.T) {
 	origin := p.Publish()
 	away := fmt.Sprintf("mv %s %[1]s.away", origin.Root)
 	back := func() { testrig.Must(t, os.Rename(origin.Root+".away", origin.Root)) }
-	p.Add("Mend the roof", "run echo slate > roof.txt", "once run "+away, "once run slotkit card note Hello", "once stop", "once hang")
+	p.Add("Fix the roof", "run echo slate > roof.txt", "once run "+away, "once run slotkit card note Hello", "once stop", "once hang")
 	slot := p.Start("slotkit", "slot")
 	slot.WaitFor("Paused: cannot reach the remote")
 	back()

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/slotkit/slotkit/internal/testrig/release"
 )
 
 // source is found from the folder in which a test starts, since a build with -trimpath does not know its files' paths.
@@ -25,22 +27,42 @@ func Source() string {
 	return dir
 }
 
-var build = sync.OnceValues(func() (string, error) {
+// build builds the slotkit binary of a source folder into Go's cache.
+func build(dir string) (string, error) {
 	var stderr strings.Builder
-	cmd := exec.Command("go", "-C", Source(), "tool", "-n", "slotkit")
+	cmd := exec.Command("go", "-C", dir, "tool", "-n", "slotkit")
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("build slotkit: %w\n%s", err, &stderr)
+		return "", fmt.Errorf("build slotkit in %s: %w\n%s", dir, err, &stderr)
 	}
 	return strings.TrimSpace(string(out)), nil
-})
+}
+
+var (
+	buildCheckout = sync.OnceValues(func() (string, error) { return build(Source()) })
+	buildRelease  = sync.OnceValues(func() (string, error) {
+		dir, err := release.Source(Source())
+		if err != nil {
+			return "", err
+		}
+		return build(dir)
+	})
+)
 
 // Binary returns the slotkit binary, built from this checkout into Go's cache. The test cache does not see that
 // dependency, so run such tests with -count=1.
 func Binary(t testing.TB) string {
 	t.Helper()
-	path, err := build()
+	path, err := buildCheckout()
+	Must(t, err)
+	return path
+}
+
+// ReleasedBinary returns the slotkit binary of the last release.
+func ReleasedBinary(t testing.TB) string {
+	t.Helper()
+	path, err := buildRelease()
 	Must(t, err)
 	return path
 }

@@ -1,0 +1,5 @@
+package main
+
+func run(command []string) (int, error) {
+	return cannotRun, runUnisolated(command, "it takes Linux")
+}
