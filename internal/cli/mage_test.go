@@ -27,7 +27,8 @@ func TestMagePassesArgumentsAndExitCodesIntact(t *testing.T) {
 	t.Parallel()
 	host := newMageHost(t,
 		"go.mod", "module host\n\ngo 1.16\n",
-		"magefiles/own.go", "//go:build mage\n\npackage main\n\nvar Aliases = map[string]interface{}{\"b\": Build}\n\nfunc Build() { print(\"built\") }\n\nfunc SlotkitUp() error { return slotkitExec(\"up\") }\n")
+		"magefiles/own.go", "//go:build mage\n\npackage main\n\nvar Aliases = map[string]interface{}{\"b\": Build}\n\n"+
+			"func Build() { print(\"built\") }\n\nfunc SlotkitUp() error { return slotkitExec(\"up\") }\n")
 	recorder := host.Path("bin", "recorder")
 	testrig.Must(t, os.WriteFile(recorder, []byte("#!/bin/sh\nprintf '[%s]' \"$@\"\nexit 3\n"), 0o700))
 	repo := host.With("SLOTKIT_BIN=" + recorder)

@@ -9,7 +9,7 @@ import (
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
-func TestLintJudgesOnlyItsOwnCheckout(t *testing.T) {
+func TestLintChecksOnlyItsOwnCheckout(t *testing.T) {
 	t.Parallel()
 	const code = "package shed\n\nfunc spare() {}"
 	box := testrig.NewWithGo(t)
@@ -20,6 +20,7 @@ func TestLintJudgesOnlyItsOwnCheckout(t *testing.T) {
 		r := box.At(box.Path(name))
 		r.Write("go.mod", "module example.test/shed\n\ngo 1.26.0\n",
 			"chores.go", source.Read("chores.go"),
+			"chores_gotest.go", source.Read("chores_gotest.go"),
 			".golangci.yml", "version: \"2\"\nlinters:\n  default: none\n  enable: [unused]\n",
 			"internal/testrig/tools/main.go", "package main\n\nfunc main() {}\n",
 			"shed/shed.go", code+"\n")

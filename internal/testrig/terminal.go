@@ -43,7 +43,8 @@ func StartTerminal(t testing.TB, cmd *exec.Cmd) *Terminal {
 	defer tty.Close()
 	t.Cleanup(func() { _ = keyboard.Close() })
 	Must(t, pty.Setsize(tty, &pty.Winsize{Cols: columns, Rows: rows}))
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
+	cmd.Stdin = tty
+	cmd.Stdout, cmd.Stderr = tty, tty
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 
 	term := &Terminal{Process: &Process{t: t, cmd: cmd, ended: make(chan struct{})},

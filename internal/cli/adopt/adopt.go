@@ -4,7 +4,6 @@ package adopt
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,9 +13,6 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
-	"github.com/slotkit/slotkit/internal/config"
-	"github.com/slotkit/slotkit/internal/exit"
-	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -85,7 +81,7 @@ func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, er
 		p.tasks,
 		p.editorSettings,
 		p.ignores,
-		p.retire,
+		p.removeObsolete,
 		func() error { return p.replace(ManifestPath, p.next.encode()) }, // last, so that an interrupted run can be repeated
 		func() error { return p.noteIgnored(ctx, ws.Repo) },
 	} {
@@ -111,47 +107,15 @@ func (p *Plan) readHost() error {
 		}
 	}
 	content, found, err := p.read(ManifestPath)
-	if p.First = !found; found {
+	p.First = !found
+	if found {
 		p.last, err = parseManifest(content)
 	}
 	return err
 }
 
-// settings writes the config, unless the repository has made it its own.
-func (p *Plan) settings(ctx context.Context, ws *workspace.Workspace, forge string) (err error) {
-	if ws.Config, err = config.Load(ws.Repo.Root); err != nil {
-		return err
-	}
-	have, found, err := p.read(config.File)
-	if err != nil {
-		return err
-	}
-	if found && !slices.Contains(p.last.defaults(config.File), hash(have)) {
-		if p.Choices, err = detect.Configured(ctx, ws); err != nil {
-			return err
-		}
-		if forge != "" && forge != p.Choices.Forge.Kind {
-			return exit.Usagef("%s has been edited, so it decides the forge: set kind = %q under [forge] there, and leave out --forge", config.File, forge)
-		}
-		p.next.Files[config.File] = p.last.Files[config.File]
-		p.Changes = append(p.Changes, Change{Action: Keep, Path: config.File})
-		return nil
-	}
-	if p.Choices, err = detect.Choose(ctx, ws, forge); err != nil {
-		return err
-	}
-	content, err := render(config.File, p.Choices)
-	if err != nil {
-		return err
-	}
-	if ws.Config, err = config.Parse(config.File, []byte(content)); err != nil {
-		return err
-	}
-	return p.place(config.File, content)
-}
-
-// retire removes what an earlier init wrote and this one does not.
-func (p *Plan) retire() error {
+// removeObsolete removes what an earlier init wrote and this one does not.
+func (p *Plan) removeObsolete() error {
 	for _, path := range slices.Sorted(maps.Keys(p.last.Files)) {
 		if _, current := p.next.Files[path]; current || !filepath.IsLocal(path) {
 			continue
@@ -168,39 +132,4 @@ func (p *Plan) retire() error {
 		}
 	}
 	return nil
-}
-
-// Apply makes the changes.
-func (p *Plan) Apply() error {
-	for _, change := range p.Changes {
-		var err error
-		switch change.Action {
-		case Create, Update:
-			err = write(filepath.Join(p.root.Name(), change.Path), change.content)
-		case Remove:
-			err = os.Remove(filepath.Join(p.root.Name(), change.Path))
-			for dir := filepath.Dir(change.Path); dir != "." && os.Remove(filepath.Join(p.root.Name(), dir)) == nil; {
-				dir = filepath.Dir(dir) // it was left empty
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("cannot %s %s: %w; mend that and run init again", change.Action, change.Path, err)
-		}
-	}
-	return nil
-}
-
-// write replaces a file by rename, and keeps its mode and any link to it.
-func write(path, content string) error {
-	mode := os.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return state.WriteFile(path, []byte(content), mode)
 }

@@ -32,7 +32,7 @@ func (p *Plan) tasks() error {
 		file.member("version", ours.Find("/version").Value)
 		list, ok := file.member("tasks", &hujson.Array{}).Value.(*hujson.Array)
 		if !ok {
-			return "", "", exit.Usagef(`%s: "tasks" must be a list, in [ ]: mend the file and run init again`, tasksPath)
+			return "", "", exit.Usagef(`%s: "tasks" must be a list, in [ ]: fix the file and run init again`, tasksPath)
 		}
 		var changed []string
 		for _, task := range ours.Find("/tasks").Value.(*hujson.Array).Elements {
@@ -48,13 +48,15 @@ func (p *Plan) tasks() error {
 }
 
 func (p *Plan) placeTask(file *document, list *hujson.Array, task hujson.Value) (changed bool) {
-	key, have := tasksPath+"#"+labelOf(task), ""
+	key := tasksPath + "#" + labelOf(task)
+	have := ""
 	i := slices.IndexFunc(list.Elements, func(theirs hujson.Value) bool { return labelOf(theirs) == labelOf(task) })
 	if i >= 0 {
 		have = taskHash(list.Elements[i])
 	}
-	var action Action
-	switch action, p.next.Files[key] = p.last.judge(key, have, taskHash(task)); action {
+	action, entry := p.last.decide(key, have, taskHash(task))
+	p.next.Files[key] = entry
+	switch action {
 	case Create:
 		list.Elements = append(list.Elements, hujson.Value{BeforeExtra: file.openLine(&list.AfterExtra, 2), Value: file.reindent(task)})
 	case Update:

@@ -43,8 +43,9 @@ func (p *Plan) place(path, content string) error {
 	if found {
 		have = hash(have)
 	}
-	var action Action
-	if action, p.next.Files[path] = p.last.judge(path, have, hash(content)); action != unchanged {
+	action, entry := p.last.decide(path, have, hash(content))
+	p.next.Files[path] = entry
+	if action != unchanged {
 		p.Changes = append(p.Changes, Change{Action: action, Path: path, content: content})
 	}
 	return err

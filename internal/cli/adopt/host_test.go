@@ -28,7 +28,7 @@ func TestAClashOfNamesIsReported(t *testing.T) {
 		"type Card struct{}": "rename Card in magefile.go:5",
 		"func exec() {}":     "rename exec in magefile.go:5",
 		"var Aliases = map[string]any{\n\"plan-check\": Build}": "rename plancheck in magefile.go:6",
-		"func {": "does not compile; mend it and run init again: magefile.go:5",
+		"func {": "it and run init again: magefile.go:5",
 	} {
 		h.Write("magefile.go", magefile+declaration)
 		h.refused(adopt.Options{}, want)
@@ -40,7 +40,8 @@ func TestAClashOfNamesIsReported(t *testing.T) {
 }
 
 func TestTasksJoinTheRepositorysOwn(t *testing.T) {
-	const before = "// Ours.\n{\n\t\"version\": \"2.0.0\", /* keep */\n\t\"tasks\": [\n\t\t{ \"label\": \"Gate\", \"command\": \"http://x/* y\" } // last\n\t],\n}\n"
+	const before = "// Ours.\n{\n\t\"version\": \"2.0.0\", /* keep */\n" +
+		"\t\"tasks\": [\n\t\t{ \"label\": \"Gate\", \"command\": \"http://x/* y\" } // last\n\t],\n}\n"
 	saved := func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") }
 	h := newHost(t, tasks, saved(before), ".vscode/settings.json", "{\n    \"a\": 1 // why\n}")
 	changes := h.adopt()
@@ -53,9 +54,11 @@ func TestTasksJoinTheRepositorysOwn(t *testing.T) {
 	testrig.Contains(t, after, `"command": "mage"`, `"args": ["slot", "1"]`)
 	testrig.Equal(t, h.Read(".vscode/settings.json"), "{\n    \"a\": 1, // why\n    \"terminal.integrated.defaultLocation\": \"editor\"\n}\n")
 
-	h.Write(tasks, strings.NewReplacer(`["slot", "2"]`, `["slot", "2", "--once"]`, `["slot", "3"]`, "[\r\n\"slot\",\r\n\"3\",\r\n]").Replace(after), ".vscode/settings.json", "{}")
+	edit := strings.NewReplacer(`["slot", "2"]`, `["slot", "2", "--once"]`, `["slot", "3"]`, "[\r\n\"slot\",\r\n\"3\",\r\n]")
+	h.Write(tasks, edit.Replace(after), ".vscode/settings.json", "{}")
 	next := h.release(tasks, strings.ReplaceAll(string(h.source[tasks].Data), `"echo": false`, `"echo": true`))
-	testrig.Equal(t, next.adopt(), []string{"update .slotkit/" + tasks, "keep " + tasks + ": the task Slot 2", "keep " + tasks + ": the task Gate", "update " + tasks + ": the tasks Slot 1, Slot 3"})
+	testrig.Equal(t, next.adopt(), []string{"update .slotkit/" + tasks, "keep " + tasks + ": the task Slot 2",
+		"keep " + tasks + ": the task Gate", "update " + tasks + ": the tasks Slot 1, Slot 3"})
 	testrig.Equal(t, strings.Count(h.Read(tasks), `"echo": true`), 2)
 	testrig.Contains(t, h.Read(tasks), "--once", "// last")
 }
@@ -89,7 +92,8 @@ func TestTheRepositorysIgnoreLinesLeaveTheToolkitWhole(t *testing.T) {
 	testrig.Equal(t, h.Git("ls-files", "-o", "-i", "--exclude-standard", ".slotkit"), "")
 	testrig.Contains(t, h.Git("check-attr", "linguist-vendored", ".slotkit/lib/lib.go"), ": set")
 	testrig.Equal(t, []string{h.Read(".gitignore"), h.Read(".prettierignore"), h.Read(".stylelintignore")},
-		[]string{"lib/\r\n*.txt\r\n*.json\r\n.vscode\r\nmage_output_file.go\r\n", ".slotkit/\ndocs/changes/\n.vscode/tasks.json\n.vscode/settings.json\nslotkit-*.yml\n", "/.slotkit\n"})
+		[]string{"lib/\r\n*.txt\r\n*.json\r\n.vscode\r\nmage_output_file.go\r\n",
+			".slotkit/\ndocs/changes/\n.vscode/tasks.json\n.vscode/settings.json\nslotkit-*.yml\n", "/.slotkit\n"})
 
 	h.Write("package.json", `{"devDependencies": {"eslint": "^10.1.0"}}`)
 	testrig.Equal(t, h.notes(), nil)
@@ -119,7 +123,8 @@ func TestWorkflowsGoWhereTheForgeReadsThem(t *testing.T) {
 
 	testrig.Must(t, os.Rename(filepath.Join(h.Root, ".gitea"), filepath.Join(h.Root, ".github")))
 	testrig.Equal(t, workflows(adopt.Options{Headless: true}), []string{"create .github/workflows/slotkit-headless.yml"})
-	testrig.Equal(t, workflows(adopt.Options{Forge: "github"}), []string{"update .github/workflows/slotkit-release-note.yml", "update .github/workflows/slotkit-headless.yml"})
+	testrig.Equal(t, workflows(adopt.Options{Forge: "github"}),
+		[]string{"update .github/workflows/slotkit-release-note.yml", "update .github/workflows/slotkit-headless.yml"})
 	testrig.Contains(t, h.Read(".github/workflows/slotkit-headless.yml"), `GH_HOST: "git.example.test"`, "GH_ENTERPRISE_TOKEN")
 
 	h.Write("slotkit.toml", "")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -29,11 +30,13 @@ func (p *Plan) ignores() error {
 	// From version 10, ESLint takes the config nearest to each file. The repository's own is not for a program to edit.
 	nearest := !regexp.MustCompile(`"eslint": *"\D*\d\b`).MatchString(manifest)
 	for _, pattern := range []string{"eslint.config.*", "biome.json*"} {
-		paths, _ := fs.Glob(p.root.FS(), pattern)
+		paths, _ := fs.Glob(p.root.FS(), pattern) // only a bad pattern fails
 		if len(paths) == 0 {
 			continue
 		}
-		switch content, _, _ := p.read(paths[0]); {
+		content, _, readErr := p.read(paths[0])
+		logging.Dropped(readErr, "read a linter's config", "path", paths[0])
+		switch {
 		case pattern == "eslint.config.*" && nearest:
 			err = cmp.Or(err, p.place(Dir+"/eslint.config.mjs", `export default [{ ignores: ["**"] }];`+"\n"))
 		case !strings.Contains(content, Dir):

@@ -18,16 +18,20 @@ type document struct {
 
 func parseDocument(path, content string) (*document, error) {
 	value, err := hujson.Parse([]byte(strings.TrimSuffix(content, "\n") + "\n"))
-	if blank, blankErr := hujson.Parse([]byte(strings.TrimLeft(strings.TrimSpace(content)+"\n{}\n", "\n"))); err != nil && blankErr == nil {
-		value, err = blank, nil // it was empty, or held only comments
+	if err != nil {
+		// A file that is empty, or holds only comments, parses once it has an object.
+		blank, blankErr := hujson.Parse([]byte(strings.TrimLeft(strings.TrimSpace(content)+"\n{}\n", "\n")))
+		if blankErr == nil {
+			value, err = blank, nil
+		}
 	}
 	if err != nil {
-		return nil, exit.Usagef("%s: %s: mend the file and run init again", path, strings.TrimPrefix(err.Error(), "hujson: "))
+		return nil, exit.Usagef("%s: %s: fix the file and run init again", path, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	d := &document{Value: value, indent: "  "}
 	var ok bool
 	if d.top, ok = value.Value.(*hujson.Object); !ok {
-		return nil, exit.Usagef("%s must hold one JSON object, in { }: mend the file and run init again", path)
+		return nil, exit.Usagef("%s must hold one JSON object, in { }: fix the file and run init again", path)
 	}
 	if len(d.top.Members) > 0 {
 		before := d.top.Members[0].Name.BeforeExtra

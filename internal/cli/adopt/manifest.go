@@ -52,9 +52,9 @@ func (m manifest) encode() string {
 
 func (m manifest) defaults(key string) []string { return strings.Fields(m.Files[key]) }
 
-// judge decides what becomes of something that has the hash have ("" when missing) and whose default has the hash want.
+// decide says what becomes of something that has the hash have ("" when missing) and whose default has the hash want.
 // It also returns the entry for the next manifest.
-func (m manifest) judge(key, have, want string) (Action, string) {
+func (m manifest) decide(key, have, want string) (Action, string) {
 	defaults := m.defaults(key)
 	switch {
 	case have == want:

@@ -70,7 +70,10 @@ func (h host) init(o adopt.Options) (changes []string) {
 	return changes
 }
 
-func (h host) adopt() []string { h.T.Helper(); return h.init(adopt.Options{}) }
+func (h host) adopt() []string {
+	h.T.Helper()
+	return h.init(adopt.Options{})
+}
 
 func (h host) notes() []string {
 	h.T.Helper()
@@ -81,11 +84,11 @@ func (h host) notes() []string {
 
 func (h host) refused(o adopt.Options, want string) {
 	h.T.Helper()
-	if _, err := h.prepare(o); err == nil {
+	_, err := h.prepare(o)
+	if err == nil {
 		h.T.Fatalf("no refusal, want %q", want)
-	} else {
-		testrig.Contains(h.T, err.Error(), want)
 	}
+	testrig.Contains(h.T, err.Error(), want)
 }
 
 // on gives the repository an origin whose default branch is known, so that nothing calls it.

@@ -26,7 +26,7 @@ func (p *Plan) toolkit(o Options) (err error) {
 	if p.Version, err = Version(o.Source); err != nil {
 		return err
 	}
-	if p.Pin, err = pinOf(cmp.Or(o.Pin, p.last.Pin, NoPin)); err != nil {
+	if p.Pin, err = parsePin(cmp.Or(o.Pin, p.last.Pin, NoPin)); err != nil {
 		return err
 	}
 	p.next.Pin = p.Pin
@@ -38,8 +38,11 @@ func (p *Plan) toolkit(o Options) (err error) {
 	}
 	if p.Pin != "" {
 		err = p.amend(Dir+"/go.mod", p.pinned)
-	} else if maps.Copy(files, p.source); p.last.Pin != "" {
-		err = p.unpin()
+	} else {
+		maps.Copy(files, p.source)
+		if p.last.Pin != "" {
+			err = p.unpin()
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		err = cmp.Or(err, p.place(Dir+"/"+name, files[name]))
@@ -48,14 +51,15 @@ func (p *Plan) toolkit(o Options) (err error) {
 		return slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Action == action && strings.HasSuffix(c.Path, ".go") })
 	}
 	if has(Keep) && has(Update) {
-		p.note("Your edits in %s/ were made to the old source. See that it still builds: `%s doctor`.", Dir, p.Mage)
+		p.note("Your edits in %s/ were made to the old source. Check that it still builds: `%s doctor`.", Dir, p.Mage)
 	}
 	return cmp.Or(err, p.inheritDefaults(o.Source))
 }
 
-func pinOf(typed string) (string, error) {
+func parsePin(typed string) (string, error) {
 	version := "v" + strings.TrimPrefix(typed, "v")
-	switch major := semver.Major(version); {
+	major := semver.Major(version)
+	switch {
 	case typed == NoPin:
 		return "", nil
 	case semver.Canonical(version) != version || major != "v0" && major != "v1":
@@ -79,7 +83,7 @@ func (p *Plan) pinned(before string) (after, detail string, err error) {
 	}
 	file, err := modfile.Parse(Dir+"/go.mod", []byte(cmp.Or(before, "module pinned\n\ngo "+own.Go.Version+"\n\ntool "+module+"\n")), nil)
 	if err != nil {
-		return "", "", exit.Usagef("%w: mend or delete the file", err)
+		return "", "", exit.Usagef("%w: fix or delete the file", err)
 	}
 	err = file.AddRequire(module, p.Pin)
 	// The module's one program is its root. A tool line for another would make `go mod tidy` fail.

@@ -29,7 +29,7 @@ func TestAnEditedGoFileInANewSourceIsPointedOut(t *testing.T) {
 	h.adopt()
 	h.Write(".slotkit/main.go", "package main\n")
 	testrig.Equal(t, h.notes(), nil)
-	testrig.Contains(t, strings.Join(h.release("lib/lib.go", "package lib // 2\n").notes(), ""), "See that it still builds")
+	testrig.Contains(t, strings.Join(h.release("lib/lib.go", "package lib // 2\n").notes(), ""), "Check that it still builds")
 }
 
 func TestAFileResetToAnyOfItsDefaultsIsUnedited(t *testing.T) {

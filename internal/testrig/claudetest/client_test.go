@@ -18,12 +18,12 @@ func TestInteractiveSessionFollowsItsScript(t *testing.T) {
 	api := Start(t, repo)
 	release := make(chan struct{})
 	api.Script("Paint the door", Say("The wrong script."))
-	api.Script("Mend the roof",
+	api.Script("Fix the roof",
 		Write("roof.txt", "slate"), Bash("cat roof.txt"),
 		Do(func(r Request) Step { return Say("It is " + r.LastResult().Text + ".") }),
 		Fail(http.StatusTooManyRequests, nil), Hold(release), Say("Dry again."))
 
-	term := repo.Terminal(api.Command, "--permission-mode", "acceptEdits", "--name", "Roof", "--", "Mend the roof")
+	term := repo.Terminal(api.Command, "--permission-mode", "acceptEdits", "--name", "Roof", "--", "Fix the roof")
 	term.WaitFor("It is slate.")
 	testrig.Equal(t, repo.Read("roof.txt"), "slate")
 	testrig.Contains(t, term.Title(), "Roof")

@@ -12,7 +12,13 @@ import (
 )
 
 func TestEachFaultDoesWhatItSays(t *testing.T) {
-	for fault, want := range map[Fault]string{None: "acted 1, 200 ", Drop: "acted 1, no reply", RateLimit: "acted 0, 429 1", BadGateway: "acted 0, 502 ", LateError: "acted 1, 502 "} {
+	for fault, want := range map[Fault]string{
+		None:       "acted 1, 200 ",
+		Drop:       "acted 1, no reply",
+		RateLimit:  "acted 0, 429 1",
+		BadGateway: "acted 0, 502 ",
+		LateError:  "acted 1, 502 ",
+	} {
 		var acted atomic.Int64
 		server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { acted.Add(1) }))
 		defer server.Close()

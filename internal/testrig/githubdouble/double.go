@@ -121,7 +121,10 @@ func (d *Double) enter() (leave func()) {
 	}
 }
 
-func (d *Double) id() int64 { d.lastID++; return d.lastID }
+func (d *Double) id() int64 {
+	d.lastID++
+	return d.lastID
+}
 
 // object is a JSON object in a reply.
 type object = map[string]any
@@ -147,7 +150,8 @@ func (d *Double) handle(mux *http.ServeMux, pattern string, h handler) {
 		c.login, _ = strings.CutPrefix(r.Header.Get("Authorization"), "token "+Token(""))
 		status, reply := failure(http.StatusUnauthorized, "Bad credentials")
 		if permission(c.login) != "" {
-			if status, reply = failure(http.StatusNotFound, "Not Found"); r.Pattern == graphQLRoute || r.PathValue("owner")+"/"+r.PathValue("repo") == Owner+"/"+Repo {
+			status, reply = failure(http.StatusNotFound, "Not Found")
+			if r.Pattern == graphQLRoute || r.PathValue("owner")+"/"+r.PathValue("repo") == Owner+"/"+Repo {
 				status, reply = h(c)
 			}
 		}
@@ -163,7 +167,8 @@ func (d *Double) handle(mux *http.ServeMux, pattern string, h handler) {
 		}
 		if r.Method == http.MethodGet && status == http.StatusOK {
 			etag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(raw))
-			if w.Header().Set("ETag", etag); r.Header.Get("If-None-Match") == etag {
+			w.Header().Set("ETag", etag)
+			if r.Header.Get("If-None-Match") == etag {
 				status = http.StatusNotModified
 				w.Header().Del("Link")
 			}

@@ -112,7 +112,10 @@ func (e *execution) collect(result, from object, selected ast.SelectionSet, path
 	}
 }
 
-func str(args object, name string) string { s, _ := args[name].(string); return s }
+func str(args object, name string) string {
+	s, _ := args[name].(string)
+	return s
+}
 
 // integer reads a literal or a variable, which JSON makes a float.
 func integer(args object, name string) int {

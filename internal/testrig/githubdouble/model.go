@@ -63,7 +63,9 @@ func (d *Double) find(number int) *issue {
 
 func (d *Double) file(c forge.Card) *issue {
 	i := &issue{Card: c, id: d.id(), updated: time.Now()}
-	i.Number, i.Created, i.Labels = len(d.issues)+1, time.Now(), nil
+	i.Number = len(d.issues) + 1
+	i.Created = time.Now()
+	i.Labels = nil
 	i.URL = fmt.Sprintf("%s/%s/%s/issues/%d", d.URL, Owner, Repo, i.Number)
 	d.label(i, c.Labels)
 	d.issues = append(d.issues, i)
@@ -149,7 +151,8 @@ func (d *Double) advance() {
 			case "expected":
 				return
 			case "":
-				if reason = "merged"; !d.moveBase(i, p.queueCommit) {
+				reason = "merged"
+				if !d.moveBase(i, p.queueCommit) {
 					return
 				}
 			default:
@@ -297,7 +300,10 @@ func (d *Double) moveBase(i *issue, commit string) bool {
 	if _, err := d.repo.Run(context.Background(), "update-ref", "refs/heads/"+p.base, commit, d.branches[p.base]); err != nil {
 		return false // someone pushed meanwhile
 	}
-	d.branches[p.base], p.mergeCommit, p.mergedAt, p.autoMerge = commit, commit, time.Now(), ""
+	d.branches[p.base] = commit
+	p.mergeCommit = commit
+	p.mergedAt = time.Now()
+	p.autoMerge = ""
 	i.Closed, i.updated = true, time.Now()
 	for _, match := range regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? #(\d+)`).FindAllStringSubmatch(i.Body, -1) {
 		if number, _ := strconv.Atoi(match[1]); d.find(number) != nil && p.base == base {

@@ -88,8 +88,11 @@ func (d *Double) inlineJSON(c *comment) object {
 	o := d.linked(d.commentJSON(c), "pull_request_url")
 	delete(o, "issue_url")
 	link, commit := object{"href": d.URL}, strings.Repeat("0", 40)
-	o["pull_request_review_id"], o["path"], o["line"], o["original_line"] = c.review, c.Path, c.Line, c.Line
-	o["diff_hunk"], o["commit_id"], o["original_commit_id"] = "@@", commit, commit
+	o["pull_request_review_id"] = c.review
+	o["path"] = c.Path
+	o["line"], o["original_line"] = c.Line, c.Line
+	o["diff_hunk"] = "@@"
+	o["commit_id"], o["original_commit_id"] = commit, commit
 	o["_links"] = object{"self": link, "html": link, "pull_request": link}
 	return o
 }

@@ -93,9 +93,10 @@ func (d *Double) refNode(login, branch string) object {
 	switch {
 	case branch != base || len(d.rules.Checks)+d.rules.Approvals == 0:
 	case d.rules.Ruleset:
+		checks := objects(d.rules.Checks, func(name string) object { return object{"context": name} })
 		parameters = []object{
 			{"__typename": "PullRequestParameters", "requiredApprovingReviewCount": d.rules.Approvals},
-			{"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": objects(d.rules.Checks, func(name string) object { return object{"context": name} })},
+			{"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": checks},
 		}
 	case login == Admin:
 		node["branchProtectionRule"] = protection
@@ -152,7 +153,10 @@ func (d *Double) mutations(login string) object {
 		}
 	}
 	return object{
-		"createPullRequest":          func(args object) any { input, _ := args["input"].(object); return d.createPull(login, input) },
+		"createPullRequest": func(args object) any {
+			input, _ := args["input"].(object)
+			return d.createPull(login, input)
+		},
 		"enqueuePullRequest":         onPull(d.enqueue),
 		"enablePullRequestAutoMerge": onPull(d.enableAutoMerge),
 		"dequeuePullRequest": onPull(func(i *issue, _ object) string {

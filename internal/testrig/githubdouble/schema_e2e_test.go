@@ -44,8 +44,14 @@ func TestTheSchemasCatchWhatIsWrong(t *testing.T) {
 		"misspelt property":  {"POST", issues, `{"title": "T", "label": ["a"]}`, nil, `"label"`},
 		"misspelt parameter": {"GET", issues + "?label=a", "", nil, `"label"`},
 		"wrong parameter":    {"GET", issues + "?state=merged", "", nil, `"state"`},
-		"reply lacks field":  {"POST", issues, `{"title": "T"}`, func(o object) any { delete(o, "locked"); return o }, `"locked" is missing`},
-		"reply's wrong type": {"POST", issues, `{"title": "T"}`, func(o object) any { o["number"] = "1"; return o }, "must be an integer"},
+		"reply lacks field": {"POST", issues, `{"title": "T"}`, func(o object) any {
+			delete(o, "locked")
+			return o
+		}, `"locked" is missing`},
+		"reply's wrong type": {"POST", issues, `{"title": "T"}`, func(o object) any {
+			o["number"] = "1"
+			return o
+		}, "must be an integer"},
 
 		"right GraphQL":    {"POST", "/graphql", state, func(object) any { return pull(object{"state": "OPEN", "isDraft": false}) }, ""},
 		"unknown field":    {"POST", "/graphql", graph(`{ viewer { nickname } }`, `{}`), nil, `"nickname"`},

@@ -76,10 +76,11 @@ func Configured(ctx context.Context, ws *workspace.Workspace) (Choices, error) {
 			c.Steps = append(c.Steps, Step{step.Name, step.Run})
 		}
 	}
-	if err != nil { // an upgrade may be what mends it
+	if err != nil { // an upgrade may be what fixes it
 		c.Unfit = []string{err.Error()}
 	}
-	c.GateWhy, c.Setup = "from "+config.File, ws.Config.Worktree.Setup
+	c.GateWhy = "from " + config.File
+	c.Setup = ws.Config.Worktree.Setup
 	return c, nil
 }
 
@@ -97,7 +98,8 @@ func forgeAndBase(ctx context.Context, ws *workspace.Workspace) (c Choices, err 
 	case c.Forge.Kind != connect.Local:
 		c.ForgeWhy = "from " + remote
 	case c.Remote:
-		if c.ForgeWhy = "cards live in git refs on " + remote; strings.Contains(address, ":") { // not a path
+		c.ForgeWhy = "cards live in git refs on " + remote
+		if strings.Contains(address, ":") { // not a path
 			c.ForgeWhy += "; if that is a Gitea or GitHub Enterprise, give --forge"
 		}
 	default:
@@ -105,12 +107,14 @@ func forgeAndBase(ctx context.Context, ws *workspace.Workspace) (c Choices, err 
 	}
 
 	ws.Repo.Unattended = true // no prompt for a password
-	asking, cancel := context.WithTimeout(ctx, 15*time.Second)
+	bounded, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
-	switch c.Base, err = ws.Base(asking); {
+	c.Base, err = ws.Base(bounded)
+	switch {
 	case errors.Is(err, git.ErrUnreachable):
 		c.Base, err = ws.Repo.Branch(ctx)
-		c.Base, c.BaseGuessed = cmp.Or(c.Base, "main"), true
+		c.Base = cmp.Or(c.Base, "main")
+		c.BaseGuessed = true
 		c.BaseWhy = "a guess, since " + remote + " did not answer; its default branch will be used"
 	case ws.Config.Base != "":
 		c.BaseWhy = "from " + config.File

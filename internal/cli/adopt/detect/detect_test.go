@@ -24,22 +24,27 @@ func TestGateAndSetup(t *testing.T) {
 	const scripts = `"scripts": {"test": "jest", "lint": "eslint", "start": "node ."}`
 	const ci = ".github/workflows/ci.yml"
 	job := func(id string, runs ...string) string {
-		return "  " + id + ":\n    runs-on: ubuntu-latest\n    steps:\n      - uses: actions/checkout@v4\n      - run: " + strings.Join(runs, "\n      - run: ") + "\n"
+		return "  " + id + ":\n    runs-on: ubuntu-latest\n    steps:\n      - uses: actions/checkout@v4\n      - run: " +
+			strings.Join(runs, "\n      - run: ") + "\n"
 	}
 	for name, c := range map[string]struct {
 		files               []string
 		steps, setup, unfit string
 	}{
-		"nothing":   {},
-		"go":        {files: []string{"go.mod", "module m\n", "Makefile", "test:\n"}, steps: "vet=go vet ./...;test=go test ./..."},
-		"go.work":   {files: []string{"go.work", "use (\n.\n\"./a b\"\n../out\n)\n"}, steps: "vet=go vet ./... './a b/...';test=go test ./... './a b/...'"},
-		"npm":       {files: []string{"package.json", "\uFEFF{" + scripts + "}\r\n", "package-lock.json", "{}"}, steps: "lint=npm run lint;test=npm test", setup: "npm ci"},
-		"no lock":   {files: []string{"package.json", `{"dependencies": {"a": "1"}}`}, setup: "npm install --no-package-lock"},
-		"npm init":  {files: []string{"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}},
-		"pnpm":      {files: []string{"package.json", `{"packageManager": "pnpm@9",` + scripts + "}"}, steps: "lint=pnpm run lint;test=pnpm test", setup: "pnpm install --frozen-lockfile"},
-		"bun":       {files: []string{"package.json", "{" + scripts + "}", "bun.lock", ""}, steps: "lint=bun run lint;test=bun run test", setup: "bun install --frozen-lockfile"},
-		"bad JSON":  {files: []string{"package.json", "{"}, unfit: "package.json cannot be read"},
-		"two":       {files: []string{"Cargo.toml", "", "pyproject.toml", "[tool.ruff]\n", "uv.lock", ""}, steps: "rust-test=cargo test --workspace;python-lint=uv run ruff check;python-test=uv run pytest"},
+		"nothing": {},
+		"go":      {files: []string{"go.mod", "module m\n", "Makefile", "test:\n"}, steps: "vet=go vet ./...;test=go test ./..."},
+		"go.work": {files: []string{"go.work", "use (\n.\n\"./a b\"\n../out\n)\n"}, steps: "vet=go vet ./... './a b/...';test=go test ./... './a b/...'"},
+		"npm": {files: []string{"package.json", "\uFEFF{" + scripts + "}\r\n", "package-lock.json", "{}"},
+			steps: "lint=npm run lint;test=npm test", setup: "npm ci"},
+		"no lock":  {files: []string{"package.json", `{"dependencies": {"a": "1"}}`}, setup: "npm install --no-package-lock"},
+		"npm init": {files: []string{"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}},
+		"pnpm": {files: []string{"package.json", `{"packageManager": "pnpm@9",` + scripts + "}"},
+			steps: "lint=pnpm run lint;test=pnpm test", setup: "pnpm install --frozen-lockfile"},
+		"bun": {files: []string{"package.json", "{" + scripts + "}", "bun.lock", ""},
+			steps: "lint=bun run lint;test=bun run test", setup: "bun install --frozen-lockfile"},
+		"bad JSON": {files: []string{"package.json", "{"}, unfit: "package.json cannot be read"},
+		"two": {files: []string{"Cargo.toml", "", "pyproject.toml", "[tool.ruff]\n", "uv.lock", ""},
+			steps: "rust-test=cargo test --workspace;python-lint=uv run ruff check;python-test=uv run pytest"},
 		"make":      {files: []string{"Makefile", "lint := x\npretest:\nall test: a\n"}, steps: "test=make test"},
 		"bare make": {files: []string{"Makefile", "app: app.c\n"}, steps: "build=make"},
 		"CI first": {files: []string{"go.mod", "", ci, "on: [push, pull_request]\njobs:\n" + job("build", "make") + job("deploy", "make test ship") +

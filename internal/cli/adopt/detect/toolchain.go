@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/slotkit/slotkit/gate/workflow"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -29,7 +30,8 @@ func (t tree) text(name string) string {
 		return ""
 	}
 	defer file.Close()
-	content, _ := text.Read(file, name, workflow.MaxSize)
+	content, err := text.Read(file, name, workflow.MaxSize)
+	logging.Dropped(err, "read a file for hints", "path", name)
 	return content
 }
 
@@ -44,8 +46,8 @@ type toolchain struct {
 // fromToolchains takes the setup from the manifests at the root, and the gate too unless CI gave one.
 func (c *Choices) fromToolchains(files tree) {
 	var found []toolchain
-	for _, look := range []func(tree) toolchain{golang, node, rust, python} {
-		t := look(files)
+	for _, detect := range []func(tree) toolchain{golang, node, rust, python} {
+		t := detect(files)
 		if t.setup != "" {
 			c.Setup = t.setup
 		}
@@ -72,7 +74,8 @@ func (c *Choices) fromToolchains(files tree) {
 			c.Steps = append(c.Steps, step)
 		}
 	}
-	if c.GateWhy = "from " + strings.Join(from, " and "); len(found) == 0 {
+	c.GateWhy = "from " + strings.Join(from, " and ")
+	if len(found) == 0 {
 		c.GateWhy = "no CI job, manifest or Makefile names a check"
 	}
 }

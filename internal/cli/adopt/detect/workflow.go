@@ -31,7 +31,8 @@ type job struct {
 func (c *Choices) fromWorkflow(files tree) (hasCI bool) {
 	jobs := buildJobs(files)
 	// The gate runs on people's own machines, and on every card.
-	outward := regexp.MustCompile(`\b(sudo|publish|deploy|(git|docker) push|(apt|apt-get|apk|brew|dnf|yum) +(-\S+ +)*(install|add)|(install|i|add) +(-g|--global))\b`)
+	hasSideEffects := regexp.MustCompile(`\b(sudo|publish|deploy|(git|docker) push|` +
+		`(apt|apt-get|apk|brew|dnf|yum) +(-\S+ +)*(install|add)|(install|i|add) +(-g|--global))\b`)
 	for _, j := range jobs {
 		read, err := workflow.Read(j.source, config.Gate{Job: j.id})
 		if err != nil {
@@ -41,14 +42,18 @@ func (c *Choices) fromWorkflow(files tree) (hasCI bool) {
 		var steps []Step
 		var skip []string
 		for _, step := range read.Steps {
-			if outward.MatchString(step.Script) {
+			if hasSideEffects.MatchString(step.Script) {
 				skip = append(skip, step.Name)
 			} else if step.NotRun == "" {
 				steps = append(steps, Step{step.Name, step.Script})
 			}
 		}
 		if len(steps) > 0 {
-			c.Workflow, c.Job, c.Steps, c.Skip, c.Unfit = j.file, j.id, steps, skip, nil
+			c.Workflow = j.file
+			c.Job = j.id
+			c.Steps = steps
+			c.Skip = skip
+			c.Unfit = nil
 			c.GateWhy = fmt.Sprintf("the job %s of %s", j.id, j.file)
 			break
 		}
@@ -72,19 +77,21 @@ func buildJobs(files tree) (jobs []job) {
 				}
 			}
 			source := files.text(file)
-			if yaml.Unmarshal([]byte(source), &parsed) != nil || !names(parsed.On, "pull_request") && !names(parsed.On, "push") {
+			if yaml.Unmarshal([]byte(source), &parsed) != nil || !hasEvent(parsed.On, "pull_request") && !hasEvent(parsed.On, "push") {
 				continue
 			}
 			for _, id := range slices.Sorted(maps.Keys(parsed.Jobs)) {
 				j := parsed.Jobs[id]
 				own := id + " " + j.Name
 				tests := slices.ContainsFunc(j.Steps, func(step struct{ Run string }) bool { return strings.Contains(step.Run, "test") })
-				if all := own + " " + path.Base(file); ships.MatchString(all) || !j.Environment.IsZero() || !tests && !checks.MatchString(all) {
+				all := own + " " + path.Base(file)
+				if ships.MatchString(all) || !j.Environment.IsZero() || !tests && !checks.MatchString(all) {
 					continue
 				}
 				rank := 0
-				for _, good := range []bool{tests, names(parsed.On, "pull_request"), checks.MatchString(own), id == "build" || id == "test"} {
-					if rank *= 2; !good {
+				for _, good := range []bool{tests, hasEvent(parsed.On, "pull_request"), checks.MatchString(own), id == "build" || id == "test"} {
+					rank *= 2
+					if !good {
 						rank++
 					}
 				}
@@ -96,7 +103,7 @@ func buildJobs(files tree) (jobs []job) {
 	return jobs
 }
 
-// names reports whether a workflow's `on`, in any of its three forms, has an event.
-func names(on yaml.Node, event string) bool {
+// hasEvent reports whether a workflow's `on`, in any of its three forms, has an event.
+func hasEvent(on yaml.Node, event string) bool {
 	return on.Value == event || slices.ContainsFunc(on.Content, func(node *yaml.Node) bool { return node.Value == event })
 }

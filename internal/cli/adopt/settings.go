@@ -1,0 +1,44 @@
+package adopt
+
+import (
+	"context"
+	"slices"
+
+	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
+	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/workspace"
+)
+
+// settings writes the config, unless the repository has made it its own.
+func (p *Plan) settings(ctx context.Context, ws *workspace.Workspace, forge string) (err error) {
+	if ws.Config, err = config.Load(ws.Repo.Root); err != nil {
+		return err
+	}
+	have, found, err := p.read(config.File)
+	if err != nil {
+		return err
+	}
+	if found && !slices.Contains(p.last.defaults(config.File), hash(have)) {
+		if p.Choices, err = detect.Configured(ctx, ws); err != nil {
+			return err
+		}
+		if forge != "" && forge != p.Choices.Forge.Kind {
+			return exit.Usagef("%s has been edited, so it decides the forge: set kind = %q under [forge] there, and leave out --forge", config.File, forge)
+		}
+		p.next.Files[config.File] = p.last.Files[config.File]
+		p.Changes = append(p.Changes, Change{Action: Keep, Path: config.File})
+		return nil
+	}
+	if p.Choices, err = detect.Choose(ctx, ws, forge); err != nil {
+		return err
+	}
+	content, err := render(config.File, p.Choices)
+	if err != nil {
+		return err
+	}
+	if ws.Config, err = config.Parse(config.File, []byte(content)); err != nil {
+		return err
+	}
+	return p.place(config.File, content)
+}
