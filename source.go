@@ -16,7 +16,8 @@ import "embed"
 //	[^.]*/             the top folders
 //	[^.fi]*/*/         the folders in those, but not in forge and internal
 //	[fi]*/[^befst]*/   the folders in forge and internal whose first letter,
-//	[fi]*/??[^enrs]*/  or third, is not that of bench, e2e, forgetest, systest or testrig
+//	[fi]*/?[^2eoy]*/   second
+//	[fi]*/??[^enrs]*/  or third is not that of bench, e2e, forgetest, systest or testrig
 //	[^.]*/[^t]*/*/     one and two levels deeper, but not in internal/testrig
 //
 //go:embed go.mod go.sum main.go source.go magefile.go *.json .vscode/tasks.json forge/github/rest.go
@@ -25,6 +26,7 @@ import "embed"
 //go:embed [^.]*/[^.]*[^t].go [^.]*/[^.]*[^s]?.go [^.]*/[^.]*[^e]??.go [^.]*/[^.]*[^t]???.go
 //go:embed [^.fi]*/*/[^.]*[^t].go [^.fi]*/*/[^.]*[^s]?.go [^.fi]*/*/[^.]*[^e]??.go [^.fi]*/*/[^.]*[^t]???.go
 //go:embed [fi]*/[^befst]*/[^.]*[^t].go [fi]*/[^befst]*/[^.]*[^s]?.go [fi]*/[^befst]*/[^.]*[^e]??.go [fi]*/[^befst]*/[^.]*[^t]???.go
+//go:embed [fi]*/?[^2eoy]*/[^.]*[^t].go [fi]*/?[^2eoy]*/[^.]*[^s]?.go [fi]*/?[^2eoy]*/[^.]*[^e]??.go [fi]*/?[^2eoy]*/[^.]*[^t]???.go
 //go:embed [fi]*/??[^enrs]*/[^.]*[^t].go [fi]*/??[^enrs]*/[^.]*[^s]?.go [fi]*/??[^enrs]*/[^.]*[^e]??.go [fi]*/??[^enrs]*/[^.]*[^t]???.go
 //go:embed [^.]*/[^t]*/*/[^.]*[^t].go [^.]*/[^t]*/*/[^.]*[^s]?.go [^.]*/[^t]*/*/[^.]*[^e]??.go [^.]*/[^t]*/*/[^.]*[^t]???.go
 //go:embed [^.]*/[^t]*/*/*/[^.]*[^t].go [^.]*/[^t]*/*/*/[^.]*[^s]?.go [^.]*/[^t]*/*/*/[^.]*[^e]??.go [^.]*/[^t]*/*/*/[^.]*[^t]???.go

@@ -45,7 +45,8 @@ func TestTheBinaryEmbedsExactlyItsOwnSource(t *testing.T) {
 		}
 	}
 	for _, file := range have {
-		if !slices.Contains(want, file) {
+		// A released package may be down to its deprecated forwarders, which the binary does not link.
+		if !slices.Contains(want, file) && filepath.Base(file) != "compat.go" {
 			t.Errorf("%s is embedded, but the binary is not built from it: delete it if nothing uses it, "+
 				"move it under internal/testrig if only tests do, or narrow the go:embed lines in source.go", file)
 		}
