@@ -49,6 +49,9 @@ func Bench(
 // API fails if an exported Go name of the last release is gone, or has changed incompatibly.
 func API() error { return chore("go", "run", "./internal/testrig/apicheck").Run() }
 
+// Embed lists the binary's source files in source.go. Run it after adding, moving or deleting one.
+func Embed() error { return chore("go", "run", "./internal/testrig/embedlist").Run() }
+
 // Lint runs golangci-lint and go vet on all of slotkit, for Linux and macOS.
 func Lint() error {
 	if err := install("lint"); err != nil {

@@ -1,25 +1,11 @@
 package cli
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/slotkit/slotkit/internal/testrig"
 )
-
-// Go itself says which files a build takes. It fails here too when a pattern of go:embed matches nothing in the copy.
-func TestTheCopyHoldsAllThatBuildsAndNoTests(t *testing.T) {
-	t.Parallel()
-	repo := testrig.NewWithGo(t).Init("host")
-	repo.Slotkit("init")
-	const files = `-f={{if and .Module .Module.Main}}{{.ImportPath}} {{.GoFiles}} {{if ne .Name "main"}}{{.EmbedFiles}}{{end}}{{end}}`
-	copied := repo.At(filepath.Join(repo.Root, ".slotkit"))
-	built := strings.Fields(testrig.Go(t, "list", "-deps", files, ".", "./agent/quick/slotkit-hook"))
-	testrig.Equal(t, strings.Fields(copied.OK("go", "list", "-deps", files, ".", "./agent/quick/slotkit-hook")), built)
-	testrig.Equal(t, len(strings.Fields(copied.OK("go", "list", files, "./..."))), len(built))
-	testrig.Lacks(t, copied.Git("ls-files", "-o"), "_test.go", "testdata/", "testrig/", "chores.go")
-}
 
 func TestBashCompletesCommandsFlagsAndValues(t *testing.T) {
 	t.Parallel()

@@ -29,7 +29,7 @@ func TestManualNamesRealCommandsAndLinksToRealPlaces(t *testing.T) {
 	pages, notLetters := manual(t), regexp.MustCompile(`[^a-z0-9 -]`)
 	for path, page := range pages {
 		for _, match := range regexp.MustCompile("(?m)(?:`|^\\$? ?)mage ([a-z][^`#\n]*)").FindAllStringSubmatch(page, -1) {
-			if words := strings.Fields(match[1]); !slices.Contains([]string{"test", "lint", "e2e", "bench", "vscode", "slotkitUp"}, words[0]) {
+			if words := strings.Fields(match[1]); !slices.Contains([]string{"test", "lint", "api", "embed", "e2e", "bench", "vscode", "slotkitUp"}, words[0]) {
 				commandIn(t, path, words)
 			}
 		}

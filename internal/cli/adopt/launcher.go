@@ -93,7 +93,7 @@ func (p *Plan) magefilesIn(dir string) (names []declared, found bool, err error)
 		files := token.NewFileSet()
 		file, err := parser.ParseFile(files, name, content, 0)
 		if err != nil {
-			return nil, false, fmt.Errorf("the launcher cannot join a magefile that does not compile; mend it and run init again: %w", err)
+			return nil, false, fmt.Errorf("the launcher cannot join a magefile that does not compile; fix it and run init again: %w", err)
 		}
 		names, found = append(names, declarations(files, file)...), true
 	}

@@ -41,14 +41,13 @@ func TestTheBinaryEmbedsExactlyItsOwnSource(t *testing.T) {
 	want := append(builtFrom(source), "go.mod", "go.sum", "magefile.go", "slotkit.schema.json", tasks)
 	for _, file := range want {
 		if !slices.Contains(have, file) {
-			t.Errorf("%s is not embedded, so the copy that init writes would not build: add it to a go:embed line in source.go", file)
+			t.Errorf("%s is not embedded, so the copy that init writes would not build: run `go tool mage embed`", file)
 		}
 	}
 	for _, file := range have {
 		// A released package may be down to its deprecated forwarders, which the binary does not link.
 		if !slices.Contains(want, file) && filepath.Base(file) != "compat.go" {
-			t.Errorf("%s is embedded, but the binary is not built from it: delete it if nothing uses it, "+
-				"move it under internal/testrig if only tests do, or narrow the go:embed lines in source.go", file)
+			t.Errorf("%s is embedded, but the binary is not built from it: run `go tool mage embed`", file)
 		}
 	}
 }
