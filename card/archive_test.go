@@ -20,7 +20,7 @@ func (c clone) handOff(number int) (Claim, forge.Pull) {
 	c.ok(c.Push(ctx, lease, head))
 	pull, err := c.Forge.OpenPull(ctx, forge.NewPull{Title: "Work", Branch: branch, Base: "main"})
 	testrig.Must(c.t, err)
-	c.ok(c.Amend(ctx, lease, func(claim *Claim) error { claim.PR = pull.Number; return nil }))
+	c.ok(c.RecordPull(ctx, lease, pull.Number))
 	return c.claimed(c.HandOff(ctx, lease, head)), pull
 }
 
@@ -48,7 +48,7 @@ func TestMergedWorkIsTidiedAndNeverClaimedAgain(t *testing.T) {
 	hub.File(issue(forgetest.Writer, "First", ""), issue(forgetest.Writer, "Second", "Blocked by #1"))
 	seen, pull := c.handOff(1)
 	hub.MergePull(pull.Number)
-	why, _, err := c.Stopped(t.Context(), seen)
+	why, _, err := c.FinishIfClosed(t.Context(), seen)
 	testrig.Must(t, err)
 	testrig.Contains(t, why, "was merged")
 	testrig.Equal(t, hub.Card(1).Closed, true)

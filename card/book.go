@@ -2,43 +2,61 @@ package card
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// book raises the latest tenure's usage to the lease's, and reports whether that lease is the latest.
-func (c *Claim) book(l Lease) bool {
-	last := len(c.History) - 1
-	if last < 0 || c.Lease != l.Token {
-		return false
-	}
-	booked := &c.History[last].Usage
-	*booked = Usage{max(booked.Seconds, l.Spent.Seconds), max(booked.Cost, l.Spent.Cost)}
-	return true
-}
-
-// Book records usage that came to be known after a tenure had ended, also when the card has landed meanwhile.
+// Book raises the usage of a lease's tenure and sets its session, whatever has become of the card since. It writes
+// nothing when the tenure has both already.
 func (q *Queue) Book(ctx context.Context, l Lease) error {
 	_, err := q.transact(ctx, l.Card, func(c *Claim) ([]git.Update, error) {
-		if c.book(l) {
+		if q.hasTenure(c, l) {
+			if !c.book(l) {
+				return nil, errUnchanged
+			}
 			return nil, nil
 		}
-		archive, err := q.archive(ctx, only(l.Card))
-		if err != nil {
-			return nil, err
-		}
-		last, _ := archived(archive, l.Card)
-		if !archive.Has(mergedFile(l.Card)) || !last.book(l) {
-			return nil, nil
-		}
-		raw, err := json.Marshal(last)
-		if err != nil {
-			return nil, err
-		}
-		update, err := archive.Stage(ctx, fmt.Sprintf("Card %d's cost", l.Card), map[string][]byte{mergedFile(l.Card): raw})
-		return []git.Update{update}, err
+		return q.bookInArchive(ctx, l, c.commit)
 	})
+	if errors.Is(err, errUnchanged) {
+		return nil
+	}
 	return err
+}
+
+// bookInArchive stages the booking for a tenure that the live claim, at commit, lacks.
+func (q *Queue) bookInArchive(ctx context.Context, l Lease, commit string) ([]git.Update, error) {
+	archive, err := q.archive(ctx, only(l.Card))
+	if err != nil {
+		return nil, err
+	}
+	last, _ := archived(archive, l.Card)
+	if last.err != nil {
+		return nil, last.err
+	}
+	if q.hasTenure(&last, l) && last.book(l) {
+		return stageArchive(ctx, archive, last, fmt.Sprintf("Card %d's cost", l.Card))
+	}
+	// `card ready` may have moved the history out of the archive between the two reads.
+	live, err := q.ClaimOf(ctx, l.Card)
+	switch {
+	case err != nil:
+		return nil, err
+	case live.commit != commit:
+		return nil, git.ErrStale
+	}
+	return nil, errUnchanged
+}
+
+// hasTenure reports whether a claim has the lease's tenure. It restores leases that an older slotkit dropped.
+func (q *Queue) hasTenure(c *Claim, l Lease) bool {
+	if len(c.History) > 0 && c.tenureOf(l.Token) == nil {
+		events, err := q.journalOf(l.Card)
+		logging.Dropped(err, "read the journal", "card", l.Card)
+		c.restoreLeases(events)
+	}
+	return c.tenureOf(l.Token) != nil
 }

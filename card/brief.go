@@ -32,6 +32,11 @@ func Name(card forge.Card) string {
 	return text.Line(visibleRunes(strings.Join(strings.Fields(card.Title), " ")))
 }
 
+// commentLister is a forge whose cards have comments.
+type commentLister interface {
+	Comments(ctx context.Context, number int) ([]forge.Comment, error)
+}
+
 // Brief is what a session is told of the card that it has just won.
 func (q *Queue) Brief(ctx context.Context, e Entry, s Situation) (string, error) {
 	base, err := q.Base(ctx)
@@ -39,8 +44,8 @@ func (q *Queue) Brief(ctx context.Context, e Entry, s Situation) (string, error)
 		return "", err
 	}
 	var comments []forge.Comment
-	if hosted, ok := q.Forge.(forge.Hosted); ok {
-		if comments, err = hosted.Comments(ctx, e.Number); err != nil {
+	if lister, ok := q.Forge.(commentLister); ok {
+		if comments, err = lister.Comments(ctx, e.Number); err != nil {
 			return "", err
 		}
 	}

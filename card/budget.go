@@ -45,16 +45,20 @@ func (q *Queue) Extend(ctx context.Context, number int, more time.Duration, reas
 		return Allowance{}, exit.Usagef("there is no estimate to extend: budget.time is not set in slotkit.toml")
 	}
 	extension := Extension{now(), int(more.Seconds()), firstLine(reason)}
-	c, err := q.Annotate(ctx, number, func(c *Claim) error {
-		if last := len(c.Extensions) - 1; last >= 0 && c.Extensions[last].At.Equal(extension.At) { // a retried write
-			return nil
-		}
-		if left := budget.MaxTime.Duration - c.Allowance(budget).Estimate; budget.MaxTime.Duration > 0 && more > left {
-			return fmt.Errorf("that passes the ceiling of %s (budget.max_time), which leaves %s: ask for less, or file the rest with `mage card add`",
-				text.Exact(budget.MaxTime.Duration), text.Exact(left))
-		}
-		c.Extensions = append(c.Extensions, extension)
-		return nil
-	})
+	c, err := q.changeOpen(ctx, number, func(c *Claim) error { return c.extend(extension, budget) })
 	return c.Allowance(budget), err
+}
+
+// extend adds an extension, unless it passes the budget's ceiling.
+func (c *Claim) extend(extension Extension, budget config.Budget) error {
+	if last := len(c.Extensions) - 1; last >= 0 && c.Extensions[last].At.Equal(extension.At) { // a retried write
+		return nil
+	}
+	ceiling := budget.MaxTime.Duration
+	if left := ceiling - c.Allowance(budget).Estimate; ceiling > 0 && time.Duration(extension.Seconds)*time.Second > left {
+		return fmt.Errorf("that passes the ceiling of %s (budget.max_time), which leaves %s: ask for less, or file the rest with `mage card add`",
+			text.Exact(ceiling), text.Exact(left))
+	}
+	c.Extensions = append(c.Extensions, extension)
+	return nil
 }

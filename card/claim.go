@@ -3,10 +3,10 @@ package card
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -22,6 +22,9 @@ const (
 	HandedOff State = "handed-off"
 	Parked    State = "parked"
 	Done      State = "done"
+
+	// free is the stored state of a claim that nobody holds.
+	free State = ""
 )
 
 // Claim is all that slotkit remembers of a card. It is the message of a parentless commit on a shared ref, and every
@@ -50,7 +53,7 @@ type Claim struct {
 	PR          int     `json:"pr,omitempty"`
 	Scheduled   bool    `json:"scheduled,omitempty"`    // left to the forge's merge queue or auto-merge
 	SeenReviews []int64 `json:"seen_reviews,omitempty"` // those that a session has been given
-	SeenAt      string  `json:"seen_at,omitempty"`      // Head at that time: until it moves, nothing has been mended
+	SeenAt      string  `json:"seen_at,omitempty"`      // Head at that time: until it moves, nothing has been fixed
 
 	Pin      string         `json:"pin,omitempty"` // the text that a maintainer made ready, hashed
 	Approval *spec.Approval `json:"approval,omitempty"`
@@ -66,6 +69,10 @@ type Claim struct {
 
 	commit string // "" when the ref does not exist
 	err    error  // set when the ref cannot be read; it is then never written
+
+	merged  bool            // it is, or goes, in the archive as merged
+	sources []string        // the JSON that it was read from, for the fields that this release does not know
+	events  []journal.Event // of the transitions since it was read
 }
 
 // Owner is a slot, or with Slot 0 a person, in one clone.
@@ -96,41 +103,12 @@ type Note struct {
 	Text string    `json:"text"`
 }
 
-// Tenure is one holder's time with a card.
-type Tenure struct {
-	Started time.Time `json:"started"`
-	By      string    `json:"by"`
-	Outcome string    `json:"outcome,omitempty"`
-	Usage
-}
-
-// Usage is working time and cost.
-type Usage struct {
-	Seconds int     `json:"seconds"`
-	Cost    float64 `json:"cost_usd"`
-}
-
-// Time is the working time.
-func (u Usage) Time() time.Duration { return time.Duration(u.Seconds) * time.Second }
-
 // Extension is more time for a card.
 type Extension struct {
 	At      time.Time `json:"at"`
 	Seconds int       `json:"seconds"`
 	Reason  string    `json:"reason"`
 }
-
-// Spent is the usage that counts against the card's budget.
-func (c Claim) Spent() Usage {
-	var total Usage
-	for _, tenure := range c.History {
-		total = total.plus(tenure.Usage)
-	}
-	// Rounded, so that what was forgiven leaves no remainder.
-	return Usage{total.Seconds - c.Forgiven.Seconds, max(0, math.Round((total.Cost-c.Forgiven.Cost)*1e6)/1e6)}
-}
-
-func (u Usage) plus(v Usage) Usage { return Usage{u.Seconds + v.Seconds, u.Cost + v.Cost} }
 
 // Expired reports whether a lease has run out.
 func (c Claim) Expired(now time.Time) bool {
@@ -139,13 +117,8 @@ func (c Claim) Expired(now time.Time) bool {
 
 // blank reports whether there is nothing to remember, so that the ref can go.
 func (c Claim) blank() bool {
-	return c.State == "" && c.Attempts == 0 && c.Head == "" && c.PR == 0 && c.Pin == "" && c.Approval == nil && c.For == Owner{} &&
-		c.Reason == "" && c.NotBefore.IsZero() && len(c.Notes) == 0 && len(c.Extensions) == 0 && c.Spent() == Usage{}
-}
-
-// See records that a session is given these requests for changes.
-func (c *Claim) See(reviews []int64) {
-	if len(reviews) > 0 {
-		c.SeenReviews, c.SeenAt = slices.Compact(slices.Sorted(slices.Values(append(c.SeenReviews, reviews...)))), c.Head
-	}
+	unused := c.State == free && c.Attempts == 0 && c.Head == "" && c.PR == 0 && c.Reason == ""
+	unreserved := c.For == Owner{} && c.NotBefore.IsZero()
+	noRecords := c.Pin == "" && c.Approval == nil && len(c.Notes) == 0 && len(c.Extensions) == 0 && len(c.History) == 0
+	return unused && unreserved && noRecords && !slices.ContainsFunc(c.sources, hasUnknownFields)
 }

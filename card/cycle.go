@@ -10,16 +10,21 @@ import (
 // began. It finds one whenever there is any, and asks for each card's blockers once.
 func cycles(from []int, blockers func(card int) []int) (found [][]int) {
 	var path []int
-	onPath, seen, reported := map[int]int{}, map[int]bool{}, map[int]bool{}
+	onPath := map[int]int{}
+	seen := map[int]bool{}
+	reported := map[int]bool{}
 	var walk func(card int)
 	walk = func(card int) {
 		if at, ok := onPath[card]; ok && !reported[card] {
-			found, reported[card] = append(found, append(slices.Clone(path[at:]), card)), true
+			found = append(found, append(slices.Clone(path[at:]), card))
+			reported[card] = true
 		}
 		if seen[card] {
 			return
 		}
-		seen[card], onPath[card], path = true, len(path), append(path, card)
+		seen[card] = true
+		onPath[card] = len(path)
+		path = append(path, card)
 		for _, next := range blockers(card) {
 			walk(next)
 		}

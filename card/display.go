@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // displayMarker starts the one comment that slotkit keeps on an issue.
@@ -27,10 +28,15 @@ func (q *Queue) Labels() []string {
 	return labels
 }
 
+// commenter is a forge on which people read a card's state from its issue.
+type commenter interface {
+	PutComment(ctx context.Context, number int, marker, body string) error
+}
+
 // display shows a claim on its issue, by a label and one comment. Nothing reads them back, so a failure costs
-// nothing, and the next change of state mends it.
+// nothing, and the next change of state corrects them.
 func (q *Queue) display(ctx context.Context, c Claim) {
-	hosted, ok := q.Forge.(forge.Hosted)
+	site, ok := q.Forge.(commenter)
 	if !ok {
 		return
 	}
@@ -42,8 +48,9 @@ func (q *Queue) display(ctx context.Context, c Claim) {
 			labels.RemoveLabels = append(labels.RemoveLabels, label)
 		}
 	}
-	_ = hosted.EditCard(ctx, c.Card, labels)
-	_ = hosted.PutComment(ctx, c.Card, displayMarker, displayMarker+"\n"+describe(c))
+	logging.Dropped(q.Forge.EditCard(ctx, c.Card, labels), "label a card with its state", "card", c.Card)
+	err := site.PutComment(ctx, c.Card, displayMarker, displayMarker+"\n"+describe(c))
+	logging.Dropped(err, "comment on a card with its state", "card", c.Card)
 }
 
 func describe(c Claim) string {

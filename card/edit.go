@@ -110,8 +110,8 @@ func (q *Queue) Edit(ctx context.Context, number int, e forge.Edit, priority *in
 	}
 	if e.Body != nil {
 		card.Body = text.LF(*e.Body)
-		// A hosted forge keeps blockers in the body, where new text must not drop them by the way.
-		if q.hosted() && len(forge.Card{Body: card.Body}.Blockers()) == 0 {
+		// New text must not drop the blockers that the old text named.
+		if q.Forge.Info().BlockersInBody && len(forge.Card{Body: card.Body}.Blockers()) == 0 {
 			card.Body = forge.WithBlockers(card.Body, slices.DeleteFunc(forge.Card{Body: before.Body}.Blockers(), only(e.Unblock...)), nil)
 		}
 		if err := q.checkBody(card.Body); err != nil {
@@ -126,7 +126,11 @@ func (q *Queue) Edit(ctx context.Context, number int, e forge.Edit, priority *in
 			return err
 		}
 		e.AddLabels = append(e.AddLabels, label)
-		e.RemoveLabels = append(e.RemoveLabels, slices.DeleteFunc(slices.Clone(card.Labels), func(l string) bool { return !isPriority(l) || strings.EqualFold(l, label) })...)
+		for _, old := range card.Labels {
+			if isPriority(old) && !strings.EqualFold(old, label) {
+				e.RemoveLabels = append(e.RemoveLabels, old)
+			}
+		}
 	}
 	card.Body = forge.WithBlockers(card.Body, e.Block, e.Unblock)
 	card.Links = slices.DeleteFunc(card.Links, only(e.Unblock...))

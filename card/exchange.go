@@ -3,6 +3,7 @@ package card
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/slotkit/slotkit/forge"
 )
@@ -52,7 +53,11 @@ type Detail struct {
 // Detail returns the entry as JSON, with its history.
 func (e Entry) Detail() Detail {
 	c := e.Claim
-	return Detail{e.Record(), c.Branch, c.Reason, c.Spent(), c.Notes, c.History, c.Extensions}
+	history := slices.Clone(c.History)
+	for i := range history {
+		history[i].Lease = "" // a lease lets its bearer write, so it is not printed
+	}
+	return Detail{e.Record(), c.Branch, c.Reason, c.Spent(), c.Notes, history, c.Extensions}
 }
 
 // Imported counts what Import did.

@@ -55,7 +55,7 @@ func TestAWriteKeepsEveryKeyOfFormat1(t *testing.T) {
 			return keys
 		}
 		before := stored()
-		c.ok(c.Change(t.Context(), number, func(*Claim) error { return nil }))
+		c.ok(c.change(t.Context(), number, func(*Claim) error { return nil }))
 		testrig.Equal(t, stored(), before)
 	}
 }

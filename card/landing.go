@@ -14,45 +14,40 @@ var ErrLandingHeld = errors.New("another machine is landing")
 // lease runs out under a slow gate: each of its writes is a compare-and-swap.
 func (q *Queue) landingTerm() time.Duration { return min(q.Config.Cards.Lease.Duration, 5*time.Minute) }
 
-func (q *Queue) othersLanding(c Claim) error {
-	if c.State == Working && c.Owner.Clone != q.Me.Clone && !c.Expired(now()) {
-		return fmt.Errorf("%w (%s)", ErrLandingHeld, c.Owner.Host)
-	}
-	return nil
-}
-
 // LandingFree returns ErrLandingHeld when, as last fetched, another machine holds the landing lease.
 func (q *Queue) LandingFree(ctx context.Context) error {
 	c, err := q.ClaimOf(ctx, landing)
 	if err != nil {
 		return err
 	}
-	return q.othersLanding(c)
+	return c.checkLandingFree(q.Me, now())
+}
+
+// checkLandingFree returns ErrLandingHeld while a clone other than who's holds the landing lease.
+func (c Claim) checkLandingFree(who Owner, at time.Time) error {
+	if c.State == Working && c.Owner.Clone != who.Clone && !c.Expired(at) {
+		return fmt.Errorf("%w (%s)", ErrLandingHeld, c.Owner.Host)
+	}
+	return nil
 }
 
 // HoldLanding takes or renews the landing lease for this clone. Within the clone, a kernel lock picks the lander.
 func (q *Queue) HoldLanding(ctx context.Context) error {
-	if c, err := q.ClaimOf(ctx, landing); err != nil || c.Owner == q.Me && c.Expires.Sub(now()) > q.landingTerm()/2 {
+	c, err := q.ClaimOf(ctx, landing)
+	renewedLately := c.State == Working && c.Owner == q.Me && c.Expires.Sub(now()) > q.landingTerm()/2
+	if err != nil || renewedLately {
 		return err
 	}
-	_, err := q.Change(ctx, landing, func(c *Claim) error {
-		err := q.othersLanding(*c)
-		c.State, c.Owner, c.Expires = Working, q.Me, now().Add(q.landingTerm())
-		return err
-	})
+	_, err = q.change(ctx, landing, func(c *Claim) error { return c.holdLanding(q.Me, q.landingTerm(), now()) })
 	return err
 }
 
 // DropLanding gives up this clone's landing lease, and clears one that has run out.
 func (q *Queue) DropLanding(ctx context.Context) error {
-	if c, err := q.ClaimOf(ctx, landing); err != nil || c.commit == "" || q.othersLanding(c) != nil {
+	c, err := q.ClaimOf(ctx, landing)
+	if err != nil || c.State == free || c.checkLandingFree(q.Me, now()) != nil {
 		return err
 	}
-	_, err := q.Change(ctx, landing, func(c *Claim) error {
-		if q.othersLanding(*c) == nil {
-			c.State = ""
-		}
-		return nil
-	})
+	_, err = q.change(ctx, landing, infallible(func(c *Claim) { c.dropLanding(q.Me, now()) }))
 	return err
 }

@@ -45,7 +45,7 @@ func TestAnyWriteRenewsALease(t *testing.T) {
 	a.age(1, time.Hour)
 	seen := b.get(1)
 	testrig.Equal(t, seen.State, Ready)
-	a.ok(a.Amend(t.Context(), lease, func(*Claim) error { return nil }))
+	a.ok(a.Renew(t.Context(), lease))
 	b.refusal(exit.NoClaim)(b.take(t.Context(), seen, b.Slot(1)))
 	testrig.Equal(t, b.get(1).State, Working)
 }

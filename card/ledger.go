@@ -20,7 +20,7 @@ func (q *Queue) AddNote(ctx context.Context, number int, by Owner, words string)
 	if err != nil {
 		return err
 	}
-	_, err = q.Annotate(ctx, number, func(c *Claim) error { c.note(note); return nil })
+	_, err = q.changeOpen(ctx, number, infallible(func(c *Claim) { c.note(note) }))
 	return err
 }
 
@@ -39,7 +39,7 @@ func newNote(by Owner, words string) (Note, error) {
 	return note, nil
 }
 
-// Ledger words a card's notes for a brief. They change while a session runs, so they are kept apart from it.
+// Ledger formats a card's notes for a brief. They change while a session runs, so they are kept apart from it.
 func Ledger(notes []Note) string {
 	if len(notes) == 0 {
 		return ""

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // stagePush returns the update that puts head on the card's shared branch, unless that would lose or leak anything.
@@ -16,7 +17,8 @@ func (q *Queue) stagePush(ctx context.Context, c *Claim, head string) ([]git.Upd
 	if err := q.checkCopies(ctx, head); err != nil {
 		return nil, err
 	}
-	if c.Head = head; tip == head {
+	c.Head = head
+	if tip == head {
 		return nil, nil
 	}
 	if tip != "" {
@@ -24,14 +26,23 @@ func (q *Queue) stagePush(ctx context.Context, c *Claim, head string) ([]git.Upd
 		if err != nil {
 			return nil, err
 		}
-		if local, _ := q.Repo.Resolve(ctx, "refs/heads/"+c.Branch); !known && local == head {
-			known, _ = q.Repo.EverHeld(ctx, c.Branch, tip)
-		}
-		if !known {
-			return nil, fmt.Errorf("%s has commits that yours lack: run `git merge %s`, then `mage gate` and `mage pr`", c.Branch, q.Shared.Local("refs/heads/"+c.Branch))
+		if !known && !q.rewrote(ctx, c.Branch, tip, head) {
+			return nil, fmt.Errorf("%s has commits that yours lack: run `git merge %s`, then `mage gate` and `mage pr`",
+				c.Branch, q.Shared.Local("refs/heads/"+c.Branch))
 		}
 	}
 	return []git.Update{{Ref: "refs/heads/" + c.Branch, Old: tip, New: head}}, nil
+}
+
+// rewrote reports whether the local branch is at head and once held tip, as after an amend or a rebase.
+func (q *Queue) rewrote(ctx context.Context, branch, tip, head string) bool {
+	held := false
+	local, err := q.Repo.Resolve(ctx, "refs/heads/"+branch)
+	if local == head {
+		held, err = q.Repo.EverHeld(ctx, branch, tip)
+	}
+	logging.Dropped(err, "read a branch's reflog", "branch", branch)
+	return held
 }
 
 // checkCopies refuses a branch on which any commit adds one of the worktree.copy files, which tend to be secrets.

@@ -16,6 +16,7 @@ import (
 	"github.com/slotkit/slotkit/forge/connect"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -40,7 +41,7 @@ func Open(ctx context.Context, ws *workspace.Workspace) (*Queue, error) {
 	return q, err
 }
 
-// OpenClaims is Open without a forge, and so without a token. Only Claims and ClaimOf work.
+// OpenClaims opens the claims alone, and so needs no token. Only Claims and ClaimOf work.
 func OpenClaims(ctx context.Context, ws *workspace.Workspace) (*Queue, error) {
 	shared, err := ws.Shared(ctx)
 	if err != nil {
@@ -63,17 +64,13 @@ func identify(dir state.Dir) (Owner, error) {
 			return nil
 		})
 	}
-	host, _ := os.Hostname()
+	host, hostErr := os.Hostname()
+	logging.Dropped(hostErr, "read the host's name")
 	return Owner{Clone: hash(seed, host, string(dir))[:16], Host: host}, err
 }
 
 // Slot is the owner that stands for one of this clone's slots.
 func (q *Queue) Slot(n int) Owner { return Owner{q.Me.Clone, q.Me.Host, n} }
-
-func (q *Queue) hosted() bool {
-	_, ok := q.Forge.(forge.Hosted)
-	return ok
-}
 
 func hash(parts ...string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
@@ -82,7 +79,7 @@ func hash(parts ...string) string {
 // now has no monotonic reading, which stands still while a laptop sleeps.
 func now() time.Time { return time.Now().UTC() }
 
-// read is Forge.Card with an error for people.
+// read returns a card from the forge, with an error that tells a person what to do when it does not exist.
 func (q *Queue) read(ctx context.Context, number int) (forge.Card, error) {
 	card, err := q.Forge.Card(ctx, number)
 	if errors.Is(err, forge.ErrNotFound) {

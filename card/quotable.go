@@ -10,7 +10,7 @@ import (
 // maintainer pinned it.
 func (q *Queue) Quotable(ctx context.Context, e Entry) forge.Card {
 	c := e.Card
-	if trusted, _ := q.Trusts(ctx, c.Author); !trusted && e.Claim.Pin != pinOf(c) {
+	if !q.isTrusted(ctx, c.Author) && e.Claim.Pin != pinOf(c) {
 		c.Title, c.Body = "Untitled", ""
 	}
 	c.Title, c.Body = Name(c), Visible(c.Body)

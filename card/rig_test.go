@@ -128,7 +128,7 @@ func (c clone) readyFirst() (pinned bool) {
 // age moves a claim's deadlines back, as if d had passed.
 func (c clone) age(number int, d time.Duration) {
 	c.t.Helper()
-	c.ok(c.Change(c.t.Context(), number, func(claim *Claim) error {
+	c.ok(c.change(c.t.Context(), number, func(claim *Claim) error {
 		for _, deadline := range []*time.Time{&claim.Expires, &claim.NotBefore} {
 			if !deadline.IsZero() {
 				*deadline = deadline.Add(-d)

@@ -4,69 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/slotkit/slotkit/forge"
-	"github.com/slotkit/slotkit/internal/git"
-	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/spec"
 )
 
-// reservation is how long a revoked card is kept for the slot that it was sent to.
-const reservation = 30 * time.Minute
+// The changes that someone makes to a card without holding it.
 
-func (q *Queue) shownFile() state.File[map[int]string] {
-	return state.File[map[int]string]{Path: q.State.Path("shown.json"), Version: 1}
-}
-
-// Shown records that a person was shown this text of an untrusted card, so that MakeReady pins no other.
-func (q *Queue) Shown(ctx context.Context, card forge.Card) error {
-	if trusted, _ := q.Trusts(ctx, card.Author); trusted {
-		return nil
-	}
-	return q.shownFile().Update(func(shown *map[int]string) error {
-		if *shown == nil {
-			*shown = map[int]string{}
-		}
-		(*shown)[card.Number] = pinOf(card)
-		return nil
-	})
-}
-
-// writable is Get before a change in several steps, of which none may be made when the claim cannot be read.
+// writable reads a card before a change in several steps, and refuses one whose claim cannot be read.
 func (q *Queue) writable(ctx context.Context, number int) (Entry, error) {
 	e, err := q.Get(ctx, number)
 	return e, cmp.Or(err, e.Claim.err)
-}
-
-// MakeReady puts a draft, parked or done card in the queue, with fresh attempts and budgets. pinned reports that its
-// author is not trusted, so that this text, and no later edit, may reach an agent.
-func (q *Queue) MakeReady(ctx context.Context, number int) (e Entry, pinned bool, err error) {
-	if e, err = q.writable(ctx, number); err != nil {
-		return e, false, err
-	}
-	trusted, _ := q.Trusts(ctx, e.Author)
-	if shown, _ := q.shownFile().Read(); !trusted && shown[number] != "" && shown[number] != pinOf(e.Card) {
-		return e, false, fmt.Errorf("card #%d was edited after you last looked at it: read `mage card show %[1]d`, then run this again", number)
-	}
-	_, err = q.transact(ctx, number, func(c *Claim) ([]git.Update, error) {
-		if !trusted {
-			c.Pin = pinOf(e.Card)
-		}
-		if c.State == Parked || c.State == "" {
-			c.forgive()
-		}
-		archive, err := q.archive(ctx, only())
-		if err != nil || !archive.Has(mergedFile(number)) {
-			return nil, err
-		}
-		update, err := archive.Stage(ctx, fmt.Sprintf("Card %d reopened", number), map[string][]byte{mergedFile(number): nil})
-		return []git.Update{update}, err
-	})
-	if err != nil {
-		return e, false, err
-	}
-	defer q.forget()
-	return e, !trusted, q.Forge.EditCard(ctx, number, forge.Edit{Closed: new(false), AddLabels: []string{q.Config.Cards.ReadyLabel}})
 }
 
 // Close closes a card without landing it. Its holder loses the claim, and its branch stays.
@@ -81,7 +29,13 @@ func (q *Queue) Close(ctx context.Context, number int) error {
 	if err := q.Forge.EditCard(ctx, number, forge.Edit{Closed: new(true)}); err != nil {
 		return err
 	}
-	return q.retire(ctx, number, false)
+	retired, err := q.retire(ctx, number, endClosed)
+	if err == nil && !retired && e.State != Done { // it was never claimed, so there is only the event
+		unclaimed := Claim{Card: number}
+		unclaimed.finish(endClosed, now())
+		q.emit(&unclaimed)
+	}
+	return err
 }
 
 // SetAside parks a card that no slot holds.
@@ -90,7 +44,7 @@ func (q *Queue) SetAside(ctx context.Context, number int, reason string) error {
 		if _, err := q.Own(*c); err != nil && c.State == Working {
 			return err
 		}
-		c.park(reason)
+		c.park(reason, now())
 		return nil
 	})
 }
@@ -98,24 +52,33 @@ func (q *Queue) SetAside(ctx context.Context, number int, reason string) error {
 // Revoke takes a card from whoever holds it, at no cost in attempts. Unless slot is 0, it is kept for that slot of
 // this clone for a while.
 func (q *Queue) Revoke(ctx context.Context, number, slot int) (from Owner, err error) {
+	var keepFor Owner
+	if slot != 0 {
+		keepFor = q.Slot(slot)
+	}
 	err = q.intervene(ctx, number, func(c *Claim) error {
 		if c.State != Working && c.State != HandedOff {
 			return fmt.Errorf("nobody holds card #%d: `mage card show %[1]d` says where it stands", number)
 		}
 		from = c.Owner
-		c.giveBack("revoked")
-		c.note(Note{now(), q.Me.String(), "Took the card from " + from.String() + "."})
-		if c.Lease = ""; slot != 0 {
-			c.For, c.NotBefore = q.Slot(slot), now().Add(reservation)
-		}
+		c.revoke(q.Me, keepFor, now())
 		return nil
 	})
 	return from, err
 }
 
-// intervene is Annotate for an edit that may take a card out of landing.
+// RecordApproval records the approval of a card's plan, unless may objects to the claim.
+func (q *Queue) RecordApproval(ctx context.Context, number int, approval spec.Approval, may func(Claim) error) error {
+	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
+		c.approve(approval, now())
+		return may(*c)
+	})
+	return err
+}
+
+// intervene applies a transition that may take a card out of landing, and stops the forge from merging it.
 func (q *Queue) intervene(ctx context.Context, number int, edit func(*Claim) error) error {
-	_, err := q.Annotate(ctx, number, func(c *Claim) error {
+	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
 		before := *c
 		if err := edit(c); err != nil {
 			return err
@@ -125,8 +88,8 @@ func (q *Queue) intervene(ctx context.Context, number int, edit func(*Claim) err
 	return err
 }
 
-// Annotate is Change for a card that must exist and be open, by someone who need not hold it.
-func (q *Queue) Annotate(ctx context.Context, number int, edit func(*Claim) error) (Claim, error) {
+// changeOpen applies a transition to a card that exists and is not done.
+func (q *Queue) changeOpen(ctx context.Context, number int, edit func(*Claim) error) (Claim, error) {
 	e, err := q.Get(ctx, number)
 	if err != nil {
 		return e.Claim, err
@@ -134,5 +97,5 @@ func (q *Queue) Annotate(ctx context.Context, number int, edit func(*Claim) erro
 	if e.State == Done {
 		return e.Claim, fmt.Errorf("card #%d is done: `mage card ready %[1]d` opens it again", number)
 	}
-	return q.Change(ctx, number, edit)
+	return q.change(ctx, number, edit)
 }

@@ -3,22 +3,19 @@ package card
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/git"
-	"github.com/slotkit/slotkit/internal/state"
 )
 
-const (
-	claimVersion = 1
-	// landing is the card number under which the landing lease is claimed.
-	landing = 0
-)
+// landing is the card number under which the landing lease is claimed.
+const landing = 0
+
+// errUnchanged is returned by an edit that finds nothing to write.
+var errUnchanged = errors.New("nothing to change")
 
 func claimName(card int) string {
 	if card == landing {
@@ -27,29 +24,13 @@ func claimName(card int) string {
 	return "claims/" + strconv.Itoa(card)
 }
 
-func decodeClaim(card int, where string, raw []byte) Claim {
-	var c Claim
-	err := json.Unmarshal(raw, &c)
-	if c.err = state.CheckVersion(where, c.Version, claimVersion); c.err == nil && err != nil {
-		c.err = fmt.Errorf("%s is %w: %w", where, state.ErrDamaged, err)
-	}
-	if errors.Is(c.err, state.ErrDamaged) {
-		c.err = fmt.Errorf("%w; delete that ref (`git push origin :REF`, or `git update-ref -d REF` with no remote)", c.err)
-	}
-	if c.err != nil {
-		c = Claim{err: c.err}
-	}
-	c.Card = card
-	return c
-}
-
 func (q *Queue) readClaims(ctx context.Context, name string) (map[int]Claim, error) {
 	refs, err := q.Shared.List(ctx, name)
 	claims := make(map[int]Claim, len(refs))
 	for _, ref := range refs {
 		card, _ := strconv.Atoi(strings.TrimPrefix(ref.Name, "claims/"))
 		if ref.Name == claimName(card) {
-			c := decodeClaim(card, q.Shared.Name(ref.Name), []byte(ref.Message))
+			c := decodeClaim(card, q.Shared.Name(ref.Name), ref.Message, free, Working, HandedOff, Parked)
 			c.commit = ref.Commit
 			claims[card] = c
 		}
@@ -91,7 +72,7 @@ func (q *Queue) stage(ctx context.Context, c *Claim) (git.Update, error) {
 		return update, nil
 	}
 	c.Version, c.Nonce = claimVersion, rand.Text()
-	message, err := json.Marshal(c)
+	message, err := c.encode()
 	if err != nil {
 		return update, err
 	}
@@ -104,13 +85,14 @@ func (q *Queue) stage(ctx context.Context, c *Claim) (git.Update, error) {
 	return update, err
 }
 
-// Change edits a card's claim, and shows a new state on the forge. edit runs again whenever another writer was
-// first, so it must check what it relies on.
-func (q *Queue) Change(ctx context.Context, card int, edit func(*Claim) error) (Claim, error) {
+// change applies a transition to a card's claim. edit runs again whenever another writer was first, so it must check
+// what it relies on.
+func (q *Queue) change(ctx context.Context, card int, edit func(*Claim) error) (Claim, error) {
 	return q.transact(ctx, card, func(c *Claim) ([]git.Update, error) { return nil, edit(c) })
 }
 
-// transact is Change with more refs that move together with the claim, or not at all.
+// transact writes a claim and the refs that edit returns, all or none. It then appends the transitions' events to the
+// journal, and shows a new state on the forge.
 func (q *Queue) transact(ctx context.Context, card int, edit func(*Claim) ([]git.Update, error)) (c Claim, err error) {
 	var before State
 	fetched := q.Shared.Remote == ""
@@ -120,23 +102,29 @@ func (q *Queue) transact(ctx context.Context, card int, edit func(*Claim) ([]git
 		}
 		before = c.State
 		updates, err := edit(&c)
-		if idle := c.blank() && c.commit == "" && len(updates) == 0; err != nil || idle {
-			if fetched {
-				return err
-			}
-			// Only a swap proves that what was read is current.
-			fetched = true
-			if err := q.Shared.Sync(ctx); err != nil {
-				return err
-			}
-			return git.ErrStale
+		nothingToWrite := c.commit == "" && len(updates) == 0 && c.blank()
+		if err == nil && !nothingToWrite {
+			return q.swap(ctx, &c, updates...)
 		}
-		return q.swap(ctx, &c, updates...)
+		if fetched {
+			return err
+		}
+		// Without a swap, only a fetch proves that what was read is current.
+		fetched = true
+		if err := q.Shared.Sync(ctx); err != nil {
+			return err
+		}
+		return git.ErrStale
 	})
-	if retired := c.Version == 0; err == nil && c.State != before && card != landing && !retired {
+	if err != nil {
+		return c, err
+	}
+	q.emit(&c)
+	retired := c.Version == 0
+	if c.State != before && card != landing && !retired {
 		q.display(ctx, c)
 	}
-	return c, err
+	return c, nil
 }
 
 func (q *Queue) swap(ctx context.Context, c *Claim, with ...git.Update) error {
@@ -147,6 +135,6 @@ func (q *Queue) swap(ctx context.Context, c *Claim, with ...git.Update) error {
 	if update.Old != update.New {
 		with = append([]git.Update{update}, with...)
 	}
-	defer q.poke()
+	defer q.signalChange()
 	return q.Shared.Swap(ctx, with...)
 }

@@ -6,42 +6,37 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // ClaimNext claims the first card of the queue that who can win, leaving out skip. A slot goes by the clone's shared
-// poll, and a person by a fresh one. With nothing to claim, the error has the code exit.NoClaim.
+// poll, and a person by a fresh one. With nothing to claim, the error is ErrNoneReady.
 func (q *Queue) ClaimNext(ctx context.Context, who Owner, skip []int) (Entry, error) {
 	skip = slices.Clone(skip)
 	for fresh := who.Slot == 0; ; fresh = false {
-		var next *Entry
-		err := q.poll(ctx, fresh, func(v *view) error {
-			for _, e := range v.entries {
-				if slices.Contains(skip, e.Number) || !e.due(who, now()) {
-					continue
-				}
-				if err := v.vet(ctx, &e); err != nil || e.State == Ready {
-					next = &e
-					return err
-				}
-			}
-			return exit.Describe(ErrNoneReady, "no card is ready: `mage card list` shows where each one stands")
+		var s selection
+		err := q.poll(ctx, fresh, func(v *view) (err error) {
+			s, err = v.choose(ctx, wish{who, skip, 1})
+			return err
 		})
 		if err != nil {
 			return Entry{}, err
 		}
-		won, err := q.take(ctx, *next, who)
+		if len(s.ready) == 0 {
+			return Entry{}, exit.Describe(ErrNoneReady, "no card is ready: `mage card list` shows where each one stands")
+		}
+		won, err := q.take(ctx, s.ready[0], who)
 		if !errors.Is(err, ErrNoneReady) {
 			return won, err
 		}
-		skip = append(skip, next.Number)
+		skip = append(skip, s.ready[0].Number)
 	}
 }
 
-// Claim claims one card, whatever its back-off. When it is not ready, the error has the code exit.NoClaim.
+// Claim claims one card, whatever its backoff. When it is not ready, the error is ErrNoneReady.
 func (q *Queue) Claim(ctx context.Context, number int, who Owner) (Entry, error) {
 	e, err := q.Get(ctx, number)
 	if err != nil {
@@ -67,67 +62,60 @@ func notReady(e Entry) error {
 }
 
 // take races for a card that was seen to be ready.
-func (q *Queue) take(ctx context.Context, seen Entry, who Owner) (Entry, error) {
-	c, err := q.begin(ctx, seen, who)
-	if err != nil {
-		return seen, err
-	}
-	lease := c.Lease
-	if err := q.swap(ctx, &c); errors.Is(err, git.ErrStale) {
-		// When the reply to a winning push was lost and a note followed, the claim is no longer the commit that was sent.
-		if c, err = q.ClaimOf(ctx, seen.Number); err != nil || c.Lease != lease {
-			return seen, exit.Describe(ErrNoneReady, "card #%d went to another claimant first: `mage card claim` takes the next one", seen.Number)
+func (q *Queue) take(ctx context.Context, seen Entry, who Owner) (_ Entry, err error) {
+	c := seen.Claim
+	c.History = slices.Clone(c.History)
+	c.begin(who, rand.Text(), branchOf(seen.Card), q.Config.Cards, now())
+	if c.State == Working && c.Approval != nil && c.PR == 0 {
+		if c.StartedOn, err = q.FetchBase(ctx); err != nil {
+			return seen, err
 		}
-	} else if err != nil {
+	}
+	if err := q.race(ctx, &c); err != nil {
 		return seen, err
 	}
 	if c.State == Parked {
+		q.emit(&c)
 		q.display(ctx, c)
 		return seen, exit.Describe(ErrNoneReady, "card #%d is parked: %s", seen.Number, c.Reason)
 	}
 	won, err := q.confirm(ctx, c)
 	if err != nil {
-		q.forget()
-		earlier := seen.Claim
-		_, _ = q.Change(context.WithoutCancel(ctx), c.Card, func(current *Claim) error { // failing that, the lease runs out
-			if current.Lease == lease && current.State == Working {
-				earlier.commit = current.commit
-				*current = earlier
-			}
-			return nil
-		})
+		q.undoTake(context.WithoutCancel(ctx), seen.Claim, c.Lease)
 		return seen, err
 	}
+	q.emit(&c)
 	q.display(ctx, c)
+	won.State, won.Claim = Working, c
 	return won, nil
 }
 
-// begin returns the claim that starts a tenure, or that parks a card whose last attempt was abandoned.
-func (q *Queue) begin(ctx context.Context, e Entry, who Owner) (c Claim, err error) {
-	c = e.Claim
-	c.History = slices.Clone(c.History)
-	if c.State == Working {
-		c.fail(e.Why, q.Config.Cards)
-		if c.State == Parked {
-			return c, nil
+// race writes a claim once, and returns ErrNoneReady if another claimant was first.
+func (q *Queue) race(ctx context.Context, c *Claim) error {
+	if err := q.swap(ctx, c); !errors.Is(err, git.ErrStale) {
+		return err
+	}
+	// When the reply to a winning push was lost and a note followed, the claim is no longer the commit that was sent.
+	current, err := q.ClaimOf(ctx, c.Card)
+	logging.Dropped(err, "read a claim after a lost race", "card", c.Card)
+	if c.State != Working || current.Lease != c.Lease {
+		return exit.Describe(ErrNoneReady, "card #%d went to another claimant first: `mage card claim` takes the next one", c.Card)
+	}
+	current.events = c.events
+	*c = current
+	return nil
+}
+
+// undoTake puts back the claim from before a win that did not stand. If that fails, the lease runs out.
+func (q *Queue) undoTake(ctx context.Context, earlier Claim, lease string) {
+	q.forget()
+	_, err := q.change(ctx, earlier.Card, infallible(func(current *Claim) {
+		if current.Lease == lease && current.State == Working {
+			earlier.commit = current.commit
+			*current = earlier
 		}
-	}
-	c.State, c.Owner, c.Lease, c.Since, c.Attempts = Working, who, rand.Text(), now(), c.Attempts+1
-	c.NotBefore, c.For, c.Review.Failures = time.Time{}, Owner{}, 0
-	if who.Slot != 0 {
-		c.Expires = now().Add(q.Config.Cards.Lease.Duration)
-	}
-	if c.Branch == "" {
-		c.Branch = branchOf(e.Card)
-	}
-	if c.History = append(c.History, Tenure{Started: c.Since, By: who.String()}); len(c.History) > maxHistory {
-		c.History[1].Usage = c.History[1].plus(c.History[0].Usage)
-		c.History = c.History[1:]
-	}
-	if c.StartedOn = ""; c.Approval != nil && c.PR == 0 {
-		c.StartedOn, err = q.FetchBase(ctx)
-	}
-	return c, err
+	}))
+	logging.Dropped(err, "undo a claim", "card", earlier.Card)
 }
 
 // confirm reads a card again after winning it. Between the look and the swap it may have been edited, blocked, or
@@ -144,19 +132,17 @@ func (q *Queue) confirm(ctx context.Context, c Claim) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	v := &view{survey: newSurvey(card), q: q, merged: func(n int) bool { return archive.Has(mergedFile(n)) }}
-	e := place(card, Claim{Pin: c.Pin}, v.merged(c.Card), q.Config.Cards.ReadyLabel, q.Me, now())
-	if err := v.vet(ctx, &e); err != nil {
+	unclaimed := map[int]Claim{c.Card: {Pin: c.Pin}}
+	e, err := q.join(newSurvey(card), unclaimed, archive).vet(ctx, 0)
+	if err != nil {
 		return e, err
 	}
 	if e.State != Ready {
 		return e, notReady(e)
 	}
-	if why, _, err := q.stopped(ctx, card, c); err != nil {
-		return e, err
-	} else if why != "" {
-		return e, exit.Describe(ErrNoneReady, "card #%d needs no more work: %s", c.Card, why)
+	why, _, err := q.finishIfClosed(ctx, card, c)
+	if err == nil && why != "" {
+		err = exit.Describe(ErrNoneReady, "card #%d needs no more work: %s", c.Card, why)
 	}
-	e.State, e.Claim = Working, c
-	return e, nil
+	return e, err
 }

@@ -1,55 +1,181 @@
 package card
 
 import (
-	"fmt"
+	"math"
+	"slices"
+	"strings"
 	"time"
-
-	"github.com/slotkit/slotkit/internal/config"
-	"github.com/slotkit/slotkit/internal/text"
 )
+
+const maxHistory = 20
+
+// Tenure is one holder's time with a card, and the landing that follows it. An older slotkit keeps only Started, By,
+// Outcome and Usage when it writes, so any other field may be missing.
+type Tenure struct {
+	Started time.Time `json:"started"`
+	By      string    `json:"by"`
+	Outcome string    `json:"outcome,omitempty"`
+	Usage
+
+	Lease     string    `json:"lease,omitempty"`
+	Slot      int       `json:"slot,omitempty"`
+	Session   string    `json:"session,omitempty"` // the latest one
+	Attempt   int       `json:"attempt,omitempty"` // the one that it began with
+	PR        int       `json:"pr,omitempty"`
+	HandedOff time.Time `json:"handed_off,omitzero"`
+	Ended     time.Time `json:"ended,omitzero"`
+	Ending    Ending    `json:"ending,omitempty"`
+	Forgiven  bool      `json:"forgiven,omitempty"` // its usage no longer counts against the card's budgets
+}
+
+// Ending is how a tenure ended: handed-off, released, revoked, failed, expired, returned, parked, merged or closed.
+type Ending string
 
 const (
-	maxHistory = 20
-	maxReason  = 16 << 10
-	maxBackoff = 30 * time.Minute
+	endHandedOff Ending = "handed-off" // replaced when the card leaves landing
+	endReleased  Ending = "released"
+	endRevoked   Ending = "revoked"
+	endFailed    Ending = "failed"
+	endExpired   Ending = "expired"
+	endReturned  Ending = "returned"
+	endParked    Ending = "parked"
+	endMerged    Ending = "merged"
+	endClosed    Ending = "closed"
 )
 
-// end closes the current tenure and moves the claim to another state.
-func (c *Claim) end(to State, outcome string) {
-	if last := len(c.History) - 1; last >= 0 && (c.State == Working || c.State == HandedOff) {
-		c.History[last].Outcome = firstLine(outcome)
-	}
-	c.State, c.Since, c.Expires, c.Waiting, c.Scheduled = to, now(), time.Time{}, false, false
+// These words in Tenure.Outcome are part of format 1. They are all that tells the ending once Ending was dropped.
+const (
+	outcomeHandedOff = "handed off"
+	outcomeParked    = "parked: " // and the reason
+)
+
+// Usage is working time and cost.
+type Usage struct {
+	Seconds int     `json:"seconds"`
+	Cost    float64 `json:"cost_usd"`
 }
 
-func (c *Claim) park(reason string) {
-	c.end(Parked, "parked: "+reason)
-	c.Reason = text.Fit(reason, maxReason)
+// Time is the working time.
+func (u Usage) Time() time.Duration { return time.Duration(u.Seconds) * time.Second }
+
+func (u Usage) plus(v Usage) Usage { return Usage{u.Seconds + v.Seconds, u.Cost + v.Cost} }
+
+// minus rounds the cost, so that equal sums of floats leave no remainder.
+func (u Usage) minus(v Usage) Usage {
+	return Usage{u.Seconds - v.Seconds, max(0, math.Round((u.Cost-v.Cost)*1e6)/1e6)}
 }
 
-// fail ends an attempt that counts: the card backs off, or is parked when it has had its last.
-func (c *Claim) fail(reason string, rules config.Cards) {
-	// What brought the card back from landing still stands when the attempt to mend it fails.
-	if c.Returned && c.State == Working && c.Reason != "" {
-		reason += "\n\nBefore that: " + c.Reason
+// Spent is the usage that counts against the card's budget.
+func (c Claim) Spent() Usage {
+	var total Usage
+	for _, tenure := range c.History {
+		total = total.plus(tenure.Usage)
 	}
-	if c.Attempts >= rules.MaxAttempts {
-		c.park(fmt.Sprintf("gave up after %s: %s", text.Count(c.Attempts, "attempt"), reason))
+	return total.minus(c.Forgiven)
+}
+
+// nameLastTenure copies the claim's lease to a tenure that an older slotkit left without one.
+func (c *Claim) nameLastTenure() {
+	if last := len(c.History) - 1; last >= 0 && c.History[last].Lease == "" {
+		c.History[last].Lease = c.Lease
+	}
+}
+
+// openTenure returns the tenure of a card that is held or handed off, or nil.
+func (c *Claim) openTenure() *Tenure {
+	if len(c.History) == 0 || c.State != Working && c.State != HandedOff {
+		return nil
+	}
+	c.nameLastTenure()
+	return &c.History[len(c.History)-1]
+}
+
+// tenureOf returns the tenure that a lease names, or nil.
+func (c *Claim) tenureOf(lease string) *Tenure {
+	c.nameLastTenure()
+	i := slices.IndexFunc(c.History, func(t Tenure) bool { return t.Lease == lease })
+	if i < 0 || lease == "" {
+		return nil
+	}
+	return &c.History[i]
+}
+
+// indexByStart returns the tenure that started at exactly this time, or -1.
+func (c Claim) indexByStart(at time.Time) int {
+	return slices.IndexFunc(c.History, func(t Tenure) bool { return t.Started.Equal(at) })
+}
+
+// completedTenure returns a tenure with the fields that an older slotkit dropped, as far as the claim implies them.
+func (c Claim) completedTenure(i int) Tenure {
+	t := c.History[i]
+	if t.Outcome == "" || !t.Ended.IsZero() {
+		return t
+	}
+	if i+1 < len(c.History) {
+		t.Ended = c.History[i+1].Started.Add(-time.Nanosecond)
+	} else {
+		t.Ended = latest(t.Started, c.Since)
+		t.PR = c.PR
+	}
+	switch ending := Ending(t.Outcome); {
+	case ending == endMerged, ending == endClosed, ending == endRevoked:
+		t.Ending = ending
+	case t.Outcome == outcomeHandedOff:
+		t.Ending = endHandedOff
+		t.HandedOff = t.Ended
+	case strings.HasPrefix(t.Outcome, outcomeParked):
+		t.Ending = endParked
+	}
+	return t
+}
+
+// book raises the usage of the lease's tenure and sets its session. It reports whether that changed anything.
+func (c *Claim) book(l Lease) bool {
+	tenure := c.tenureOf(l.Token)
+	if tenure == nil {
+		return false
+	}
+	before := *tenure
+	tenure.Seconds = max(tenure.Seconds, l.Spent.Seconds)
+	tenure.Cost = max(tenure.Cost, l.Spent.Cost)
+	if l.Session != "" {
+		tenure.Session = l.Session
+	}
+	if tenure.Forgiven {
+		c.Forgiven = c.Forgiven.plus(tenure.minus(before.Usage))
+	}
+	return *tenure != before
+}
+
+// inherit puts the tenures and notes of the card's earlier, archived claim before the claim's own. Their usage does
+// not count against its budgets. Inheriting twice adds nothing.
+func (c *Claim) inherit(earlier Claim) {
+	if slices.ContainsFunc(earlier.History, func(t Tenure) bool { return c.indexByStart(t.Started) >= 0 }) {
 		return
 	}
-	c.end("", reason)
-	c.Reason, c.NotBefore = text.Fit(reason, maxReason), now().Add(Backoff(rules, c.Attempts))
-}
-
-// Backoff is the wait after a number of failures in a row.
-func Backoff(rules config.Cards, failures int) time.Duration {
-	return min(rules.Backoff.Duration<<min(max(failures, 1)-1, 12), max(maxBackoff, rules.Backoff.Duration))
-}
-
-// giveBack ends a tenure that costs the card no attempt.
-func (c *Claim) giveBack(outcome string) {
-	if c.State == Working {
-		c.Attempts = max(0, c.Attempts-1)
+	earlier.History = slices.Clone(earlier.History)
+	earlier.nameLastTenure()
+	var tenures []Tenure
+	for i := range earlier.History {
+		tenure := earlier.completedTenure(i)
+		tenure.Forgiven = true
+		tenures = append(tenures, tenure)
+		c.Forgiven = c.Forgiven.plus(tenure.Usage)
 	}
-	c.end("", outcome)
+	c.History = append(tenures, c.History...)
+	notes := slices.Concat(earlier.Notes, c.Notes)
+	c.Notes = nil
+	for _, note := range notes {
+		c.note(note)
+	}
+	c.sources = slices.Concat(c.sources, earlier.sources)
+}
+
+// trimHistory drops the oldest tenures past maxHistory, and adds their usage to the oldest that stays.
+func trimHistory(history []Tenure) []Tenure {
+	for len(history) > maxHistory {
+		history[1].Usage = history[1].plus(history[0].Usage)
+		history = history[1:]
+	}
+	return history
 }

@@ -81,15 +81,14 @@ func TestTimeAndCostAddUpUntilAPersonForgivesThem(t *testing.T) {
 }
 
 func TestALongHistoryKeepsItsTotal(t *testing.T) {
-	c := alone(t)
-	e := c.get(c.add("Old"))
+	t.Parallel()
+	var claim Claim
 	for range 2 * maxHistory {
-		claim := c.claimed(c.begin(t.Context(), e, c.Slot(1)))
+		claim.begin(Owner{Slot: 1}, "lease", branch, config.Default().Cards, now())
 		claim.History[len(claim.History)-1].Usage = Usage{10, 1}
-		claim.giveBack("released")
-		e.Claim = claim
+		claim.release(endReleased, "released", now())
 	}
-	testrig.Equal(t, []any{len(e.Claim.History), e.Claim.Spent()}, []any{maxHistory, Usage{20 * maxHistory, 2 * maxHistory}})
+	testrig.Equal(t, []any{len(claim.History), claim.Spent()}, []any{maxHistory, Usage{20 * maxHistory, 2 * maxHistory}})
 }
 
 func TestExtensionsStopAtTheCeiling(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // writer is a remembered answer of the forge.
@@ -16,61 +17,44 @@ type writer struct {
 	at  time.Time
 }
 
+// accessChecker is a forge on which people without write access can write text too.
+type accessChecker interface {
+	CanWrite(ctx context.Context, login string) (bool, error)
+}
+
 // Trusts reports whether a user's text may reach an agent that has a shell. An error means that it cannot be told.
 func (q *Queue) Trusts(ctx context.Context, login string) (bool, error) {
-	hosted, ok := q.Forge.(forge.Hosted)
+	access, ok := q.Forge.(accessChecker)
 	if !ok || slices.ContainsFunc(q.Config.Forge.Trusted, func(listed string) bool { return login != "" && strings.EqualFold(listed, login) }) {
 		return true, nil
 	}
 	if known, ok := q.writers.Load(login); ok && now().Sub(known.(writer).at) < 10*time.Minute {
 		return known.(writer).can, nil
 	}
-	can, err := hosted.CanWrite(ctx, login)
+	can, err := access.CanWrite(ctx, login)
 	if err == nil {
 		q.writers.Store(login, writer{can, now()})
 	}
 	return can && err == nil, err
 }
 
-// pinOf hashes a card's text. An outsider can edit an issue after a maintainer has labelled it.
-func pinOf(card forge.Card) string { return hash(card.Title, card.Body) }
-
-// movePin carries a pin over an edit. It pins the text that was meant, so an outsider's edit in between still shows.
-func (q *Queue) movePin(ctx context.Context, before, after forge.Card) error {
-	from, to := pinOf(before), pinOf(after)
-	if c, _ := q.ClaimOf(ctx, before.Number); c.Pin != from || from == to {
-		return nil
-	}
-	_, err := q.Change(ctx, before.Number, func(c *Claim) error {
-		if c.Pin == from {
-			c.Pin = to
-		}
-		return nil
-	})
-	return err
+// isTrusted counts a user as untrusted when the forge cannot tell.
+func (q *Queue) isTrusted(ctx context.Context, login string) bool {
+	trusted, err := q.Trusts(ctx, login)
+	logging.Dropped(err, "tell whether a user has write access", "login", login)
+	return trusted
 }
 
-// distrust returns why a card's text must not reach an agent, or "".
-func (v *view) distrust(ctx context.Context, e Entry) string {
-	if !v.q.hosted() || e.Claim.Pin == pinOf(e.Card) {
-		return ""
-	}
-	why, known := v.Distrust[e.Author]
-	if !known {
-		if trusted, err := v.q.Trusts(ctx, e.Author); err != nil {
-			why = fmt.Sprintf("cannot tell whether its author %s has write access (%v)", e.Author, err)
-		} else if !trusted {
-			why = fmt.Sprintf("its author %s has no write access", e.Author)
-		}
-		v.Distrust[e.Author] = why
-	}
+// whyUntrusted says why an author's cards must not reach an agent, or returns "".
+func (q *Queue) whyUntrusted(ctx context.Context, author string) string {
+	trusted, err := q.Trusts(ctx, author)
 	switch {
-	case why == "":
-		return ""
-	case e.Claim.Pin != "":
-		why = "edited since it was made ready, and " + why
+	case err != nil:
+		return fmt.Sprintf("cannot tell whether its author %s has write access (%v)", author, err)
+	case !trusted:
+		return fmt.Sprintf("its author %s has no write access", author)
 	}
-	return fmt.Sprintf("%s: read it, then run `mage card ready %d`", why, e.Number)
+	return ""
 }
 
 // Trusted returns those of the comments that may reach an agent, without their hidden text.
@@ -79,7 +63,7 @@ func (q *Queue) Trusted(ctx context.Context, comments []forge.Comment) (kept []f
 		if strings.HasPrefix(comment.Body, displayMarker) {
 			continue
 		}
-		if trusted, _ := q.Trusts(ctx, comment.Author); trusted {
+		if q.isTrusted(ctx, comment.Author) {
 			comment.Body = Visible(comment.Body)
 			kept = append(kept, comment)
 		}
@@ -89,11 +73,14 @@ func (q *Queue) Trusted(ctx context.Context, comments []forge.Comment) (kept []f
 
 // Screen leaves of the entries' text what may reach an agent: none that is hidden, and none that is not trusted.
 func (q *Queue) Screen(ctx context.Context, entries []Entry) {
-	v := &view{survey: newSurvey(), q: q}
+	known := facts{survey: newSurvey()}
 	for i := range entries {
 		e := &entries[i]
 		e.Links = e.Blockers()
-		if v.distrust(ctx, *e) != "" {
+		if _, asked := known.distrust(*e); !asked {
+			known.Distrust[e.Author] = q.whyUntrusted(ctx, e.Author)
+		}
+		if why, _ := known.distrust(*e); why != "" {
 			e.Title, e.Body = "(withheld: its author is not trusted)", ""
 		}
 		e.Title, e.Body = Name(e.Card), Visible(e.Body)

@@ -9,7 +9,7 @@ import (
 var (
 	// ErrNotFound is a card or pull request that does not exist.
 	ErrNotFound = errors.New("not found")
-	// ErrUnavailable is a forge that gave no usable answer within the retries. It is nobody's fault and passes.
+	// ErrUnavailable is a forge that gave no usable answer within the retries. It is transient.
 	ErrUnavailable = errors.New("the forge is unavailable")
 )
 
@@ -44,9 +44,16 @@ type Info struct {
 	Kind    string // local, gitea or github
 	URL     string // the repository's web page; "" on local
 	MaxBody int    // the longest body of a card or pull request, in characters
+
+	Remote         bool // reading cards takes requests over the network, so slots share one poll
+	HasChecks      bool // CI reports checks on a pull request's head
+	MakesMerges    bool // the forge builds the merge commit itself, and ignores Merge.Onto and Merge.Tree
+	BlockersInBody bool // blockers are written into a card's body
+	SharedNumbers  bool // cards and pull requests are numbered together, so a blocker can be a pull request
 }
 
-// Hosted is a forge with people on it, of whom only some are trusted.
+// Hosted is all that a forge with people on it adds. Callers do not test for it as a whole: they read a fact from Info,
+// or declare the few methods that they need.
 type Hosted interface {
 	Forge
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -27,7 +28,12 @@ func Find(ctx context.Context, q *card.Queue, c card.Claim) (spec.Spec, error) {
 		return s, err
 	}
 	for _, branch := range []string{c.Branch, base} {
-		if tip, _ := q.Shared.Tip(ctx, branch); tip != "" {
+		if branch == "" {
+			continue
+		}
+		tip, err := q.Shared.Tip(ctx, branch)
+		logging.Dropped(err, "read a branch for its spec", "branch", branch)
+		if tip != "" {
 			if s, err := spec.Find(ctx, q.Repo, tip, c.Card); !errors.Is(err, spec.ErrNone) {
 				return s, err
 			}
@@ -49,11 +55,7 @@ func Approve(ctx context.Context, q *card.Queue, s spec.Spec, by string, may fun
 	if err != nil {
 		return err
 	}
-	_, err = q.Annotate(ctx, s.Card, func(c *card.Claim) error {
-		c.Approval, c.StartedOn = &approval, ""
-		return may(*c)
-	})
-	return err
+	return q.RecordApproval(ctx, s.Card, approval, may)
 }
 
 // Check compares a card's approval with s and with the base as last fetched.
@@ -101,7 +103,10 @@ func Restore(ctx context.Context, q *card.Queue, c card.Claim) (string, error) {
 	}
 	defer root.Close()
 	if have, err := spec.Find(ctx, q.Repo, "", c.Card); !errors.Is(err, spec.ErrNone) {
-		then, _ := spec.Find(ctx, q.Repo, c.Approval.Base, c.Card)
+		then, err := spec.Find(ctx, q.Repo, c.Approval.Base, c.Card)
+		if !errors.Is(err, spec.ErrNone) {
+			logging.Dropped(err, "read the spec that the base had", "card", c.Card)
+		}
 		if outdated := have.Path == c.Approval.Path && have.Text == then.Text && !c.Approval.Covers(have); !outdated {
 			return "", nil
 		}

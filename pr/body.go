@@ -58,10 +58,11 @@ func render(q *card.Queue, f fields, want note.Note) (string, error) {
 		err = page.Execute(&body, f)
 	}
 	if err != nil {
-		return "", exit.Usagef("mend the file that pr.template names: %w", err)
+		return "", exit.Usagef("fix the file that pr.template names: %w", err)
 	}
 	if size, limit := utf8.RuneCountInString(body.String()), q.Forge.Info().MaxBody; size > limit || body.Len() > note.MaxBody {
-		return "", fmt.Errorf("the body has %d characters, and the limit is %d (and %d KiB): shorten the summary. Nothing was pushed", size, limit, note.MaxBody>>10)
+		return "", fmt.Errorf("the body has %d characters, and the limit is %d (and %d KiB): shorten the summary. Nothing was pushed",
+			size, limit, note.MaxBody>>10)
 	}
 	if got, _ := note.Parse(body.String()); got != want {
 		return "", exit.Usagef("%s loses the release note: end it with a `## Changelog` heading and {{ .Changelog }}", name)

@@ -122,17 +122,17 @@ func (e *evidence) reviewed(ctx context.Context, q *card.Queue) error {
 	if err != nil {
 		return err
 	}
-	fix := "start the slotkit:reviewer agent"
+	remedy := "start the reviewer, as in the skill's review step"
 	if e.claim.Owner.Slot == 0 {
-		fix = "only a slot's session can run one, so leave the card to a slot, or set review.required = false"
+		remedy = "only a slot's session can run one, so leave the card to a slot, or set review.required = false"
 	}
 	switch review := e.claim.Review; {
 	case review.Diff == "":
-		return errors.New("there has been none: " + fix)
+		return errors.New("there has been none: " + remedy)
 	case review.Diff != fingerprint(diff):
-		return errors.New("the diff has changed since the last one: " + fix)
+		return errors.New("the diff has changed since the last one: " + remedy)
 	case !review.Passed:
-		return errors.New("this diff failed it: mend the findings, commit, and " + fix)
+		return errors.New("this diff failed it: fix the findings, commit, and " + remedy)
 	}
 	return nil
 }

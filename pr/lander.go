@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -45,8 +46,9 @@ func (l Lander) Pass(ctx context.Context) (Report, error) {
 	return l.pass(ctx, true)
 }
 
-// PassIfDue is Pass for a slot. It does nothing while another lands, and uses no network unless there is a new
-// hand-off, or the last pass is old or from before the slot started. It returns when to call again at the latest, or zero.
+// PassIfDue makes a slot's pass. It does nothing while another lands, and uses no network unless there is a new
+// hand-off, or the last pass is old or from before the slot started.
+// It returns when to call again at the latest, or zero.
 func (l Lander) PassIfDue(ctx context.Context, started time.Time) (time.Time, error) {
 	lock, err := state.Try(l.Queue.State.Path("land.lock"))
 	if errors.Is(err, state.ErrLocked) {
@@ -75,7 +77,7 @@ func (l Lander) pass(ctx context.Context, force bool) (Report, error) {
 	if err != nil {
 		return last, err
 	}
-	if !force && nameOf(line) == last.Line && (len(line) == 0 || time.Now().Before(last.Next)) {
+	if !force && lineID(line) == last.Line && (len(line) == 0 || time.Now().Before(last.Next)) {
 		return last, nil
 	}
 	report := Report{At: time.Now()}
@@ -84,7 +86,7 @@ func (l Lander) pass(ctx context.Context, force bool) (Report, error) {
 	for _, c := range line {
 		item := l.advance(ctx, c, last.Of(c.Card), ahead, force)
 		if ctx.Err() != nil {
-			_ = q.DropLanding(context.WithoutCancel(ctx)) // failing that, it runs out
+			logging.Dropped(q.DropLanding(context.WithoutCancel(ctx)), "give up the landing lease") // it then runs out
 			return last, ctx.Err()
 		}
 		if before := last.Of(c.Card); item.Final() || item.Outcome != before.Outcome || item.Why != before.Why {
@@ -95,14 +97,16 @@ func (l Lander) pass(ctx context.Context, force bool) (Report, error) {
 		}
 		if item.Outcome == Pending || item.Outcome == Held && item.leads {
 			rest = q.Pace()
-		} else if item.Outcome == Held { // an error, which is tried ever less often
+		} else if item.Outcome == Held { // an error, which is retried with backoff
 			rest = min(rest, q.Pace()+time.Since(item.Since))
 		}
-		if report.Items = append(report.Items, item.Item); !item.Final() {
+		report.Items = append(report.Items, item.Item)
+		if !item.Final() {
 			left = append(left, c)
 		}
 	}
-	if report.Line = nameOf(left); len(left) > 0 {
+	report.Line = lineID(left)
+	if len(left) > 0 {
 		report.Next = time.Now().Add(rest)
 	}
 	if ahead == 0 {
@@ -111,19 +115,21 @@ func (l Lander) pass(ctx context.Context, force bool) (Report, error) {
 	return report, errors.Join(err, reportFile(q.State).Write(report))
 }
 
-func nameOf(line []card.Claim) (name string) {
+// lineID changes whenever a hand-off joins or leaves the line.
+func lineID(line []card.Claim) (id string) {
 	for _, c := range line {
-		name += fmt.Sprintf("%d:%s ", c.Card, c.Lease)
+		id += fmt.Sprintf("%d:%s ", c.Card, c.Lease)
 	}
-	return name
+	return id
 }
 
-// advance turns an error into a standing, so that one card's trouble holds up no other.
+// advance turns an error into a standing, so that one card's error holds up no other.
 func (l Lander) advance(ctx context.Context, c card.Claim, before Item, ahead int, force bool) turn {
 	t := turn{Lander: l, claim: c, ahead: ahead, Item: Item{Card: c.Card, PR: c.PR, Wait: before.Wait, Since: before.Since, Seen: time.Now()}}
 	if ahead != 0 && !force && !c.Scheduled && before.Seen.After(c.Since) && time.Since(before.Seen) < behindPace*l.Queue.Pace() {
-		if t.Item = before; t.Outcome == Pending {
-			t.waitsItsTurn()
+		t.Item = before
+		if t.Outcome == Pending {
+			t.queueBehind()
 		}
 		return t
 	}
@@ -131,19 +137,34 @@ func (l Lander) advance(ctx context.Context, c card.Claim, before Item, ahead in
 	switch {
 	case err == nil:
 	case errors.Is(err, card.ErrMovedOn):
-		t.is(Pending, "it has just changed")
+		t.set(Pending, "it has just changed")
 	case card.IsTransient(err), errors.Is(err, card.ErrLandingHeld):
 		t.leads = true
-		t.is(Pending, err.Error())
-	case t.overdue(string(Held)) && t.shelve(ctx, "it could not be landed: "+err.Error()) == nil:
+		t.set(Pending, err.Error())
 	default:
-		t.is(Held, err.Error())
+		t.holdOrPark(ctx, err)
 	}
-	if t.Outcome == Person || t.Outcome == Held {
-		t.overdue(string(t.Outcome))
+	switch t.Outcome {
+	case Person:
+		t.startWait(wait{kind: forPerson}, t.claim.Since, time.Now())
+	case Held:
+		t.startWait(wait{kind: forFix}, t.claim.Since, time.Now())
 	}
 	t.Why = text.Fit(text.Line(t.Why), 300)
 	return t
+}
+
+// holdOrPark holds a card that met an error, and parks it once errors have lasted for land.timeout.
+func (t *turn) holdOrPark(ctx context.Context, cause error) {
+	t.startWait(wait{kind: forFix}, t.claim.Since, time.Now())
+	if t.timedOut(t.Queue.Config.Land.Timeout.Duration, time.Now()) {
+		err := t.park(ctx, "it could not be landed: "+cause.Error())
+		if err == nil {
+			return
+		}
+		logging.Dropped(err, "park a card that cannot be landed", "card", t.Card)
+	}
+	t.set(Held, cause.Error())
 }
 
 // Land makes passes for as long as anything moves on by itself, or just one, and returns where each card was left.

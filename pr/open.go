@@ -26,7 +26,7 @@ type Request struct {
 	Title   string     // default: the card's
 	Summary string
 	Note    string
-	DryRun  bool
+	DryRun  bool // check everything and write nothing
 }
 
 // Opened is the pull request that a Request led to.
@@ -53,7 +53,7 @@ func Open(ctx context.Context, q *card.Queue, r Request) (Opened, error) {
 			return Opened{}, err
 		}
 	}
-	pull, err := existing(ctx, q, e)
+	pull, err := existing(ctx, q, e, r.DryRun)
 	if err != nil {
 		return Opened{}, err
 	}
@@ -78,9 +78,9 @@ func Open(ctx context.Context, q *card.Queue, r Request) (Opened, error) {
 }
 
 // existing returns the card's open pull request, or one with the number 0. It refuses a card whose work has ended.
-func existing(ctx context.Context, q *card.Queue, e *evidence) (forge.Pull, error) {
+func existing(ctx context.Context, q *card.Queue, e *evidence, dryRun bool) (forge.Pull, error) {
 	if e.card.Closed || e.claim.PR != 0 {
-		why, status, err := q.Stopped(ctx, e.claim)
+		why, status, err := whyClosed(ctx, q, e, dryRun)
 		if why != "" && err == nil {
 			err = exit.Describe(card.ErrClaimLost, "card #%d needs no more work: %s. Your commits stay on the local branch", e.claim.Card, why)
 		}
@@ -96,9 +96,21 @@ func existing(ctx context.Context, q *card.Queue, e *evidence) (forge.Pull, erro
 	return pull, err
 }
 
+// whyClosed says what has ended the card's work, or "". Unless in a dry run, it also archives or parks the card.
+func whyClosed(ctx context.Context, q *card.Queue, e *evidence, dryRun bool) (why string, status forge.Status, err error) {
+	if !dryRun {
+		return q.FinishIfClosed(ctx, e.claim)
+	}
+	if e.claim.PR != 0 {
+		status, err = q.Forge.Status(ctx, e.claim.PR)
+	}
+	return card.WhyClosed(e.card, status.Pull), status, err
+}
+
 func draft(ctx context.Context, q *card.Queue, e *evidence, r Request, given note.Note) (p forge.Pull, err error) {
 	// A squash commit's subject is the title, and could close another card.
-	p.Title = markdown.Defuse(cmp.Or(text.Line(strings.Join(strings.Fields(r.Title), " ")), q.Quotable(ctx, card.Entry{Card: e.card, Claim: e.claim}).Title))
+	cardTitle := q.Quotable(ctx, card.Entry{Card: e.card, Claim: e.claim}).Title
+	p.Title = markdown.Defuse(cmp.Or(text.Line(strings.Join(strings.Fields(r.Title), " ")), cardTitle))
 	if len([]rune(p.Title)) > maxTitle {
 		return p, exit.Usagef("the title has more than %d characters: give a shorter --title", maxTitle)
 	}
@@ -107,7 +119,15 @@ func draft(ctx context.Context, q *card.Queue, e *evidence, r Request, given not
 	}
 	p.Branch = e.claim.Branch
 	p.Labels = slices.DeleteFunc(slices.Clone(e.card.Labels), func(label string) bool { return !strings.HasPrefix(strings.ToLower(label), "area:") })
-	p.Body, err = render(q, fields{e.claim.Card, markdown.Escape(p.Title), p.Branch, strings.TrimSpace(note.Inert(r.Summary)), gateTable(e.gate), e.rules, strings.TrimSpace(given.Markdown())}, given)
+	p.Body, err = render(q, fields{
+		Card:      e.claim.Card,
+		Title:     markdown.Escape(p.Title),
+		Branch:    p.Branch,
+		Summary:   strings.TrimSpace(note.Inert(r.Summary)),
+		Gate:      gateTable(e.gate),
+		Rules:     e.rules,
+		Changelog: strings.TrimSpace(given.Markdown()),
+	}, given)
 	return p, err
 }
 
@@ -124,7 +144,7 @@ func publish(ctx context.Context, q *card.Queue, l card.Lease, head string, p fo
 		p, err = q.Forge.OpenPull(ctx, forge.NewPull{Title: p.Title, Body: p.Body, Labels: p.Labels, Branch: c.Branch, Base: p.Base})
 	}
 	if err == nil && c.PR != p.Number {
-		_, err = q.Amend(ctx, l, func(c *card.Claim) error { c.PR = p.Number; return nil })
+		_, err = q.RecordPull(ctx, l, p.Number)
 	}
 	return p, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -17,7 +18,7 @@ const (
 	Returned Outcome = "returned" // to the queue
 	Stopped  Outcome = "stopped"  // closed or parked
 	Pending  Outcome = "pending"  // it moves on by itself: checks run, or it waits its turn
-	Held     Outcome = "held"     // something must be mended first, as when the base is checked out with changes
+	Held     Outcome = "held"     // something must be fixed first, as when the base is checked out with changes
 	Person   Outcome = "person"   // it waits for a person, and holds up no other
 )
 
@@ -27,7 +28,7 @@ type Item struct {
 	PR      int       `json:"pr"`
 	Outcome Outcome   `json:"outcome"`
 	Why     string    `json:"why"`
-	Wait    string    `json:"wait"`  // names the present wait, such as that for one commit's checks
+	Wait    string    `json:"wait"`  // identifies the present wait, such as that for one commit's checks
 	Since   time.Time `json:"since"` // when it began
 	Seen    time.Time `json:"seen"`  // when the forge was last asked about it
 }
@@ -74,6 +75,7 @@ func reportFile(dir state.Dir) state.File[Report] {
 
 // LastReport returns the clone's last report, which is empty when it cannot be read. It uses no network.
 func LastReport(dir state.Dir) Report {
-	r, _ := reportFile(dir).Read()
+	r, err := reportFile(dir).Read()
+	logging.Dropped(err, "read the last landing report")
 	return r
 }

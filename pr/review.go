@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/spec"
@@ -15,8 +16,9 @@ import (
 
 // diffOf is what head adds to the base. The flags overrule the user's settings, so that machines agree on it.
 func diffOf(ctx context.Context, repo *git.Repo, base, head string) (string, error) {
-	return repo.Run(ctx, "diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--full-index", "--find-renames", "--unified=3", "--inter-hunk-context=0",
-		"--diff-algorithm=myers", "--submodule=short", "--ignore-submodules=none", "--src-prefix=a/", "--dst-prefix=b/", base+"..."+head, "--")
+	return repo.Run(ctx, "diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--full-index", "--find-renames",
+		"--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--submodule=short", "--ignore-submodules=none",
+		"--src-prefix=a/", "--dst-prefix=b/", base+"..."+head, "--")
 }
 
 // fingerprint leaves out line numbers and the ids of text files, so that a review still holds after the base has been
@@ -61,7 +63,13 @@ func Packet(ctx context.Context, q *card.Queue, number int) (packet, id string, 
 	return "# The spec\n\n" + markdown.Fenced("markdown", s.Text) + "\n\n# The diff\n\n" + markdown.Fenced("diff", diff) + "\n", fingerprint(diff), err
 }
 
-func cardAsSpec(ctx context.Context, q *card.Queue, number int) (string, error) {
+// cardReader gives a card's text as an agent may see it.
+type cardReader interface {
+	Get(ctx context.Context, number int) (card.Entry, error)
+	Quotable(ctx context.Context, e card.Entry) forge.Card
+}
+
+func cardAsSpec(ctx context.Context, q cardReader, number int) (string, error) {
 	e, err := q.Get(ctx, number)
 	if err != nil {
 		return "", err
@@ -70,7 +78,7 @@ func cardAsSpec(ctx context.Context, q *card.Queue, number int) (string, error) 
 	return c.Title + "\n\n" + c.Body, nil
 }
 
-// Verdict reads a reviewer's last words. Only its last line counts, since a finding may quote the other verdict.
+// Verdict reads a reviewer's last message. Only its last line counts, since a finding may quote the other verdict.
 func Verdict(message string) (passed, given bool) {
 	message = strings.TrimSpace(message)
 	line := strings.ToUpper(strings.Join(strings.FieldsFunc(message[strings.LastIndex(message, "\n")+1:], func(r rune) bool {

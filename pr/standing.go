@@ -8,6 +8,8 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -19,17 +21,32 @@ const (
 
 // standing is what stands between a pull request's head and the base.
 type standing struct {
-	faults    []string // what a session must mend, in words for it
+	faults    []string // what a session must fix, in words for it
 	reviews   []int64  // those that faults quote
 	objectors []string // who asked for changes that a session has since dealt with, and has not approved yet
 	pending   string   // the checks that are still to come, in words
 	tree      string   // the merge result
 }
 
-// byGate reports whether pull requests land on the local gate, and not on the forge's checks.
-func byGate(q *card.Queue) bool {
-	_, hosted := q.Forge.(forge.Hosted)
-	return !hosted || q.Config.Land.Checks == "gate"
+// logReader is a forge that can show a failed check's log.
+type logReader interface {
+	CheckLog(ctx context.Context, c forge.Check) (string, error)
+}
+
+// reviewReader is a forge on which people review pull requests.
+type reviewReader interface {
+	ReviewComments(ctx context.Context, pull int, review int64) ([]forge.Comment, error)
+}
+
+// trustPolicy tells whose text may reach an agent.
+type trustPolicy interface {
+	Trusts(ctx context.Context, login string) (bool, error)
+	Trusted(ctx context.Context, comments []forge.Comment) []forge.Comment
+}
+
+// landsByGate reports whether pull requests land on the local gate, and not on the forge's checks.
+func landsByGate(info forge.Info, rules config.Land) bool {
+	return !info.HasChecks || rules.Checks == "gate"
 }
 
 func assess(ctx context.Context, q *card.Queue, c card.Claim, status forge.Status, base string) (s standing, err error) {
@@ -37,21 +54,37 @@ func assess(ctx context.Context, q *card.Queue, c card.Claim, status forge.Statu
 	if err != nil {
 		return s, err
 	}
-	if s.tree = tree; len(conflicts) > 0 {
-		s.faults = append(s.faults, fmt.Sprintf("It conflicts with %s in %s.", status.Base, text.Line(strings.Join(conflicts[:min(len(conflicts), 20)], ", "))))
+	s.tree = tree
+	if len(conflicts) > 0 {
+		files := text.Line(strings.Join(conflicts[:min(len(conflicts), 20)], ", "))
+		s.faults = append(s.faults, fmt.Sprintf("It conflicts with %s in %s.", status.Base, files))
 	}
-	hosted, ok := q.Forge.(forge.Hosted)
-	if !ok {
-		return s, nil
-	}
-	s.addChecks(ctx, hosted, status.Checks)
-	if len(status.Checks) == 0 && !byGate(q) {
+	s.addChecks(ctx, q.Forge, status.Checks)
+	if len(status.Checks) == 0 && !landsByGate(q.Forge.Info(), q.Config.Land) {
 		s.pending = "no checks yet"
 	}
-	return s, s.addReviews(ctx, q, hosted, c, status)
+	if reviews, ok := q.Forge.(reviewReader); ok {
+		err = s.addReviews(ctx, q, reviews, c, status)
+	}
+	return s, err
 }
 
-func (s *standing) addChecks(ctx context.Context, hosted forge.Hosted, checks []forge.Check) {
+// logExcerpt returns the end of a check's log as a paragraph to append, or "".
+func logExcerpt(ctx context.Context, f forge.Forge, check forge.Check) string {
+	reader, ok := f.(logReader)
+	if !ok {
+		return ""
+	}
+	log, err := reader.CheckLog(ctx, check)
+	logging.Dropped(err, "read a check's log", "check", check.Name)
+	if log == "" {
+		return ""
+	}
+	lines := strings.Split(strings.TrimSpace(text.Safe(text.LF(log))), "\n")
+	return "\n\n" + markdown.Fenced("", strings.Join(lines[max(0, len(lines)-maxLogLines):], "\n"))
+}
+
+func (s *standing) addChecks(ctx context.Context, f forge.Forge, checks []forge.Check) {
 	var pending []string
 	logs := 0
 	for _, check := range checks {
@@ -60,11 +93,9 @@ func (s *standing) addChecks(ctx context.Context, hosted forge.Hosted, checks []
 			pending = append(pending, text.Line(check.Name))
 		case forge.CheckFailed:
 			fault := text.Line(strings.TrimSpace(fmt.Sprintf("The check %q failed. %s %s", check.Name, check.Summary, check.URL)))
-			if logs++; logs <= maxLogs {
-				if log, _ := hosted.CheckLog(ctx, check); log != "" { // the link must do without it
-					lines := strings.Split(strings.TrimSpace(text.Safe(text.LF(log))), "\n")
-					fault += "\n\n" + markdown.Fenced("", strings.Join(lines[max(0, len(lines)-maxLogLines):], "\n"))
-				}
+			logs++
+			if logs <= maxLogs {
+				fault += logExcerpt(ctx, f, check)
 			}
 			s.faults = append(s.faults, fault)
 		}
@@ -74,7 +105,7 @@ func (s *standing) addChecks(ctx context.Context, hosted forge.Hosted, checks []
 	}
 }
 
-func (s *standing) addReviews(ctx context.Context, q *card.Queue, hosted forge.Hosted, c card.Claim, status forge.Status) error {
+func (s *standing) addReviews(ctx context.Context, trust trustPolicy, reviews reviewReader, c card.Claim, status forge.Status) error {
 	for i, review := range status.Reviews {
 		approvedLater := slices.ContainsFunc(status.Reviews[i+1:], func(later forge.Review) bool {
 			return later.Author == review.Author && later.Verdict == forge.Approved
@@ -83,7 +114,8 @@ func (s *standing) addReviews(ctx context.Context, q *card.Queue, hosted forge.H
 			continue
 		}
 		// Where trust cannot be told, the words must not reach a session, and the objection must not be passed over.
-		trusted, unknown := q.Trusts(ctx, review.Author)
+		trusted, unknown := trust.Trusts(ctx, review.Author)
+		logging.Dropped(unknown, "tell whether a reviewer has write access", "login", review.Author)
 		if unknown != nil || trusted && slices.Contains(c.SeenReviews, review.ID) && c.SeenAt != c.Head {
 			s.objectors = append(s.objectors, text.Line(review.Author))
 			continue
@@ -91,15 +123,16 @@ func (s *standing) addReviews(ctx context.Context, q *card.Queue, hosted forge.H
 		if !trusted {
 			continue
 		}
-		inline, err := hosted.ReviewComments(ctx, status.Number, review.ID)
+		inline, err := reviews.ReviewComments(ctx, status.Number, review.ID)
 		if err != nil {
 			return err
 		}
 		fault := strings.TrimSpace(fmt.Sprintf("%s asked for changes.\n\n%s", review.Author, card.Visible(review.Body)))
-		for _, comment := range q.Trusted(ctx, inline) {
+		for _, comment := range trust.Trusted(ctx, inline) {
 			fault += fmt.Sprintf("\n\n%s:%d: %s", comment.Path, comment.Line, comment.Body)
 		}
-		s.faults, s.reviews = append(s.faults, text.Safe(text.LF(fault))), append(s.reviews, review.ID)
+		s.faults = append(s.faults, text.Safe(text.LF(fault)))
+		s.reviews = append(s.reviews, review.ID)
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ type Checked struct {
 	Faults []string `json:"faults"` // red checks, conflicts and requested changes
 }
 
-// Wait follows the checks of the worktree's HEAD until all have passed or something needs mending.
+// Wait follows the checks of the worktree's HEAD until all have passed or something needs a fix.
 func Wait(ctx context.Context, q *card.Queue, l card.Lease, timeout time.Duration, progress io.Writer) (Checked, error) {
 	head, err := q.Repo.Resolve(ctx, "HEAD")
 	if err != nil {
@@ -29,7 +29,7 @@ func Wait(ctx context.Context, q *card.Queue, l card.Lease, timeout time.Duratio
 	}
 	start, said := time.Now(), ""
 	for {
-		result, pending, err := look(ctx, q, l, head)
+		result, pending, err := pollChecks(ctx, q, l, head)
 		if card.IsTransient(err) && ctx.Err() == nil {
 			pending = text.Line(err.Error())
 		} else if pending == "" {
@@ -37,7 +37,9 @@ func Wait(ctx context.Context, q *card.Queue, l card.Lease, timeout time.Duratio
 		}
 		waited := time.Since(start)
 		if waited >= timeout {
-			return result, fmt.Errorf("pull request #%d is not green after %s: %s. Run `mage pr wait` again; a repository with no CI sets land.checks = \"gate\"", result.Number, text.Exact(timeout), pending)
+			return result, fmt.Errorf("pull request #%d is not green after %s: %s. "+
+				"Run `mage pr wait` again; a repository with no CI sets land.checks = \"gate\"",
+				result.Number, text.Exact(timeout), pending)
 		}
 		if pending != said {
 			said = pending
@@ -50,7 +52,7 @@ func Wait(ctx context.Context, q *card.Queue, l card.Lease, timeout time.Duratio
 	}
 }
 
-func look(ctx context.Context, q *card.Queue, l card.Lease, head string) (result Checked, pending string, err error) {
+func pollChecks(ctx context.Context, q *card.Queue, l card.Lease, head string) (result Checked, pending string, err error) {
 	base, err := q.FetchBase(ctx)
 	if err != nil {
 		return result, "", err
@@ -66,7 +68,7 @@ func look(ctx context.Context, q *card.Queue, l card.Lease, head string) (result
 	if err := pushed(c, head); err != nil {
 		return result, "", err
 	}
-	why, status, err := q.Stopped(ctx, c)
+	why, status, err := q.FinishIfClosed(ctx, c)
 	if err != nil {
 		return result, "", err
 	} else if why != "" {
@@ -76,7 +78,8 @@ func look(ctx context.Context, q *card.Queue, l card.Lease, head string) (result
 		if tip, err := q.Shared.Tip(ctx, c.Branch); err != nil || tip == head {
 			return result, "the forge has not seen the push yet", err
 		}
-		return result, "", fmt.Errorf("someone has changed %s: run `git merge %s`, then `mage gate` and `mage pr`", c.Branch, q.Shared.Local("refs/heads/"+c.Branch))
+		return result, "", fmt.Errorf("someone has changed %s: run `git merge %s`, then `mage gate` and `mage pr`",
+			c.Branch, q.Shared.Local("refs/heads/"+c.Branch))
 	}
 	s, err := assess(ctx, q, c, status, base)
 	if err != nil {
@@ -86,8 +89,9 @@ func look(ctx context.Context, q *card.Queue, l card.Lease, head string) (result
 		result.Green = s.pending == ""
 		return result, s.pending, nil
 	}
-	if result.Faults = s.faults; len(s.reviews) > 0 {
-		_, err = q.Amend(ctx, l, func(c *card.Claim) error { c.See(s.reviews); return nil })
+	result.Faults = s.faults
+	if len(s.reviews) > 0 {
+		_, err = q.RecordSeenReviews(ctx, l, s.reviews)
 	}
 	return result, "", err
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
-	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/connect"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -48,7 +48,7 @@ func outOfDate(cause error) error {
 // requests. It waits no longer than patience.
 func (s *Source) Refresh(ctx context.Context, patience time.Duration) {
 	q := s.Queue
-	if _, hosted := q.Forge.(forge.Hosted); q.Forge == nil || !hosted && q.Shared.Remote == "" {
+	if q.Forge == nil || !q.Forge.Info().Remote && q.Shared.Remote == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -59,7 +59,9 @@ func (s *Source) Refresh(ctx context.Context, patience time.Duration) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.readAt, s.stale = (time.Time{}), nil; err != nil {
+	s.readAt = time.Time{}
+	s.stale = nil
+	if err != nil {
 		s.stale = outOfDate(err)
 	}
 }
@@ -69,20 +71,13 @@ func (s *Source) Follow(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		for ; ctx.Err() == nil; pause(ctx, s.Queue.Pace()) {
+		for err := ctx.Err(); err == nil; err = clock.Sleep(ctx, s.Queue.Pace()) {
 			s.Refresh(ctx, time.Minute)
 		}
 	})
 	return func() {
 		cancel()
 		running.Wait()
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
 	}
 }
 
@@ -93,7 +88,9 @@ func (s *Source) Read(ctx context.Context) (Board, error) {
 	defer s.mu.Unlock()
 	q := s.Queue
 	if changed := q.Changed(); !changed.Equal(s.changed) || time.Since(s.readAt) > q.Pace() || s.refs.err != nil {
-		s.refs, s.readAt, s.changed = readRefs(ctx, q), time.Now(), changed
+		s.refs = readRefs(ctx, q)
+		s.readAt = time.Now()
+		s.changed = changed
 	}
 	b, err := s.refs.board(q.Workspace, q)
 	b.Warnings = append(linesOf(err), linesOf(s.stale)...)

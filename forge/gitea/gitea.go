@@ -57,7 +57,10 @@ func New(o Options) (*Forge, error) {
 
 // Info describes the forge.
 func (f *Forge) Info() forge.Info {
-	return forge.Info{Kind: "gitea", URL: f.site + f.repoPath(), MaxBody: maxBody}
+	return forge.Info{
+		Kind: "gitea", URL: f.site + f.repoPath(), MaxBody: maxBody,
+		Remote: true, HasChecks: true, MakesMerges: true, BlockersInBody: true, SharedNumbers: true,
+	}
 }
 
 // Requests counts the API requests made so far.

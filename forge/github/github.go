@@ -103,7 +103,10 @@ func (v verbatim) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // Info implements forge.Forge.
 func (f *Forge) Info() forge.Info {
-	return forge.Info{Kind: "github", URL: f.opts.URL + "/" + f.opts.Owner + "/" + f.opts.Repo, MaxBody: maxBody}
+	return forge.Info{
+		Kind: "github", URL: f.opts.URL + "/" + f.opts.Owner + "/" + f.opts.Repo, MaxBody: maxBody,
+		Remote: true, HasChecks: true, MakesMerges: true, BlockersInBody: true, SharedNumbers: true,
+	}
 }
 
 // Requests implements forge.Hosted.

@@ -18,7 +18,7 @@ import (
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
-// listCards is Queue.List, without the text that a session must not be given.
+// listCards returns the cards without the text that a session must not be given.
 func listCards(ctx context.Context, q *card.Queue, query forge.Query) ([]card.Entry, error) {
 	entries, err := q.List(ctx, query)
 	if _, ok := cardSession(q); ok {
@@ -71,16 +71,21 @@ func (a *app) cardList() *cobra.Command {
 func (a *app) printCards(entries []card.Entry) error {
 	var numberWidth, stateWidth int
 	for _, e := range entries {
-		numberWidth, stateWidth = max(numberWidth, len(strconv.Itoa(e.Number))), max(stateWidth, len(e.State))
+		numberWidth = max(numberWidth, len(strconv.Itoa(e.Number)))
+		stateWidth = max(stateWidth, len(e.State))
 	}
-	styles := map[card.State]text.Style{card.Draft: text.Dim, card.Done: text.Dim, card.Working: text.Green, card.HandedOff: text.Green, card.Blocked: text.Yellow, card.Parked: text.Red}
+	styles := map[card.State]text.Style{
+		card.Draft: text.Dim, card.Done: text.Dim,
+		card.Working: text.Green, card.HandedOff: text.Green,
+		card.Blocked: text.Yellow, card.Parked: text.Red,
+	}
 	terminal, out := text.TerminalOf(a.out), bufio.NewWriter(a.out)
 	for _, e := range entries {
 		line := fmt.Sprintf("#%-*d  %-*s  P%d  %s", numberWidth, e.Number, stateWidth, e.State, e.Priority, text.Line(e.Title))
 		if why := standing(e); why != "" {
 			line += "  (" + why + ")"
 		}
-		// The reason for a draft or a block ends in the command that mends it, so only other lines are cut.
+		// The reason for a draft or a block ends in the command that fixes it, so only other lines are cut.
 		if terminal.Live && e.State != card.Draft && e.State != card.Blocked {
 			line = terminal.Fit(line)
 		}
@@ -169,6 +174,9 @@ func (a *app) printCard(e card.Entry, q *card.Queue) {
 	if len(c.History) > 0 {
 		fact("Attempts", fmt.Sprintf("%d of %d", c.Attempts, q.Config.Cards.MaxAttempts))
 		fact("Spent", usageText(c.Spent()))
+	}
+	if c.Forgiven != (card.Usage{}) {
+		fact("Earlier", usageText(c.Forgiven))
 	}
 	if estimate := c.Allowance(q.Config.Budget).Estimate; estimate > 0 {
 		fact("Estimate", text.Exact(estimate))

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/card"
-	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/connect"
 	"github.com/slotkit/slotkit/internal/cli/adopt"
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
@@ -56,9 +55,14 @@ func (a *app) initCmd() *cobra.Command {
 	cmd.Flags().BoolVar(&labels, "labels", false, "create slotkit's labels on the forge")
 	cmd.Flags().BoolVar(&options.Headless, "headless", false, "add a workflow that runs slots on the forge's runners")
 	cmd.Flags().StringVar(&options.Pin, "pin", "", "pin this `version` of the module in place of the source; "+adopt.NoPin+" goes back")
-	_ = cmd.RegisterFlagCompletionFunc("forge", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("forge", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+// labelCreator is a forge on which a label must exist before it is used.
+type labelCreator interface {
+	CreateLabels(ctx context.Context, names []string) error
 }
 
 func (a *app) createLabels(ctx context.Context, ws *workspace.Workspace, dryRun bool) error {
@@ -66,14 +70,14 @@ func (a *app) createLabels(ctx context.Context, ws *workspace.Workspace, dryRun 
 	if err != nil {
 		return fmt.Errorf("no label was created: %w", err)
 	}
-	hosted, ok := q.Forge.(forge.Hosted)
+	creator, ok := q.Forge.(labelCreator)
 	switch names := strings.Join(q.Labels(), ", "); {
 	case !ok:
 		fmt.Fprintln(a.log, "The local forge needs no labels to be created.")
 	case dryRun:
 		fmt.Fprintln(a.log, "Would create those of these labels that are missing:", text.Line(names))
 	default:
-		if err := hosted.CreateLabels(ctx, q.Labels()); err != nil {
+		if err := creator.CreateLabels(ctx, q.Labels()); err != nil {
 			return fmt.Errorf("create the labels: %w", err)
 		}
 		fmt.Fprintln(a.log, "The forge now has the labels", text.Line(names))
@@ -131,7 +135,8 @@ func (a *app) printChanges(changes []adopt.Change) (changed, kept bool) {
 	counts := map[adopt.Action]int{}
 	var rest []adopt.Change
 	for _, change := range changes {
-		kept, changed = kept || change.Action == adopt.Keep, changed || change.Action != adopt.Keep
+		kept = kept || change.Action == adopt.Keep
+		changed = changed || change.Action != adopt.Keep
 		if adopt.Vendored(change.Path) && change.Action != adopt.Keep && change.Detail == "" {
 			counts[change.Action]++
 		} else {
@@ -159,7 +164,8 @@ func (a *app) printNextSteps(plan *adopt.Plan, labels bool) {
 		step("$EDITOR slotkit.toml", "add a [[gate.step]], or cards will land unchecked")
 	}
 	onBase := "slots work from " + plan.Choices.Base + ", so these files must be on it"
-	if step("git add -A && git commit", onBase); plan.Choices.Remote {
+	step("git add -A && git commit", onBase)
+	if plan.Choices.Remote {
 		step("git push", "or merge them by a pull request")
 	}
 	if !plan.First {

@@ -1,0 +1,129 @@
+package card
+
+import (
+	"context"
+	"errors"
+
+	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
+)
+
+// The changes that the holder of a lease makes to its card. Each checks the lease, renews it and books its usage.
+
+// amend applies a transition for the holder, and pushes head, unless empty, to the card's branch in the same atomic step.
+func (q *Queue) amend(ctx context.Context, l Lease, head string, edit func(*Claim) error) (Claim, error) {
+	return q.transact(ctx, l.Card, func(c *Claim) (updates []git.Update, err error) {
+		if err := l.Check(*c); err != nil {
+			return nil, err
+		}
+		c.renew(l, q.Config.Cards, now())
+		if head != "" {
+			if updates, err = q.stagePush(ctx, c, head); err != nil {
+				return nil, err
+			}
+		}
+		return updates, edit(c)
+	})
+}
+
+// infallible adapts a transition that cannot fail.
+func infallible(transition func(*Claim)) func(*Claim) error {
+	return func(c *Claim) error {
+		transition(c)
+		return nil
+	}
+}
+
+// Renew extends the lease and books its usage.
+func (q *Queue) Renew(ctx context.Context, l Lease) (Claim, error) { return q.Push(ctx, l, "") }
+
+// Push publishes head on the card's branch, atomically with its claim.
+func (q *Queue) Push(ctx context.Context, l Lease, head string) (Claim, error) {
+	return q.amend(ctx, l, head, func(*Claim) error { return nil })
+}
+
+// SetWaiting renews the lease, and shows other clones whether its holder waits for a person.
+func (q *Queue) SetWaiting(ctx context.Context, l Lease, waiting bool) (Claim, error) {
+	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.Waiting = waiting }))
+}
+
+// RecordVerdict records the review of the diff with this hash.
+func (q *Queue) RecordVerdict(ctx context.Context, l Lease, diff string, passed bool) (Claim, error) {
+	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.recordVerdict(diff, passed) }))
+}
+
+// RecordPull records the card's pull request.
+func (q *Queue) RecordPull(ctx context.Context, l Lease, number int) (Claim, error) {
+	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.openPull(number, now()) }))
+}
+
+// RecordSeenReviews records that the holder was given these requests for changes.
+func (q *Queue) RecordSeenReviews(ctx context.Context, l Lease, reviews []int64) (Claim, error) {
+	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.seeReviews(reviews) }))
+}
+
+// HandOff leaves a card's pull request to the lander.
+func (q *Queue) HandOff(ctx context.Context, l Lease, head string) (Claim, error) {
+	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.handOff(head, now()) }))
+}
+
+// Retry counts another attempt within one tenure, after a session died. It parks the card when none is left.
+func (q *Queue) Retry(ctx context.Context, l Lease, reason string) (Claim, error) {
+	seen, err := q.ClaimOf(ctx, l.Card)
+	if err != nil {
+		return seen, err
+	}
+	if seen.Attempts >= q.Config.Cards.MaxAttempts {
+		return q.Fail(ctx, l, reason)
+	}
+	at := now() // fixed, like the attempt, so that a repeated write counts once
+	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.retry(seen.Attempts, reason, at) }))
+}
+
+// Release gives a card back at no cost in attempts.
+func (q *Queue) Release(ctx context.Context, l Lease, why string) (Claim, error) {
+	return q.endTenure(ctx, l, func(c *Claim) { c.release(endReleased, why, now()) })
+}
+
+// Fail gives a card back after an attempt that counts. The next brief has the reason.
+func (q *Queue) Fail(ctx context.Context, l Lease, reason string) (Claim, error) {
+	return q.endTenure(ctx, l, func(c *Claim) { c.fail(endFailed, reason, q.Config.Cards, now()) })
+}
+
+// Park sets a card aside for a person.
+func (q *Queue) Park(ctx context.Context, l Lease, reason string) (Claim, error) {
+	return q.endTenure(ctx, l, func(c *Claim) { c.park(reason, now()) })
+}
+
+// endTenure pushes a slot's commits with the transition, so that any machine can carry on. Where they cannot be
+// pushed, they stay on the local branch.
+func (q *Queue) endTenure(ctx context.Context, l Lease, end func(*Claim)) (Claim, error) {
+	head, err := q.unpushed(ctx, l.Card)
+	if head != "" {
+		var c Claim
+		c, err = q.amend(ctx, l, head, infallible(end))
+		if err == nil || IsTransient(err) || errors.Is(err, ErrClaimLost) {
+			return c, err
+		}
+	}
+	logging.Dropped(err, "push the card's commits as its tenure ends", "card", l.Card)
+	return q.amend(ctx, l, "", infallible(end))
+}
+
+// unpushed returns the tip of a slot's branch if it holds work, or "".
+func (q *Queue) unpushed(ctx context.Context, card int) (string, error) {
+	c, err := q.ClaimOf(ctx, card)
+	if err != nil || c.Owner.Slot == 0 {
+		return "", err
+	}
+	tip, err := q.Repo.Resolve(ctx, "refs/heads/"+c.Branch)
+	if err != nil || tip == "" {
+		return "", err
+	}
+	base, err := q.BaseTip(ctx)
+	logging.Dropped(err, "read the base", "card", card)
+	if landed, err := q.Repo.Contains(ctx, base, tip); landed || err != nil {
+		return "", err
+	}
+	return tip, nil
+}

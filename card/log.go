@@ -1,0 +1,151 @@
+package card
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/text"
+)
+
+// Log returns a card's events in order: those in this clone's journal, and what its claim and the archive add.
+func (q *Queue) Log(ctx context.Context, number int) ([]journal.Event, error) {
+	e, err := q.Get(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	events, err := q.journalOf(number)
+	if err != nil {
+		return nil, err
+	}
+	return fillIn(events, e.Claim), nil
+}
+
+func (q *Queue) journalOf(card int) ([]journal.Event, error) {
+	events, err := journal.Read(q.State)
+	return slices.DeleteFunc(events, func(e journal.Event) bool { return e.Card != card }), err
+}
+
+// restoreLeases names the tenures whose lease an older slotkit dropped. A claim event has its tenure's exact start.
+func (c *Claim) restoreLeases(events []journal.Event) {
+	c.nameLastTenure()
+	for _, e := range events {
+		i := c.indexByStart(e.At)
+		if e.Kind == journal.Claim && i >= 0 && c.History[i].Lease == "" {
+			c.History[i].Lease = e.Lease
+		}
+	}
+}
+
+// fillIn adds to a card's journal the events that its claim shows and the journal lacks.
+func fillIn(events []journal.Event, c Claim) []journal.Event {
+	c.History = slices.Clone(c.History)
+	c.restoreLeases(events)
+	log := slices.Clone(events)
+	for i := range c.History {
+		own := slices.DeleteFunc(slices.Clone(events), func(e journal.Event) bool { return c.tenureIndex(e) != i })
+		log = append(log, c.completedTenure(i).missingEvents(own)...)
+	}
+	for _, e := range c.otherEvents() {
+		if !slices.ContainsFunc(log, func(have journal.Event) bool { return have.Kind == e.Kind && have.At.Equal(e.At) }) {
+			log = append(log, e)
+		}
+	}
+	// When a tenure ends in the instant at which the next begins, either event may be the one that was filled in.
+	slices.SortStableFunc(log, func(a, b journal.Event) int {
+		return cmp.Or(a.At.Compare(b.At), c.tenureIndex(a)-c.tenureIndex(b))
+	})
+	for i := range log {
+		log[i].Card = c.Card
+	}
+	return log
+}
+
+// tenureIndex returns the tenure that an event belongs to, or -1. When its lease names none, its time decides.
+func (c Claim) tenureIndex(e journal.Event) int {
+	if e.Lease == "" {
+		return -1
+	}
+	if i := slices.IndexFunc(c.History, func(t Tenure) bool { return t.Lease == e.Lease }); i >= 0 {
+		return i
+	}
+	for i, tenure := range slices.Backward(c.History) {
+		if tenure.Lease == "" && !e.At.Before(tenure.Started) {
+			return i
+		}
+	}
+	// The oldest tenure of a full history holds the cost of those that were trimmed.
+	if e.Kind == journal.Cost && len(c.History) >= maxHistory {
+		return 0
+	}
+	return -1
+}
+
+// missingEvents returns the tenure's events that are not among those that the journal has of it.
+func (t Tenure) missingEvents(journaled []journal.Event) (missing []journal.Event) {
+	lacks := func(kinds ...journal.Kind) bool {
+		return !slices.ContainsFunc(journaled, func(e journal.Event) bool { return slices.Contains(kinds, e.Kind) })
+	}
+	if lacks(journal.Claim) {
+		missing = append(missing, t.claimEvent())
+	}
+	if !t.HandedOff.IsZero() && lacks(journal.HandOff) {
+		missing = append(missing, t.handOffEvent())
+	}
+	var counted Usage
+	for _, e := range journaled {
+		counted.Cost += e.Cost
+	}
+	if rest := t.minus(counted).Cost; rest > 0 {
+		cost := t.event(journal.Cost, fmt.Sprintf("$%.2f, as booked for %s of work", rest, text.Span(t.Time())), t.workEnded())
+		cost.Cost = rest
+		missing = append(missing, cost)
+	}
+	ended := !t.Ended.IsZero() && t.Ending != endHandedOff
+	if ended && lacks(journal.Release, journal.Return, journal.Park, journal.Landing, journal.Close) {
+		missing = append(missing, t.endEvent(t.Outcome))
+	}
+	return missing
+}
+
+// workEnded is when the holder let go, or for an open tenure when it began.
+func (t Tenure) workEnded() time.Time {
+	if !t.HandedOff.IsZero() {
+		return t.HandedOff
+	}
+	return latest(t.Started, t.Ended)
+}
+
+// otherEvents returns what a claim shows outside its tenures: retries, the approval, and a park or an end with no holder.
+func (c Claim) otherEvents() (events []journal.Event) {
+	for _, note := range c.Notes {
+		if note.By == retryAuthor {
+			events = append(events, journal.Event{At: note.At, Kind: journal.Retry, Text: retryText(note)})
+		}
+	}
+	if c.Approval != nil {
+		events = append(events, journal.Event{At: c.Approval.At, Kind: journal.Plan, Text: approvalText(*c.Approval)})
+	}
+	last := Tenure{Ended: c.Since, PR: c.PR}
+	switch {
+	case c.State == Parked:
+		last.Ending = endParked
+	case c.State == Done && c.merged:
+		last.Ending = endMerged
+	case c.State == Done:
+		last.Ending = endClosed
+	default:
+		return events
+	}
+	return append(events, last.endEvent(outcomeParked+firstLine(c.Reason)))
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

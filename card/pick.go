@@ -1,0 +1,101 @@
+package card
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/slotkit/slotkit/forge"
+)
+
+// wish says for whom cards are picked.
+type wish struct {
+	who  Owner
+	skip []int
+	most int // stop after this many
+}
+
+// selection is the result of pick.
+type selection struct {
+	ready    []Entry       // the cards that can be claimed now, in order
+	next     time.Time     // when the first card that is backing off comes due; zero when none is
+	counts   map[State]int // of the entries that were looked at
+	question question      // the first whose answer could change the selection
+}
+
+// pick chooses the next cards from entries in queue order. It is the one decision behind ClaimNext, Look and Counts.
+func pick(entries []Entry, known facts, w wish, now time.Time) selection {
+	s := selection{counts: map[State]int{}}
+	for _, placed := range entries {
+		if len(s.ready) == w.most {
+			break
+		}
+		if slices.Contains(w.skip, placed.Number) {
+			continue
+		}
+		e, question := known.judge(placed)
+		if s.question.kind == noQuestion {
+			s.question = question
+		}
+		s.counts[e.State]++
+		switch due := e.Claim.NotBefore; {
+		case e.State != Ready:
+		case !now.Before(due) || e.Claim.For == w.who:
+			s.ready = append(s.ready, e)
+		case s.next.IsZero() || due.Before(s.next):
+			s.next = due
+		}
+	}
+	return s
+}
+
+// choose picks, and asks the forge only what the selection depends on.
+func (v *view) choose(ctx context.Context, w wish) (selection, error) {
+	for {
+		s := pick(v.entries, v.facts, w, now())
+		if s.question.kind == noQuestion {
+			return s, nil
+		}
+		if err := v.ask(ctx, s.question); err != nil {
+			return selection{}, err
+		}
+	}
+}
+
+// Outlook is what a waiting slot can expect.
+type Outlook struct {
+	Ready []int     // the first cards that it could claim now
+	Next  time.Time // when the first card that is backing off comes due; zero when none is
+	Holds bool      // a card is already claimed in its name
+}
+
+// Look finds up to most cards that who could claim, leaving out skip.
+func (q *Queue) Look(ctx context.Context, who Owner, skip []int, most int) (o Outlook, err error) {
+	err = q.poll(ctx, false, func(v *view) error {
+		o.Holds = slices.ContainsFunc(v.entries, func(e Entry) bool { return e.Claim.State == Working && e.Claim.Owner == who })
+		s, err := v.choose(ctx, wish{who, skip, most})
+		o.Next = s.next
+		for _, e := range s.ready {
+			o.Ready = append(o.Ready, e.Number)
+		}
+		return err
+	})
+	return o, err
+}
+
+// Counts returns how many open cards are in each state. It uses no network: on a hosted forge it counts those with
+// the ready label as of the slots' last poll, and known is false before the first.
+func (q *Queue) Counts(ctx context.Context) (counts map[State]int, known bool, err error) {
+	s := q.lastSurvey()
+	if q.Forge != nil && !q.Forge.Info().Remote {
+		s, err = q.survey(ctx, forge.Query{})
+	}
+	if s == nil || err != nil {
+		return nil, false, err
+	}
+	v, err := q.view(ctx, s, only())
+	if err != nil {
+		return nil, false, err
+	}
+	return pick(v.entries, v.facts, wish{who: q.Me, most: len(v.entries)}, now()).counts, true, nil
+}

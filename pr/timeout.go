@@ -1,0 +1,38 @@
+package pr
+
+import "time"
+
+// waitKind is what a handed-off pull request can wait for. The values are stored in landing.json.
+type waitKind string
+
+const (
+	forChecks waitKind = "checks"
+	forMerge  waitKind = "merge"
+	forPerson waitKind = "person"
+	forFix    waitKind = "held" // an error that someone must fix
+)
+
+// wait is one stretch of waiting. Each gets land.timeout anew, so a commit's checks and its merge have that long each.
+type wait struct {
+	kind   waitKind
+	commit string // whose checks or merge
+}
+
+// id is the wait as Item.Wait stores it.
+func (w wait) id() string {
+	if w.commit == "" {
+		return string(w.kind)
+	}
+	return string(w.kind) + " of " + w.commit
+}
+
+// startWait starts the clock, unless the item has been in this wait since its hand-off or later.
+func (i *Item) startWait(w wait, handedOff, now time.Time) {
+	if i.Wait != w.id() || i.Since.Before(handedOff) {
+		i.Wait = w.id()
+		i.Since = now
+	}
+}
+
+// timedOut reports whether the present wait has lasted longer than limit.
+func (i Item) timedOut(limit time.Duration, now time.Time) bool { return now.Sub(i.Since) > limit }
