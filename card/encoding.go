@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -25,7 +24,7 @@ func decodeClaim(card int, where, stored string, states ...State) Claim {
 	case damage != nil:
 		err = fmt.Errorf("%s is %w: %w", where, state.ErrDamaged, damage)
 	case !slices.Contains(states, c.State):
-		err = exit.Describe(state.ErrNewer, "%s has the state %q, which this slotkit does not know: upgrade it", where, firstLine(string(c.State)))
+		err = fmt.Errorf("%s was %w (it has the state %q): upgrade slotkit", where, state.ErrNewer, firstLine(string(c.State)))
 	}
 	if errors.Is(err, state.ErrDamaged) {
 		err = fmt.Errorf("%w; delete that ref (`git push origin :REF`, or `git update-ref -d REF` with no remote)", err)

@@ -61,7 +61,12 @@ func TestAWriteKeepsEveryKeyOfFormat1(t *testing.T) {
 }
 
 func TestAnUnreadableClaimIsRefusedUntouched(t *testing.T) {
-	for message, want := range map[string]error{`{"version":2,"attempts":"many"}`: state.ErrNewer, `{"version":1,"attempts":"many"}`: state.ErrDamaged, "not JSON": state.ErrDamaged} {
+	for message, want := range map[string]error{
+		`{"version":2,"attempts":"many"}`:  state.ErrNewer,
+		`{"version":1,"state":"sleeping"}`: state.ErrNewer,
+		`{"version":1,"attempts":"many"}`:  state.ErrDamaged,
+		"not JSON":                         state.ErrDamaged,
+	} {
 		t.Run(message, func(t *testing.T) {
 			c, ctx := storedInFormat1(t), t.Context()
 			c.storeClaim(4, message)
@@ -75,7 +80,7 @@ func TestAnUnreadableClaimIsRefusedUntouched(t *testing.T) {
 			refused(c.Revoke(ctx, 4, 0))
 			refused(c.Extend(ctx, 4, time.Minute, "why"))
 			refused(c.Own(c.get(4).Claim))
-			c.refusal(exit.NoClaim, want.Error())(c.Claim(ctx, 4, c.Me))
+			c.refusal(exit.NoClaim, "is blocked", "refs/slotkit/claims/4", want.Error())(c.Claim(ctx, 4, c.Me))
 			testrig.Equal(t, c.next(), 0)
 			testrig.Equal(t, c.repo.Git("for-each-ref"), before)
 			c.add("The others go on")

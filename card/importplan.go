@@ -96,7 +96,8 @@ func (p *importPlan) atOnce(ctx context.Context, to forge.Importer) error {
 	cards, at := make([]forge.Card, len(p.add)), now().Truncate(time.Second)
 	for i, in := range p.add {
 		c := p.renumbered(in)
-		cards[i] = forge.Card{Number: p.numbers[in.Number], Title: c.Title, Body: c.Body, Labels: c.Labels, Links: c.BlockedBy, Closed: in.State == Done, Created: at}
+		cards[i] = forge.Card{Number: p.numbers[in.Number], Title: c.Title, Body: c.Body, Labels: c.Labels,
+			Links: c.BlockedBy, Closed: in.State == Done, Created: at}
 	}
 	if len(cards) == 0 {
 		return nil

@@ -106,7 +106,8 @@ func (h *hider) link(at int, reference *ast.ReferenceLink, destination, title []
 		if offset < 0 {
 			return
 		}
-		if at += offset + len(part); i >= 2 {
+		at += offset + len(part)
+		if i >= 2 {
 			h.edits = append(h.edits, edit{at - len(part), at, ""})
 		}
 	}

@@ -49,7 +49,8 @@ func WithBlockers(body string, add, remove []int) string {
 		return blockedByPhrase(kept)
 	})
 	have := Card{Body: body}.Blockers()
-	if add = slices.DeleteFunc(slices.Clone(add), func(n int) bool { return slices.Contains(have, n) }); len(add) > 0 {
+	add = slices.DeleteFunc(slices.Clone(add), func(n int) bool { return slices.Contains(have, n) })
+	if len(add) > 0 {
 		body = strings.TrimLeft(strings.TrimRight(body, "\n")+"\n\n"+blockedByPhrase(add), "\n")
 	}
 	return body

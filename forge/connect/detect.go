@@ -95,12 +95,14 @@ func (h hosts) detect(cfg config.Forge, remote *url.URL) (Target, error) {
 		if site, ok = parseSite(cfg.URL); !ok {
 			return Target{}, exit.Usagef(`forge.url in slotkit.toml must be the forge's web address, like "https://git.example.com", with no credentials`)
 		}
-		if target.Kind, target.URL = Gitea, site.String(); cfg.Kind == GitHub || cfg.Kind == "" && h.isGitHub(site) {
+		target.Kind, target.URL = Gitea, site.String()
+		if cfg.Kind == GitHub || cfg.Kind == "" && h.isGitHub(site) {
 			target.Kind, target.URL = GitHub, githubSite(site, site.Scheme)
 		}
 	} else if site != nil {
 		target.Kind, target.URL = h.recognise(cfg.Kind, site)
-	} else if target.Kind = cfg.Kind; cfg.Kind == GitHub {
+	} else if cfg.Kind == GitHub {
+		target.Kind = GitHub
 		target.URL = "https://github.com"
 	} else {
 		return Target{}, exit.Usagef("no remote tells where Gitea is: set `url` under [forge] in slotkit.toml, or run `git remote add origin URL`")

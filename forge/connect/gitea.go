@@ -62,7 +62,8 @@ func giteaToken(site string) (string, error) {
 	if variable.URL != "" && variable.URL != site {
 		advice += " and GITEA_INSTANCE_URL=" + site
 	}
-	return "", exit.Errorf(exit.NoAuth, "%s for %s: make one at %[2]s/user/settings/applications and run `tea login add --url %[2]s --token TOKEN`, or set %s", problem, site, advice)
+	return "", exit.Errorf(exit.NoAuth, "%s for %s: make one at %[2]s/user/settings/applications "+
+		"and run `tea login add --url %[2]s --token TOKEN`, or set %s", problem, site, advice)
 }
 
 // variableLogin is the login in the environment. Without a URL, its token is for whichever Gitea the repository is on.
@@ -92,13 +93,14 @@ func teaLogins() ([]teaLogin, error) {
 			continue
 		}
 		if err != nil || yaml.Unmarshal(raw, &stored) != nil { // the parser's error can quote a token
-			return nil, exit.Usagef("cannot read tea's logins in %s: mend the file, or set `kind` under [forge] in slotkit.toml and, for Gitea, GITEA_TOKEN", path)
+			return nil, exit.Usagef("cannot read tea's logins in %s: fix the file, or set `kind` under [forge] in slotkit.toml and, for Gitea, GITEA_TOKEN", path)
 		}
 		break
 	}
 	logins := []teaLogin{variableLogin()}
 	for _, login := range stored.Logins {
-		if login.URL = siteName(login.URL); login.Default {
+		login.URL = siteName(login.URL)
+		if login.Default {
 			logins = slices.Insert(logins, 1, login)
 		} else {
 			logins = append(logins, login)

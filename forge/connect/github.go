@@ -60,9 +60,11 @@ func openGitHub(ctx context.Context, ws *workspace.Workspace, target Target) (fo
 // githubToken looks where gh does, but takes a variable only for the host that it is meant for. go-gh's own lookup
 // would send github.com's GH_TOKEN to any *.ghe.com, and one server's GH_ENTERPRISE_TOKEN to any other.
 func githubToken(ctx context.Context, host string) (string, error) {
-	variable, other, meantFor := "GH_TOKEN", "GITHUB_TOKEN", "github.com"
+	variable, other := "GH_TOKEN", "GITHUB_TOKEN"
+	meantFor := "github.com"
 	if auth.IsEnterprise(host) {
-		variable, other, meantFor = "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", host
+		variable, other = "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"
+		meantFor = host
 	}
 	if named := auth.NormalizeHostname(os.Getenv("GH_HOST")); named != "" && auth.IsEnterprise(named) == auth.IsEnterprise(host) {
 		meantFor = named

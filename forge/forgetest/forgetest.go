@@ -48,6 +48,7 @@ type Site interface {
 func Run(t *testing.T, fresh func(t *testing.T) Fixture) {
 	t.Helper()
 	tests := map[string]func(*suite){
+		"info states its facts":          (*suite).infoStatesItsFacts,
 		"cards are filed and listed":     (*suite).cardsAreFiled,
 		"cards are edited":               (*suite).cardsAreEdited,
 		"lists are complete":             (*suite).listsAreComplete,
@@ -81,6 +82,15 @@ func hosted(test func(*suite, forge.Hosted)) func(*suite) {
 type suite struct {
 	*testing.T
 	Fixture
+}
+
+// A forge that leaves HasChecks unset would land on the local gate and never wait for CI, so the facts are checked.
+func (s *suite) infoStatesItsFacts() {
+	_, hosted := s.Forge.(forge.Hosted)
+	info := s.Forge.Info()
+	if info.Remote != hosted || info.HasChecks != hosted || info.MakesMerges != hosted {
+		s.Fatalf("got %+v, want Remote, HasChecks and MakesMerges to be %t", info, hosted)
+	}
 }
 
 func (s *suite) notFound(err error) {

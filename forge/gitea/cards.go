@@ -85,7 +85,8 @@ func (f *Forge) AddCard(ctx context.Context, c forge.NewCard) (forge.Card, error
 		return forge.Card{}, err
 	}
 	// An older card may have the same text, so only a higher number than this can be the result of a lost reply.
-	newest, resp, err := f.api(ctx).ListRepoIssues(f.owner, f.repo, sdk.ListIssueOption{ListOptions: sdk.ListOptions{PageSize: 1}, State: sdk.StateAll, Type: sdk.IssueTypeIssue})
+	newest, resp, err := f.api(ctx).ListRepoIssues(f.owner, f.repo,
+		sdk.ListIssueOption{ListOptions: sdk.ListOptions{PageSize: 1}, State: sdk.StateAll, Type: sdk.IssueTypeIssue})
 	if err := f.check(resp, err); err != nil {
 		return forge.Card{}, err
 	}
@@ -101,7 +102,8 @@ func (f *Forge) AddCard(ctx context.Context, c forge.NewCard) (forge.Card, error
 		return forge.Card{}, err
 	}
 	if len(labels) > 0 && len(issue.Labels) == 0 {
-		return toCard(issue), fmt.Errorf("card #%d was filed, but Gitea dropped its labels, as it does for an account without write access: ask a maintainer to run `mage card ready %[1]d`", issue.Index)
+		return toCard(issue), fmt.Errorf("card #%d was filed, but Gitea dropped its labels, as it does for an account without write access: "+
+			"ask a maintainer to run `mage card ready %[1]d`", issue.Index)
 	}
 	return toCard(issue), nil
 }
@@ -168,7 +170,8 @@ func patch(issue *sdk.Issue, e forge.Edit) (change sdk.EditIssueOption, changed 
 		change.Body = &body
 	}
 	if e.Closed != nil && *e.Closed != (issue.State == sdk.StateClosed) {
-		if change.State = new(sdk.StateOpen); *e.Closed {
+		change.State = new(sdk.StateOpen)
+		if *e.Closed {
 			*change.State = sdk.StateClosed
 		}
 	}

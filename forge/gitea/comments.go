@@ -25,7 +25,8 @@ func (f *Forge) comments(ctx context.Context, number int) ([]*sdk.Comment, error
 	}.all(f)
 	if err != nil { // for a missing issue Gitea answers 500 here
 		_, resp, lookup := f.api(ctx).GetIssue(f.owner, f.repo, int64(number))
-		if lookup = f.checkItem("card or pull request", number, resp, lookup); errors.Is(lookup, forge.ErrNotFound) {
+		lookup = f.checkItem("card or pull request", number, resp, lookup)
+		if errors.Is(lookup, forge.ErrNotFound) {
 			return nil, lookup
 		}
 	}

@@ -132,7 +132,8 @@ func (f *Forge) check(resp *sdk.Response, err error) error {
 		return err
 	}
 	message := text.Fit(text.Line(err.Error()), 300)
-	login := fmt.Sprintf("make one with the scopes %s at %s/user/settings/applications and run `tea login add --url %[2]s --token TOKEN`, or set GITEA_TOKEN", scopes, f.site)
+	login := fmt.Sprintf("make one with the scopes %s at %s/user/settings/applications "+
+		"and run `tea login add --url %[2]s --token TOKEN`, or set GITEA_TOKEN", scopes, f.site)
 	switch status := resp.StatusCode; {
 	case status == http.StatusUnauthorized:
 		return exit.Errorf(exit.NoAuth, "%s does not accept the token: %s", f.site, login)
@@ -147,7 +148,7 @@ func (f *Forge) check(resp *sdk.Response, err error) error {
 	}
 }
 
-// checkItem is check for a request about one card or pull request.
+// checkItem checks the reply to a request about one card or pull request.
 func (f *Forge) checkItem(what string, number int, resp *sdk.Response, err error) error {
 	if err = f.check(resp, err); statusOf(err) == http.StatusNotFound {
 		return notFound(what, number)

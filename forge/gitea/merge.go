@@ -38,7 +38,8 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merge) error {
 	}
 	// The SDK drops Gitea's reason for a refusal.
 	_, err := transport.Once(ctx, f.transport, func() (done struct{}, err error) {
-		return done, f.check(f.raw(ctx, http.MethodPost, fmt.Sprintf("/pulls/%d/merge", m.Number), sdk.MergePullRequestOption{Style: sdk.MergeStyle(m.Method), HeadCommitId: m.Head}, nil))
+		option := sdk.MergePullRequestOption{Style: sdk.MergeStyle(m.Method), HeadCommitId: m.Head}
+		return done, f.check(f.raw(ctx, http.MethodPost, fmt.Sprintf("/pulls/%d/merge", m.Number), option, nil))
 	}, merged)
 	declined, ok := errors.AsType[*apiError](err)
 	if !ok {
@@ -53,8 +54,9 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merge) error {
 // refusal tells by Gitea's words whether waiting can help, since most refusals share the status 405.
 func refusal(e *apiError) *forge.Refusal {
 	said := strings.ToLower(e.message)
-	passing := slices.ContainsFunc([]string{"try again later", "status check", "behind the base", "out of date"}, func(words string) bool { return strings.Contains(said, words) })
+	transientWords := []string{"try again later", "status check", "behind the base", "out of date"}
+	transient := slices.ContainsFunc(transientWords, func(words string) bool { return strings.Contains(said, words) })
 	// A 409 is a conflict with a base that has moved, unless a hook on the server rejected the result.
 	conflict := e.status == http.StatusConflict && !strings.Contains(said, "pushrejected")
-	return &forge.Refusal{NeedsPerson: !passing && !conflict, Reason: e.message}
+	return &forge.Refusal{NeedsPerson: !transient && !conflict, Reason: e.message}
 }

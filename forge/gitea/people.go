@@ -104,7 +104,8 @@ func (f *Forge) writesBesideReaders(ctx context.Context, login string, writing [
 	}
 	if hidden {
 		return false, fmt.Errorf("%s has a team that cannot push, and Gitea does not show this account whether %s can: "+
-			"make this account an administrator of the repository and a member of the writers' teams, or list the user as trusted in slotkit.toml", f.Info().URL, login)
+			"make this account an administrator of the repository and a member of the writers' teams, or list the user as trusted in slotkit.toml",
+			f.Info().URL, login)
 	}
 	return false, nil
 }

@@ -26,7 +26,9 @@ func toPull(p *sdk.PullRequest) forge.Pull {
 	}
 	switch {
 	case p.HasMerged:
-		out.State, out.MergeCommit, out.MergedAt = forge.PullMerged, *cmp.Or(p.MergedCommitID, new("")), *cmp.Or(p.Merged, &time.Time{})
+		out.State = forge.PullMerged
+		out.MergeCommit = *cmp.Or(p.MergedCommitID, new(""))
+		out.MergedAt = *cmp.Or(p.Merged, &time.Time{})
 	case p.State == sdk.StateClosed:
 		out.State = forge.PullClosed
 	}
@@ -82,7 +84,8 @@ func (f *Forge) OpenPull(ctx context.Context, p forge.NewPull) (forge.Pull, erro
 		return forge.Pull{}, err
 	}
 	return transport.Once(ctx, f.transport, func() (forge.Pull, error) {
-		opened, resp, err := f.api(ctx).CreatePullRequest(f.owner, f.repo, sdk.CreatePullRequestOption{Head: p.Branch, Base: p.Base, Title: p.Title, Body: p.Body, Labels: labels})
+		opened, resp, err := f.api(ctx).CreatePullRequest(f.owner, f.repo,
+			sdk.CreatePullRequestOption{Head: p.Branch, Base: p.Base, Title: p.Title, Body: p.Body, Labels: labels})
 		switch err = f.check(resp, err); {
 		case err == nil:
 			return toPull(opened), nil

@@ -161,7 +161,7 @@ func (r *rig) site(login, method, path string, in any) (out created) {
 	return out
 }
 
-// do is site for a path in the repository.
+// do makes a request for a path in the repository.
 func (r *rig) do(login, method, path string, in any) created {
 	r.t.Helper()
 	return r.site(login, method, "/repos/"+r.repo.Owner+"/"+r.repo.Name+path, in)

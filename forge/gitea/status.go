@@ -55,7 +55,8 @@ func (f *Forge) checks(ctx context.Context, commit string) (checks []forge.Check
 	}
 	statuses, err := list[*sdk.Status, int64]{
 		page: func(page sdk.ListOptions) (statuses []*sdk.Status, resp *sdk.Response, err error) {
-			resp, err = f.raw(ctx, http.MethodGet, fmt.Sprintf("/statuses/%s?sort=leastindex&page=%d&limit=%d", url.PathEscape(commit), page.Page, page.PageSize), nil, &statuses)
+			path := fmt.Sprintf("/statuses/%s?sort=leastindex&page=%d&limit=%d", url.PathEscape(commit), page.Page, page.PageSize)
+			resp, err = f.raw(ctx, http.MethodGet, path, nil, &statuses)
 			return statuses, resp, err
 		},
 		key: func(s *sdk.Status) int64 { return s.ID },
@@ -122,7 +123,11 @@ func (f *Forge) reviews(ctx context.Context, number int) (out []forge.Review, ap
 	slices.SortFunc(reviews, func(a, b *sdk.PullReview) int {
 		return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.ID, b.ID))
 	})
-	verdicts := map[sdk.ReviewStateType]forge.Verdict{sdk.ReviewStateApproved: forge.Approved, sdk.ReviewStateRequestChanges: forge.ChangesRequested, sdk.ReviewStateComment: forge.Commented}
+	verdicts := map[sdk.ReviewStateType]forge.Verdict{
+		sdk.ReviewStateApproved:       forge.Approved,
+		sdk.ReviewStateRequestChanges: forge.ChangesRequested,
+		sdk.ReviewStateComment:        forge.Commented,
+	}
 	for _, r := range reviews {
 		if verdict, submitted := verdicts[r.State]; submitted && !r.Dismissed {
 			out = append(out, forge.Review{ID: r.ID, Author: author(r.Reviewer, ""), Verdict: verdict, Body: r.Body})

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -30,19 +31,33 @@ func cached[T any](c cache, address string) (T, func(T)) {
 		return known, func(T) {}
 	}
 	known, err := file.Read()
+	logging.Dropped(err, "read GitHub's cache")
 	if err == nil {
-		_ = os.Chtimes(file.Path, time.Time{}, time.Now())
+		dropUnlessMissing(os.Chtimes(file.Path, time.Time{}, time.Now()), "mark an entry of GitHub's cache as used")
 	}
 	return known, func(value T) {
-		if !errors.Is(err, state.ErrNewer) && file.Write(value) == nil {
-			c.prune()
+		if errors.Is(err, state.ErrNewer) {
+			return
 		}
+		if err := file.Write(value); err != nil {
+			logging.Dropped(err, "write GitHub's cache")
+			return
+		}
+		c.prune()
+	}
+}
+
+// dropUnlessMissing logs an error, except for an entry that was never written or that another process has pruned.
+func dropUnlessMissing(err error, action string) {
+	if !errors.Is(err, fs.ErrNotExist) {
+		logging.Dropped(err, action)
 	}
 }
 
 // prune removes the entries that were used longest ago.
 func (c cache) prune() {
-	entries, _ := os.ReadDir(string(c.dir))
+	entries, err := os.ReadDir(string(c.dir))
+	dropUnlessMissing(err, "list GitHub's cache")
 	var files []fs.FileInfo
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
@@ -52,8 +67,9 @@ func (c cache) prune() {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var size int64
 	for i, file := range files {
-		if size += file.Size(); i >= cacheFiles || size > cacheBytes {
-			_ = os.Remove(c.dir.Path(file.Name()))
+		size += file.Size()
+		if i >= cacheFiles || size > cacheBytes {
+			dropUnlessMissing(os.Remove(c.dir.Path(file.Name())), "prune GitHub's cache")
 		}
 	}
 }

@@ -148,7 +148,8 @@ func (f *Forge) AddCard(ctx context.Context, c forge.NewCard) (forge.Card, error
 		return forge.Card{}, err
 	}
 	if len(c.Labels) > 0 && len(made.Labels) == 0 {
-		return made.card(), fmt.Errorf("GitHub filed #%d but dropped its labels, as it does without write access: ask a maintainer to run `mage card ready %[1]d`", made.Number)
+		return made.card(), fmt.Errorf("GitHub filed #%d but dropped its labels, as it does without write access: "+
+			"ask a maintainer to run `mage card ready %[1]d`", made.Number)
 	}
 	return made.card(), nil
 }
@@ -217,7 +218,8 @@ func changeFor(i issue, e forge.Edit) issueChange {
 		change.Body = &edited
 	}
 	if e.Closed != nil {
-		if change.State = "open"; *e.Closed {
+		change.State = "open"
+		if *e.Closed {
 			change.State = "closed"
 		}
 	}

@@ -72,7 +72,8 @@ func (f *Forge) reports(ctx context.Context, commit, after string) (connection[r
 }
 
 func (r report) check() forge.Check {
-	check := forge.Check{Name: r.Name, State: forge.CheckFailed, ID: r.DatabaseID, Summary: cmp.Or(r.Description, r.Title), URL: cmp.Or(r.TargetURL, r.DetailsURL)}
+	check := forge.Check{Name: r.Name, State: forge.CheckFailed, ID: r.DatabaseID,
+		Summary: cmp.Or(r.Description, r.Title), URL: cmp.Or(r.TargetURL, r.DetailsURL)}
 	switch result := cmp.Or(r.State, r.Conclusion); result {
 	case "", "PENDING", "EXPECTED":
 		check.State = forge.CheckPending
@@ -135,7 +136,8 @@ func (f *Forge) CheckLog(ctx context.Context, c forge.Check) (string, error) {
 	if c.ID == 0 {
 		return "", nil
 	}
-	resp, err := f.send(transport.KeepEnd(ctx, logWindow), http.MethodGet, fmt.Sprintf("%s/actions/jobs/%d/logs", f.repoURL, c.ID), "", nil) //nolint:bodyclose // see send
+	address := fmt.Sprintf("%s/actions/jobs/%d/logs", f.repoURL, c.ID)
+	resp, err := f.send(transport.KeepEnd(ctx, logWindow), http.MethodGet, address, "", nil) //nolint:bodyclose // see send
 	if err == nil {
 		log, err := io.ReadAll(resp.Body)
 		return endOf(failure(string(log))), err
@@ -167,7 +169,8 @@ func failure(log string) string {
 }
 
 func endOf(log string) string {
-	if log = strings.TrimRight(text.LF(log), "\n"); len(log) > logEnd {
+	log = strings.TrimRight(text.LF(log), "\n")
+	if len(log) > logEnd {
 		log = log[len(log)-logEnd:]
 		log = log[strings.IndexByte(log, '\n')+1:]
 	}

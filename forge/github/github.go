@@ -55,9 +55,11 @@ func New(opts Options) (*Forge, error) {
 	if err != nil || opts.Token == "" {
 		return nil, exit.Usagef("GitHub needs a web address and a token")
 	}
-	root, rest, graph := url.URL{Scheme: site.Scheme, Host: "api." + site.Host}, "", "/graphql"
+	root := url.URL{Scheme: site.Scheme, Host: "api." + site.Host}
+	rest, graph := "", "/graphql"
 	if auth.IsEnterprise(site.Host) {
-		root.Host, rest, graph = site.Host, "/api/v3", "/api/graphql"
+		root.Host = site.Host
+		rest, graph = "/api/v3", "/api/graphql"
 	}
 	root.Host = cmp.Or(opts.APIHost, root.Host)
 	f := &Forge{opts: opts, host: site.Host, cache: cache{opts.Cache},

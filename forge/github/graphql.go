@@ -44,7 +44,8 @@ const more = `pageInfo { hasNextPage endCursor }`
 // drain returns the nodes of a connection's page and of all that follow it.
 func drain[T any](page connection[T], next func(after string) (connection[T], error)) (nodes []T, err error) {
 	for range maxPages {
-		if nodes = append(nodes, page.Nodes...); !page.PageInfo.HasNextPage {
+		nodes = append(nodes, page.Nodes...)
+		if !page.PageInfo.HasNextPage {
 			return nodes, nil
 		}
 		if page, err = next(page.PageInfo.EndCursor); err != nil {

@@ -54,7 +54,8 @@ func notFound(number int) error { return fmt.Errorf("#%d: %w", number, forge.Err
 
 // invisible explains a 404 for the repository itself, which is also how GitHub denies access.
 func (f *Forge) invisible() error {
-	return exit.Errorf(exit.NoAuth, "%s does not exist, or the token has no access to it: check `git remote -v` and `gh auth status --hostname %s`", f.Info().URL, f.host)
+	return exit.Errorf(exit.NoAuth, "%s does not exist, or the token has no access to it: "+
+		"check `git remote -v` and `gh auth status --hostname %s`", f.Info().URL, f.host)
 }
 
 // send makes a request. It does without go-gh's RESTClient, which can send no ETag and takes a 304 for an error. The
@@ -84,7 +85,8 @@ func (f *Forge) send(ctx context.Context, method, address, etag string, body any
 		refusal.message = text.Line(said.Message)
 	}
 	if resp.StatusCode == http.StatusUnauthorized {
-		return nil, exit.Errorf(exit.NoAuth, "%s does not accept the token (%s): run `gh auth login --hostname %[1]s`, or correct the variable that holds it", f.host, refusal.message)
+		return nil, exit.Errorf(exit.NoAuth, "%s does not accept the token (%s): "+
+			"run `gh auth login --hostname %[1]s`, or correct the variable that holds it", f.host, refusal.message)
 	}
 	if needs := resp.Header.Get("X-Accepted-GitHub-Permissions"); needs != "" && resp.StatusCode == http.StatusForbidden {
 		refusal.message += "; give the token the permission " + text.Line(needs)
@@ -168,7 +170,8 @@ func each[T any](ctx context.Context, f *Forge, path, query string) iter.Seq2[T,
 					return
 				}
 			}
-			if next = got.Next; next == "" {
+			next = got.Next
+			if next == "" {
 				return
 			}
 		}

@@ -38,7 +38,9 @@ func newCard(c forge.Card) card {
 }
 
 func (c *card) apply(e forge.Edit) {
-	c.Title, c.Body, c.Closed = *cmp.Or(e.Title, &c.Title), *cmp.Or(e.Body, &c.Body), *cmp.Or(e.Closed, &c.Closed)
+	c.Title = *cmp.Or(e.Title, &c.Title)
+	c.Body = *cmp.Or(e.Body, &c.Body)
+	c.Closed = *cmp.Or(e.Closed, &c.Closed)
 	c.Labels = slices.DeleteFunc(c.Labels, forge.Card{Labels: e.RemoveLabels}.HasLabel)
 	for _, label := range e.AddLabels {
 		if !c.public().HasLabel(label) {

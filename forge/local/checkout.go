@@ -58,9 +58,11 @@ func fastForward(ctx context.Context, checkout *git.Repo, base, commit string) e
 		return git.ErrStale
 	}
 	// The flags overrule the user's merge settings. Cancelling could leave the files half written.
-	_, err := checkout.Internal().Run(context.WithoutCancel(ctx), "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-verify-signatures", commit)
+	_, err := checkout.Internal().Run(context.WithoutCancel(ctx), "merge", "--quiet", "--ff-only",
+		"--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-verify-signatures", commit)
 	if failure, ok := errors.AsType[*git.Error](err); ok {
-		return refusef("%s is checked out in %s and cannot be fast-forwarded there; clear what git names, or switch to another branch: %s", base, checkout.Root, text.Line(failure.Error()))
+		return refusef("%s is checked out in %s and cannot be fast-forwarded there; clear what git names, or switch to another branch: %s",
+			base, checkout.Root, text.Line(failure.Error()))
 	}
 	return err
 }

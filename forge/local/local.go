@@ -56,7 +56,8 @@ func (f *Forge) write(ctx context.Context, change func(*store) (string, error), 
 
 func checkBody(what, body string) error {
 	if length := utf8.RuneCountInString(body); length > maxBody {
-		return exit.Usagef("the body of %s has %d characters, and the limit is %d: shorten it, or put the details in a file of the repository", what, length, maxBody)
+		return exit.Usagef("the body of %s has %d characters, and the limit is %d: shorten it, or put the details in a file of the repository",
+			what, length, maxBody)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -34,7 +35,9 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merge) error {
 		if err := f.checkMerge(ctx, p, m); err != nil {
 			return err
 		}
-		if tree, _ := f.shared.Repo.Resolve(ctx, m.Onto+"^{tree}"); tree == m.Tree { // a person has merged it by hand
+		tree, err := f.shared.Repo.Resolve(ctx, m.Onto+"^{tree}")
+		logging.Dropped(err, "read the base's tree")
+		if tree == m.Tree { // a person has merged it by hand
 			s.markMerged(p, merge{m.Onto, m.Head, time.Now().UTC()})
 			return s.publish(ctx, mergedMessage(p))
 		}
@@ -64,7 +67,8 @@ func (f *Forge) syncPull(ctx context.Context, number int) error {
 
 func (f *Forge) checkMerge(ctx context.Context, p *pull, m forge.Merge) error {
 	if m.Method != "squash" && m.Method != "merge" {
-		return &forge.Refusal{NeedsPerson: true, Reason: fmt.Sprintf("the local forge cannot merge by %q: set the merge method in slotkit.toml to \"squash\" or \"merge\"", m.Method)}
+		return &forge.Refusal{NeedsPerson: true, Reason: fmt.Sprintf("the local forge cannot merge by %q: "+
+			"set the merge method in slotkit.toml to \"squash\" or \"merge\"", m.Method)}
 	}
 	if m.Head == "" || m.Onto == "" || m.Tree == "" {
 		return errors.New("a merge on the local forge needs the head, the base's commit and the tree that were checked")

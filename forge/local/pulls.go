@@ -82,7 +82,10 @@ func (s *store) openPull(ctx context.Context, branch string) (*pull, error) {
 func (f *Forge) public(ctx context.Context, p *pull) (out forge.Pull, err error) {
 	out = forge.Pull{Number: p.Number, Title: p.Title, Body: p.Body, Labels: p.Labels, Branch: p.Branch, Base: p.Base, State: forge.PullOpen}
 	if m := p.Merged; m != nil {
-		out.State, out.Head, out.MergeCommit, out.MergedAt = forge.PullMerged, m.Head, m.Commit, m.At
+		out.State = forge.PullMerged
+		out.Head = m.Head
+		out.MergeCommit = m.Commit
+		out.MergedAt = m.At
 	} else {
 		out.Head, err = f.shared.Tip(ctx, p.Branch)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -36,7 +37,8 @@ func spanOf(ctx context.Context, repo *git.Repo, tip, since, until string) (s sp
 		}
 		before = end + "^"
 	}
-	if s.since = since; since == "" {
+	s.since = since
+	if since == "" {
 		s.since, _ = repo.Run(ctx, "describe", "--tags", "--abbrev=0", before) // it fails when there is no tag
 	}
 	// Git marks a commit whose parents a shallow clone lacks as grafted.
@@ -46,7 +48,9 @@ func spanOf(ctx context.Context, repo *git.Repo, tip, since, until string) (s sp
 		if err != nil {
 			return s, err
 		}
-		if backwards, _ := repo.Contains(ctx, start, end); backwards && start != end && until != "" {
+		backwards, err := repo.Contains(ctx, start, end)
+		logging.Dropped(err, "compare --since with --until")
+		if backwards && start != end && until != "" {
 			return s, exit.Usagef("%s comes after %s: swap --since and --until", s.since, until)
 		}
 		args = append(args, "^"+start)
@@ -73,16 +77,20 @@ func resolve(ctx context.Context, repo *git.Repo, flag, name string) (string, er
 	if err != nil || commit != "" && !strings.HasPrefix(commit, "^") {
 		return commit, err
 	}
-	tags, _ := repo.Run(ctx, "tag", "--list")
-	return "", exit.Usagef("%s names %q, which is no tag or commit here%s: `git fetch --tags` brings the remote's", flag, name, text.DidYouMean(name, strings.Fields(tags)))
+	tags, err := repo.Run(ctx, "tag", "--list")
+	logging.Dropped(err, "list the tags")
+	return "", exit.Usagef("%s names %q, which is no tag or commit here%s: `git fetch --tags` brings the remote's",
+		flag, name, text.DidYouMean(name, strings.Fields(tags)))
 }
 
 // dateOf returns the day on which a tag was made, or else its commit.
 func dateOf(ctx context.Context, repo *git.Repo, name, commit string) (string, error) {
-	if day, _ := repo.Run(ctx, "for-each-ref", "--count=1", "--format=%(creatordate:short)", "refs/tags/"+name); day != "" {
+	day, err := repo.Run(ctx, "for-each-ref", "--count=1", "--format=%(creatordate:short)", "refs/tags/"+name)
+	logging.Dropped(err, "read a tag's date", "tag", name)
+	if day != "" {
 		return day, nil
 	}
-	day, err := repo.Run(ctx, "log", "-1", "--format=%cs", commit, "--")
+	day, err = repo.Run(ctx, "log", "-1", "--format=%cs", commit, "--")
 	if err != nil {
 		return "", fmt.Errorf("read the date of %s: %w", name, err)
 	}

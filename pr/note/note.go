@@ -62,13 +62,16 @@ const decoration = `[\s*_~>"'.!()` + "`" + `-]*`
 var (
 	// A reason may follow the plainest spellings, where it cannot be the rest of a sentence.
 	none = sync.OnceValue(func() *regexp.Regexp {
-		const plain = `none|n/a|n\.a\.?|not (?:applicable|needed|required)|no (?:change ?log(?: entry)?|release[ -]notes?|(?:user[ -](?:facing|visible) )?changes?)(?: needed| required)?|none (?:needed|required)`
+		const plain = `none|n/a|n\.a\.?|not (?:applicable|needed|required)|` +
+			`no (?:change ?log(?: entry)?|release[ -]notes?|(?:user[ -](?:facing|visible) )?changes?)(?: needed| required)?|none (?:needed|required)`
 		const reason = `[*_]*(?: *\([^()\n]*\)| *[:;–—] .*|\. .*| +--? .*|, (?:just|only|internal|this|it)\b.*|, .* only)?`
-		return regexp.MustCompile(`(?i)^` + decoration + `(?:(?:` + plain + `)` + reason + `|no|na|nil|nothing|skip|(?:no|skip)-changelog|release-note-none)` + decoration + `$`)
+		return regexp.MustCompile(`(?i)^` + decoration + `(?:(?:` + plain + `)` + reason +
+			`|no|na|nil|nothing|skip|(?:no|skip)-changelog|release-note-none)` + decoration + `$`)
 	})
 	placeholder = sync.OnceValue(func() *regexp.Regexp {
 		const words = `(?:todo|tbd|fixme)(?: *[:–—] .*| +- .*)?|wip|xxx+|placeholder|<[^<>]*>|<!--.*-->|\[[^\[\]]*\]|\{\{.*\}\}`
-		const prompts = `(?:your|(?:add|write|insert|enter|put) (?:your|a|the)) (?:release[ -]|change ?log )?(?:notes?|entry)(?: goes)? here|describe (?:the|your) (?:user-facing )?changes?\b.*`
+		const prompts = `(?:your|(?:add|write|insert|enter|put) (?:your|a|the)) (?:release[ -]|change ?log )?(?:notes?|entry)(?: goes)? here|` +
+			`describe (?:the|your) (?:user-facing )?changes?\b.*`
 		return regexp.MustCompile(`(?i)^` + decoration + `(?:` + words + `|` + prompts + `)` + decoration + `$`)
 	})
 )

@@ -124,12 +124,14 @@ var (
 	rule   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}(?:[-*_] *){3,}$`) })
 	footer = sync.OnceValue(func() *regexp.Regexp {
 		const made = `(?:generated|made|created) (?:with|by|using) `
-		return regexp.MustCompile(`(?i)^(?:[\s*_>]|<\w+>)*(?:(?:🤖|:robot:)[\s*_]*` + made + `|` + made + `(?:\[|claude|cursor|codex|(?:github )?copilot)|https://claude\.ai/code/\S+$)|^Generated with \S+(?: \S+){0,2}$`)
+		return regexp.MustCompile(`(?i)^(?:[\s*_>]|<\w+>)*(?:(?:🤖|:robot:)[\s*_]*` + made + `|` + made +
+			`(?:\[|claude|cursor|codex|(?:github )?copilot)|https://claude\.ai/code/\S+$)|^Generated with \S+(?: \S+){0,2}$`)
 	})
 	// Only known keys are trailers: "Fixed: a crash" is a note.
 	trailer = sync.OnceValue(func() *regexp.Regexp {
 		const refs = `(?:[\s,]+(?:and )?(?:(?:[\w.-]+/[\w.-]+)?#\d+|https?://\S+))+\.?`
-		return regexp.MustCompile(`(?i)^(?:(?:[a-z]+(?:-[a-z]+)*-by|change-id|claude-session|cc): .*|(?:(?:` + markdown.Keywords + `|refs?|part of|related(?: to)?):?` + refs + `[\s,]*)+|</details>)\s*$`)
+		return regexp.MustCompile(`(?i)^(?:(?:[a-z]+(?:-[a-z]+)*-by|change-id|claude-session|cc): .*|` +
+			`(?:(?:` + markdown.Keywords + `|refs?|part of|related(?: to)?):?` + refs + `[\s,]*)+|</details>)\s*$`)
 	})
 )
 

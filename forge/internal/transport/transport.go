@@ -66,7 +66,8 @@ func (t *Transport) Client() *http.Client {
 func CheckRedirect(req *http.Request, via []*http.Request) error {
 	switch {
 	case req.Method != via[0].Method:
-		return fmt.Errorf("the repository has moved to %s%s: correct it with `git remote set-url`, or under [forge] in slotkit.toml", req.URL.Host, req.URL.EscapedPath())
+		return fmt.Errorf("the repository has moved to %s%s: correct it with `git remote set-url`, or under [forge] in slotkit.toml",
+			req.URL.Host, req.URL.EscapedPath())
 	case len(via) >= maxRedirects:
 		return errors.New("too many redirects")
 	}
@@ -107,7 +108,8 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			}
 			err = fmt.Errorf("HTTP %d%s", resp.StatusCode, explanation(reply))
 			sent = !limited // a limiter turns a request away before it does anything
-			if waited += asked; waited > maxWait && (repeatable || !sent) {
+			waited += asked
+			if waited > maxWait && (repeatable || !sent) {
 				resume := time.Now().Add(asked)
 				t.resume.Store(&resume)
 				return nil, t.limited(resume)
