@@ -41,33 +41,37 @@ func (c *Claim) restoreLeases(events []journal.Event) {
 }
 
 // fillIn adds to a card's journal the events that its claim shows and the journal lacks.
-func fillIn(events []journal.Event, c Claim) []journal.Event {
+func fillIn(events []journal.Event, c Claim) (log []journal.Event) {
 	c.History = slices.Clone(c.History)
 	c.restoreLeases(events)
-	log := slices.Clone(events)
-	for i := range c.History {
-		own := slices.DeleteFunc(slices.Clone(events), func(e journal.Event) bool { return c.tenureIndex(e) != i })
-		log = append(log, c.completedTenure(i).missingEvents(own)...)
+	byTenure := map[int][]journal.Event{}
+	for _, e := range events {
+		i := c.tenureIndex(e)
+		byTenure[i] = append(byTenure[i], e)
 	}
+	// Collected tenure by tenure, so that a takeover, which ends one and begins the next at one time, stays in order.
+	for i := range c.History {
+		log = slices.Concat(log, byTenure[i], c.completedTenure(i).missingEvents(byTenure[i]))
+	}
+	log = append(log, byTenure[noTenure]...)
 	for _, e := range c.otherEvents() {
 		if !slices.ContainsFunc(log, func(have journal.Event) bool { return have.Kind == e.Kind && have.At.Equal(e.At) }) {
 			log = append(log, e)
 		}
 	}
-	// When a tenure ends in the instant at which the next begins, either event may be the one that was filled in.
-	slices.SortStableFunc(log, func(a, b journal.Event) int {
-		return cmp.Or(a.At.Compare(b.At), c.tenureIndex(a)-c.tenureIndex(b))
-	})
+	slices.SortStableFunc(log, func(a, b journal.Event) int { return a.At.Compare(b.At) })
 	for i := range log {
 		log[i].Card = c.Card
 	}
 	return log
 }
 
-// tenureIndex returns the tenure that an event belongs to, or -1. When its lease names none, its time decides.
+const noTenure = -1
+
+// tenureIndex returns the tenure that an event belongs to, or noTenure. When its lease names none, its time decides.
 func (c Claim) tenureIndex(e journal.Event) int {
 	if e.Lease == "" {
-		return -1
+		return noTenure
 	}
 	if i := slices.IndexFunc(c.History, func(t Tenure) bool { return t.Lease == e.Lease }); i >= 0 {
 		return i
@@ -81,7 +85,7 @@ func (c Claim) tenureIndex(e journal.Event) int {
 	if e.Kind == journal.Cost && len(c.History) >= maxHistory {
 		return 0
 	}
-	return -1
+	return noTenure
 }
 
 // missingEvents returns the tenure's events that are not among those that the journal has of it.
@@ -116,14 +120,14 @@ func (t Tenure) workEnded() time.Time {
 	if !t.HandedOff.IsZero() {
 		return t.HandedOff
 	}
-	return latest(t.Started, t.Ended)
+	return cmp.Or(t.Ended, t.Started)
 }
 
 // otherEvents returns what a claim shows outside its tenures: retries, the approval, and a park or an end with no holder.
 func (c Claim) otherEvents() (events []journal.Event) {
 	for _, note := range c.Notes {
 		if note.By == retryAuthor {
-			events = append(events, journal.Event{At: note.At, Kind: journal.Retry, Text: retryText(note)})
+			events = append(events, journal.Event{At: note.At, Kind: journal.Retry, Text: retryText(note), Slot: c.slotAt(note.At)})
 		}
 	}
 	if c.Approval != nil {
@@ -131,6 +135,8 @@ func (c Claim) otherEvents() (events []journal.Event) {
 	}
 	last := Tenure{Ended: c.Since, PR: c.PR}
 	switch {
+	case c.Since.IsZero():
+		return events
 	case c.State == Parked:
 		last.Ending = endParked
 	case c.State == Done && c.merged:
@@ -143,9 +149,12 @@ func (c Claim) otherEvents() (events []journal.Event) {
 	return append(events, last.endEvent(outcomeParked+firstLine(c.Reason)))
 }
 
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
+// slotAt returns the slot of the latest tenure to have started by then, or 0.
+func (c Claim) slotAt(at time.Time) int {
+	for _, tenure := range slices.Backward(c.History) {
+		if !tenure.Started.After(at) {
+			return tenure.Slot
+		}
 	}
-	return b
+	return 0
 }

@@ -63,7 +63,7 @@ func TestEachCloneSeesEveryTenureOnce(t *testing.T) {
 
 	b.forgetNewFields(1)
 	testrig.Equal(t, kinds(a.log(1)), "claim plan retry cost=1.5 pr hand-off release park")
-	testrig.Equal(t, kinds(b.log(1)), "claim plan retry return park cost=1.5")
+	testrig.Equal(t, kinds(b.log(1)), "claim plan retry return cost=1.5 park")
 }
 
 func TestOnlyAWriteThatStandsLeavesAnEvent(t *testing.T) {
@@ -92,7 +92,8 @@ func TestACardThatWasNeverClaimedHasEventsToo(t *testing.T) {
 }
 
 func TestTheLogOfFormat1ComesFromTheArchive(t *testing.T) {
-	testrig.Equal(t, lines(storedInFormat1(t).log(1)), []string{})
+	testrig.Equal(t, lines(storedInFormat1(t).log(1)), []string{
+		"claim: claimed by slot 1 on laptop", "cost: $0.25, as booked for 1m of work", "landing: merged pull request #6"})
 }
 
 func TestFillInAddsOnlyTheCostThatTheJournalLacks(t *testing.T) {

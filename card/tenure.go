@@ -1,6 +1,7 @@
 package card
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -114,7 +115,7 @@ func (c Claim) completedTenure(i int) Tenure {
 	if i+1 < len(c.History) {
 		t.Ended = c.History[i+1].Started.Add(-time.Nanosecond)
 	} else {
-		t.Ended = latest(t.Started, c.Since)
+		t.Ended = cmp.Or(c.Since, t.Started)
 		t.PR = c.PR
 	}
 	switch ending := Ending(t.Outcome); {

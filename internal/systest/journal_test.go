@@ -3,6 +3,7 @@ package systest
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,6 @@ import (
 
 type logged struct {
 	Kind, Text string
-	Slot       int
 	Cost       float64 `json:"cost_usd"`
 }
 
@@ -39,8 +39,12 @@ func TestCardLogExplainsACrashAConflictAndTheLanding(t *testing.T) {
 	rival := p.Clone("rival")
 	rival.Commit("Thatch the roof", "roof.txt", "thatch")
 	p.Add("Fix the roof", "once run echo slate > roof.txt", "once crash", "once cost 0.5", "skip wait",
-		fmt.Sprintf("once run git -C '%s' push -q origin main", rival.Root))
-	p.Drain()
+		fmt.Sprintf("once run until [ -e '%s' ]; do sleep 0.1; done", rival.Path("pushed")))
+	slot := p.Start("slotkit", "slot", "--drain")
+	slot.WaitFor("(resume)")
+	rival.Git("push", "-q")
+	testrig.Must(t, os.WriteFile(rival.Path("pushed"), nil, 0o600))
+	testrig.Equal(t, slot.Wait(), 0)
 
 	const shared = "claim retry hand-off return release park landing close"
 	want := regexp.MustCompile(`^claim: claimed by slot 1 on .*, attempt 1
@@ -56,7 +60,6 @@ $`)
 			t.Errorf("from %s, the card cost $%.2f and its log is:\n%s", name, cost, clone.Slotkit("card", "log", "1"))
 		}
 	}
-	t.Log("\n" + p.Slotkit("card", "log", "1"))
 }
 
 func TestTheLandersGateResultIsLogged(t *testing.T) {
