@@ -46,8 +46,10 @@ func TestTheBriefOfACardThatCameBack(t *testing.T) {
 	seen, _ := c.handOff(1)
 	c.ok(c.Return(t.Context(), seen, "lint is \x1b[31mred", nil))
 	brief := c.brief(Situation{Headless: true, Worktree: []string{"Two files were restored."}})
-	testrig.Contains(t, brief, "# Card #1: Add login\n", "Base: `origin/main`. Attempt 2 of 3", "Plan: not needed", "Pull request #2 is open", "Cost limit: $5.00",
-		"No person is watching", "- Two files were restored.\n", "## Why the card came back\n\nlint is", "Use a form.\n", "## Comment by writer\n\nAnd a captcha.\n")
+	testrig.Contains(t, brief, "# Card #1: Add login\n", "Base: `origin/main`. Attempt 2 of 3", "Plan: not needed",
+		"Pull request #2 is open", "Cost limit: $5.00",
+		"No person is watching", "- Two files were restored.\n", "## Why the card came back\n\nlint is", "Use a form.\n",
+		"## Comment by writer\n\nAnd a captcha.\n")
 	testrig.Lacks(t, brief, "SECRET", "**Working**", "\x1b")
 }
 
@@ -71,14 +73,16 @@ func TestVisibleLeavesOutWhatAReaderDidNotSee(t *testing.T) {
 	} {
 		testrig.Equal(t, Visible(markdown), want)
 	}
-	for _, shown := range []string{"`<!-- yes -->`", "```html\n<!-- yes -->\n```", "a\n\n    <!-- yes -->", "1 < 2 and 3 > 2", "- [ ] 日本語\tcafé", "[a](/u) <https://example.test/a>"} {
+	for _, shown := range []string{"`<!-- yes -->`", "```html\n<!-- yes -->\n```", "a\n\n    <!-- yes -->", "1 < 2 and 3 > 2",
+		"- [ ] 日本語\tcafé", "[a](/u) <https://example.test/a>"} {
 		testrig.Equal(t, Visible(shown), shown)
 	}
 }
 
 func TestVisibleTakesAnyMarkdown(t *testing.T) {
 	t.Parallel()
-	pieces := []string{"<!--", "-->", "<a b='", "'", ">", "<div>", "[x]: u", "[x]", "![", "[", "](u", ` "t"`, ")", "]", "```", "`", "\n", "\n\n", "> ", "- ", "\t", "    ", "é", "\\"}
+	pieces := []string{"<!--", "-->", "<a b='", "'", ">", "<div>", "[x]: u", "[x]", "![", "[", "](u", ` "t"`, ")", "]", "```", "`", "\n",
+		"\n\n", "> ", "- ", "\t", "    ", "é", "\\"}
 	rapid.Check(t, func(t *rapid.T) {
 		markdown := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		if shown := Visible("First.\n\n" + markdown); !strings.HasPrefix(shown, "First.") || !utf8.ValidString(shown) {

@@ -67,7 +67,8 @@ func (q *Queue) prepare(c forge.NewCard, priority *int, draft bool) (_ forge.New
 
 func tidyLabels(labels []string) (tidy []string) {
 	for _, label := range labels {
-		if label = strings.Join(strings.Fields(label), " "); label != "" {
+		label = strings.Join(strings.Fields(label), " ")
+		if label != "" {
 			tidy = append(tidy, label)
 		}
 	}

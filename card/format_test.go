@@ -31,7 +31,8 @@ func TestFormat1Opens(t *testing.T) {
 	testrig.Must(t, err)
 	var lines []string
 	for _, e := range entries {
-		lines = append(lines, fmt.Sprintf("#%d %s P%d %q %v attempts %d, PR %d, spent %v: %s", e.Number, e.State, e.Priority, e.Title+e.Body, e.Blockers(), e.Claim.Attempts, e.Claim.PR, e.Claim.Spent(), e.Why))
+		lines = append(lines, fmt.Sprintf("#%d %s P%d %q %v attempts %d, PR %d, spent %v: %s", e.Number, e.State, e.Priority, e.Title+e.Body,
+			e.Blockers(), e.Claim.Attempts, e.Claim.PR, e.Claim.Spent(), e.Why))
 	}
 	testrig.Equal(t, lines, []string{
 		`#4 ready P2 "Came back" [] attempts 1, PR 0, spent {0 0}: last time: lint is red`,
@@ -107,7 +108,8 @@ func TestNewerCardsAreRefusedUntouched(t *testing.T) {
 
 func TestImportToAHostedForgeFilesBlockersFirst(t *testing.T) {
 	c, hub := onGitHub(t)
-	lines := []string{`{"number": 7, "title": "Second", "body": "Blocked by #9", "blocked_by": [8]}`, `{"number": 9, "title": "First"}`, `{"number": 8, "title": "Old", "state": "done"}`}
+	lines := []string{`{"number": 7, "title": "Second", "body": "Blocked by #9", "blocked_by": [8]}`, `{"number": 9, "title": "First"}`,
+		`{"number": 8, "title": "Old", "state": "done"}`}
 	c.load(lines...)
 	testrig.Equal(t, []any{hub.Card(1).Title, hub.Card(2).Closed, hub.Card(3).Body}, []any{"First", true, "Blocked by #2, #1"})
 	again, err := c.Import(t.Context(), "cards.jsonl", strings.Join(lines, "\n"))

@@ -92,7 +92,8 @@ func TestCyclesFindsOneWheneverThereIsAny(t *testing.T) {
 func TestNumbersAsPeopleGiveThem(t *testing.T) {
 	c, hub := onGitHub(t)
 	home := hub.URL + "/acme/widgets"
-	for _, arg := range []string{"12", "#12", " 12 ", home + "/issues/12", home + "/issues/12/", home + "/issues/12#issuecomment-3", hub.URL + "/Acme/Widgets/issues/12?x=1"} {
+	for _, arg := range []string{"12", "#12", " 12 ", home + "/issues/12", home + "/issues/12/", home + "/issues/12#issuecomment-3",
+		hub.URL + "/Acme/Widgets/issues/12?x=1"} {
 		number, err := c.ParseNumber(arg)
 		testrig.Must(t, err)
 		testrig.Equal(t, number, 12)

@@ -28,7 +28,8 @@ func TestSixteenProcessesRaceForOneCard(t *testing.T) {
 		racers.Wait()
 		codes := map[int]int{}
 		for i, result := range results {
-			if codes[result.Code]++; result.Code == exit.Done {
+			codes[result.Code]++
+			if result.Code == exit.Done {
 				testrig.Equal(t, a.get(round).Claim.Owner, []clone{a, b}[i%2].Me)
 			}
 		}

@@ -125,6 +125,7 @@ func (c *Claim) release(how Ending, why string, at time.Time) {
 // revoke takes the card from its holder or out of landing. Unless keepFor is zero, the card is reserved for it.
 func (c *Claim) revoke(by, keepFor Owner, at time.Time) {
 	c.release(endRevoked, string(endRevoked), at)
+	c.events[len(c.events)-1].Text += ": taken by " + by.String()
 	c.note(Note{at, by.String(), "Took the card from " + c.Owner.String() + "."})
 	c.Lease = ""
 	if keepFor != (Owner{}) {

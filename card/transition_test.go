@@ -63,7 +63,7 @@ func TestTransitions(t *testing.T) {
 		"fail the last attempt": {onLastAttempt, func(c *Claim) { c.fail(endFailed, "no idea", rules, at) },
 			Parked, 3, endParked, "first", []string{"park: parked: gave up after 3 attempts: no idea"}},
 		"revoke": {nil, func(c *Claim) { c.revoke(slotTwo, Owner{}, at) },
-			free, 0, endRevoked, "first", []string{"release: revoked (costs no attempt)"}},
+			free, 0, endRevoked, "first", []string{"release: revoked (costs no attempt): taken by slot 2 on beta"}},
 		"take over": {nil, func(c *Claim) { c.begin(slotTwo, "second", "other", rules, at) },
 			Working, 2, endExpired, "first", []string{
 				"release: expired (costs an attempt): the lease of slot 1 on alpha ran out", "claim: claimed by slot 2 on beta, attempt 2"}},

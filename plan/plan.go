@@ -61,7 +61,8 @@ func Approve(ctx context.Context, q *card.Queue, s spec.Spec, by string, may fun
 // Check compares a card's approval with s and with the base as last fetched.
 func Check(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) (spec.Freshness, error) {
 	if c.Approval == nil {
-		return spec.Freshness{}, fmt.Errorf("card #%d %w: a session presents %s in plan mode, or a person runs `mage plan approve %[1]d`", c.Card, ErrUnapproved, s.Path)
+		return spec.Freshness{}, fmt.Errorf("card #%d %w: a session presents %s in plan mode, or a person runs `mage plan approve %[1]d`",
+			c.Card, ErrUnapproved, s.Path)
 	}
 	base, err := q.BaseTip(ctx)
 	if err != nil {

@@ -47,6 +47,9 @@ func (t *turn) runGate(ctx context.Context, def gate.Definition, tree string) (g
 
 func (t *turn) gateEvent(result gate.Result) journal.Event {
 	event := journal.Event{Kind: journal.Gate, Card: t.Card, Slot: t.claim.Owner.Slot, Lease: t.claim.Lease}
+	if last := len(t.claim.History) - 1; last >= 0 {
+		event.Session = t.claim.History[last].Session
+	}
 	event.Text = "passed on the merge with " + t.status.Base
 	if !result.Passed {
 		event.Text = fmt.Sprintf("failed on the merge with %s: %s", t.status.Base, result.Failure())

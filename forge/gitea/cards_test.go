@@ -104,7 +104,8 @@ func TestGiteaWriteAccess(t *testing.T) {
 		var verdicts []string
 		for _, login := range logins {
 			can, err := r.forge.CanWrite(r.t.Context(), login)
-			if verdicts = append(verdicts, fmt.Sprint(can)); err != nil {
+			verdicts = append(verdicts, fmt.Sprint(can))
+			if err != nil {
 				testrig.Contains(r.t, err.Error(), "trusted in slotkit.toml")
 				verdicts[len(verdicts)-1] = "unknown"
 			}

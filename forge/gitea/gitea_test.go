@@ -77,7 +77,8 @@ func TestGiteaWritesAreMadeOnceWhateverIsLost(t *testing.T) {
 			n := r.add(forge.NewCard{Title: "Same", Labels: []string{"new"}})
 			testrig.Equal(t, r.listed(forge.Query{}), []int{twin, n})
 			r.depend(n, r, twin)
-			testrig.Must(t, r.forge.EditCard(t.Context(), n, forge.Edit{Title: new("Other"), RemoveLabels: []string{"new"}, AddLabels: []string{"newer"}, Unblock: []int{twin}}))
+			testrig.Must(t, r.forge.EditCard(t.Context(), n, forge.Edit{Title: new("Other"), RemoveLabels: []string{"new"},
+				AddLabels: []string{"newer"}, Unblock: []int{twin}}))
 			card := r.card(n)
 			testrig.Equal(t, fmt.Sprint(card.Title, card.Labels, card.Links), "Other[newer] []")
 			labels, err := r.forge.Labels(t.Context())

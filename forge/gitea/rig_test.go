@@ -176,7 +176,8 @@ func (r *rig) Comment(login string, number int, body string) {
 }
 
 func (r *rig) Review(pull int, review forge.Review, inline ...forge.Comment) {
-	states := map[forge.Verdict]sdk.ReviewStateType{forge.Approved: sdk.ReviewStateApproved, forge.ChangesRequested: sdk.ReviewStateRequestChanges, forge.Commented: sdk.ReviewStateComment}
+	states := map[forge.Verdict]sdk.ReviewStateType{forge.Approved: sdk.ReviewStateApproved,
+		forge.ChangesRequested: sdk.ReviewStateRequestChanges, forge.Commented: sdk.ReviewStateComment}
 	options := sdk.CreatePullReviewOptions{State: states[review.Verdict], Body: review.Body}
 	for _, c := range inline {
 		options.Comments = append(options.Comments, sdk.CreatePullReviewComment{Path: c.Path, Body: c.Body, NewLineNum: int64(c.Line)})

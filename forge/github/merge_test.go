@@ -105,7 +105,8 @@ func TestTheMergeQueue(t *testing.T) {
 	}{
 		{func() { r.hub.Unschedule(pull.Number) }, forge.PullOpen, forge.Ejection{Reason: "manual", ByPerson: true}},
 		{func() { r.hub.PostCheck(r.hub.QueueCommit(pull.Number), red) }, forge.PullOpen, forge.Ejection{Reason: "failed checks", Checks: []forge.Check{red}}},
-		{func() { r.hub.PostCheck(r.hub.QueueCommit(pull.Number), green) }, forge.PullMerged, forge.Ejection{Reason: "merged", Merged: true, Checks: []forge.Check{green}}},
+		{func() { r.hub.PostCheck(r.hub.QueueCommit(pull.Number), green) }, forge.PullMerged, forge.Ejection{Reason: "merged", Merged: true,
+			Checks: []forge.Check{green}}},
 	} {
 		r.Repo.Commit("Move on")
 		r.Repo.Git("push", "-q")

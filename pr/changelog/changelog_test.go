@@ -50,7 +50,8 @@ func (p *project) merge(title, body string, labels ...string) {
 	p.Git("push", "-q", "origin", head+":refs/heads/"+branch)
 	pull, err := p.forge.OpenPull(p.T.Context(), forge.NewPull{Title: title, Body: body, Labels: labels, Branch: branch, Base: "main"})
 	testrig.Must(p.T, err)
-	testrig.Must(p.T, p.forge.Merge(p.T.Context(), forge.Merge{Number: pull.Number, Head: head, Method: "squash", Onto: onto, Tree: p.Git("rev-parse", head+"^{tree}")}))
+	testrig.Must(p.T, p.forge.Merge(p.T.Context(), forge.Merge{Number: pull.Number, Head: head, Method: "squash", Onto: onto,
+		Tree: p.Git("rev-parse", head+"^{tree}")}))
 }
 
 func TestNotesByKindAndArea(t *testing.T) {
@@ -92,7 +93,8 @@ func TestNotesByKindAndArea(t *testing.T) {
 - Fixed a leak. (#2)
 `)
 	testrig.Contains(t, got.Stderr, "Left out #4, Bump a dependency: the body has no Changelog heading")
-	testrig.Contains(t, p.Slotkit("changelog", "--json"), `{"kind":"Fixed","areas":["api","web"],"text":"Fixed a crash.","pr":1,"url":""}`, `"left_out":[{"pr":4,`)
+	testrig.Contains(t, p.Slotkit("changelog", "--json"),
+		`{"kind":"Fixed","areas":["api","web"],"text":"Fixed a crash.","pr":1,"url":""}`, `"left_out":[{"pr":4,`)
 }
 
 func TestHistoryDecidesWhatIsInARelease(t *testing.T) {
@@ -145,7 +147,8 @@ func TestLinks(t *testing.T) {
 }
 
 func TestANoteStaysInsideItsItem(t *testing.T) {
-	pieces := []string{"\n", "\n", "\n\n", " ", "    ", "\t", "word", "`", "```", "~~~", "## ", "- ", "--", "> ", "1. ", "===", "<!--", "<pre>", "[Unreleased]: x", "\\", "\x1b"}
+	pieces := []string{"\n", "\n", "\n\n", " ", "    ", "\t", "word", "`", "```", "~~~", "## ", "- ", "--", "> ", "1. ", "===", "<!--",
+		"<pre>", "[Unreleased]: x", "\\", "\x1b"}
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
 		var said strings.Builder
@@ -160,7 +163,8 @@ func TestANoteStaysInsideItsItem(t *testing.T) {
 				links += string(link.Destination) + " "
 			}
 		})
-		if list := tree.FirstChild().NextSibling().NextSibling(); list.Kind() != ast.KindList || list.ChildCount() != 2 || strings.ReplaceAll(links, "compare ", "") != "u u " {
+		if list := tree.FirstChild().NextSibling().NextSibling(); list.Kind() != ast.KindList || list.ChildCount() != 2 ||
+			strings.ReplaceAll(links, "compare ", "") != "u u " {
 			t.Fatalf("%q gives the links %q in\n%s", e.Text, links, page)
 		}
 	}

@@ -41,14 +41,17 @@ func TestBodiesAsPeopleWriteThem(t *testing.T) {
 }
 
 func TestWhatIsANote(t *testing.T) {
-	for _, written := range []string{"none", "NONE", "_None._", "`none`", "- None", "N/A", "n.a.", "No", "(none)", "No changelog needed", "No user-facing changes.",
+	for _, written := range []string{"none", "NONE", "_None._", "`none`", "- None", "N/A", "n.a.", "No", "(none)", "No changelog needed",
+		"No user-facing changes.",
 		"None - tests only", "None (refactor)", "none, internal only", "N/A: CI"} {
 		got, err := note.Parse("## Changelog\n" + written)
 		testrig.Must(t, err)
 		testrig.Equal(t, got, note.Note{None: true})
 	}
-	for _, written := range []string{"None of the commands hang now.", "`None` is accepted.", "None, null and nil are accepted.", "No crash on start.", "TODO comments are listed.",
-		"修复了崩溃", "Generated with the right mode, files are now private.", "### Added\n- One\n\n### Fixed\n- Two", "Run:\n\n```\n---\nCloses #1\n<!-- x -->\n```", "Fixes #9, a crash."} {
+	for _, written := range []string{"None of the commands hang now.", "`None` is accepted.", "None, null and nil are accepted.",
+		"No crash on start.", "TODO comments are listed.",
+		"修复了崩溃", "Generated with the right mode, files are now private.", "### Added\n- One\n\n### Fixed\n- Two",
+		"Run:\n\n```\n---\nCloses #1\n<!-- x -->\n```", "Fixes #9, a crash."} {
 		got, err := note.Parse("## Changelog\n" + written)
 		testrig.Must(t, err)
 		testrig.Equal(t, got, note.Note{Text: written})
@@ -75,7 +78,8 @@ func TestARefusalShowsAnExample(t *testing.T) {
 		}
 		testrig.Contains(t, err.Error(), want, "## Changelog\n\nFixed a crash")
 	}
-	for given, want := range map[string]string{" \n": `--note "Fixed a crash`, "TBD": "placeholder", "\xff": "not UTF-8", strings.Repeat("x", note.MaxNote+1): "over the limit"} {
+	for given, want := range map[string]string{" \n": `--note "Fixed a crash`, "TBD": "placeholder", "\xff": "not UTF-8",
+		strings.Repeat("x", note.MaxNote+1): "over the limit"} {
 		_, err := note.FromFlag(given)
 		if err == nil {
 			t.Fatalf("%q passed", given)

@@ -14,9 +14,12 @@ import (
 	"github.com/slotkit/slotkit/pr/note"
 )
 
-var pieces = []string{"\n", "\n", "\n", "\n\n", "\n\n", "\r\n", "\r", " ", " ", "    ", "\t", "word", "é", "\u00a0", "\u2060", "\uFEFF", "\\", "`", "```", "````", "~~~", "*", "_", "|",
-	"# ", "## ", "> ", "- ", "1. ", "---", "===", "[", "]", "](", ")", "]: ", "\"", "<", ">", "&#35;", ":", "Changelog", "## Changelog", "Release notes", "release-note", "```release-note",
-	"<!--", "-->", "<details>", "</details>", "<pre>", "<script", "<?", "<![CDATA[", "<!X", "None", "TODO", "Closes", "fixes ", "Resolved: ", "#9", "o/r#9", "GH-9", "https://h.test/o/r/issues/9",
+var pieces = []string{"\n", "\n", "\n", "\n\n", "\n\n", "\r\n", "\r", " ", " ", "    ", "\t", "word", "é", "\u00a0", "\u2060",
+	"\uFEFF", "\\", "`", "```", "````", "~~~", "*", "_", "|",
+	"# ", "## ", "> ", "- ", "1. ", "---", "===", "[", "]", "](", ")", "]: ", "\"", "<", ">", "&#35;", ":", "Changelog", "## Changelog",
+	"Release notes", "release-note", "```release-note",
+	"<!--", "-->", "<details>", "</details>", "<pre>", "<script", "<?", "<![CDATA[", "<!X", "None", "TODO", "Closes", "fixes ",
+	"Resolved: ", "#9", "o/r#9", "GH-9", "https://h.test/o/r/issues/9",
 	"Closes #9", "Signed-off-by: w", "🤖 Generated with x", "### Added"}
 
 func jumble(r *rand.Rand) string {
@@ -47,7 +50,8 @@ func holds(t *testing.T, summary, given string) {
 		}
 	}
 	var rendered bytes.Buffer
-	if err := page.Convert([]byte(body), &rendered); err != nil || !strings.Contains(rendered.String(), "<p>Closes #1</p>\n<h2>Changelog</h2>") || strings.Contains(rendered.String(), "<!-- raw HTML") {
+	if err := page.Convert([]byte(body), &rendered); err != nil || !strings.Contains(rendered.String(),
+		"<p>Closes #1</p>\n<h2>Changelog</h2>") || strings.Contains(rendered.String(), "<!-- raw HTML") {
 		t.Fatalf("summary %q, note %q\nrenders as %q, %v", summary, given, &rendered, err)
 	}
 	for _, view := range []string{body, html.UnescapeString(tag.ReplaceAllString(strings.ReplaceAll(rendered.String(), "\n<", "\n.<"), ""))} {

@@ -216,7 +216,8 @@ func TestOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			writes := 0
 			got, err := Once(t.Context(), &Transport{}, func() (string, error) {
-				if writes++; writes == 1 {
+				writes++
+				if writes == 1 {
 					return "", ErrLost
 				}
 				return "written", nil
