@@ -89,7 +89,7 @@ func TestAnIssueShowsOneLabelAndOneComment(t *testing.T) {
 	lease := c.hold(1, 1)
 	shows("**Working**: slot 1", "agent:working")
 	before := len(hub.Requests())
-	c.ok(c.Amend(t.Context(), lease, func(*Claim) error { return nil }))
+	c.ok(c.Renew(t.Context(), lease))
 	testrig.Equal(t, len(hub.Requests()), before) // a renewal shows nowhere
 	c.ok(c.Park(t.Context(), lease, "ask `@everyone`\nmore"))
 	shows("`ask '@everyone'`", "agent:parked")
