@@ -15,9 +15,9 @@ import (
 	"github.com/slotkit/slotkit/spec"
 )
 
-func (c clone) log(number int) []journal.Event {
+func (c clone) log() []journal.Event {
 	c.t.Helper()
-	events, err := c.Log(c.t.Context(), number)
+	events, err := c.Log(c.t.Context(), 1)
 	testrig.Must(c.t, err)
 	return events
 }
@@ -56,14 +56,14 @@ func TestEachCloneSeesEveryTenureOnce(t *testing.T) {
 
 	testrig.Equal(t, kinds(a.journaled()), "claim plan retry cost=1.5 pr hand-off")
 	testrig.Equal(t, kinds(b.journaled()), "return park")
-	testrig.Equal(t, kinds(a.log(1)), "claim plan retry cost=1.5 pr hand-off return park")
-	testrig.Equal(t, kinds(b.log(1)), "claim plan retry hand-off cost=1.5 return park")
+	testrig.Equal(t, kinds(a.log()), "claim plan retry cost=1.5 pr hand-off return park")
+	testrig.Equal(t, kinds(b.log()), "claim plan retry hand-off cost=1.5 return park")
 	returned := b.journaled()[0]
 	testrig.Equal(t, []any{returned.Slot, returned.Session, returned.Lease}, []any{1, "s1", lease.Token})
 
 	b.forgetNewFields(1)
-	testrig.Equal(t, kinds(a.log(1)), "claim plan retry cost=1.5 pr hand-off release park")
-	testrig.Equal(t, kinds(b.log(1)), "claim plan retry return cost=1.5 park")
+	testrig.Equal(t, kinds(a.log()), "claim plan retry cost=1.5 pr hand-off release park")
+	testrig.Equal(t, kinds(b.log()), "claim plan retry return cost=1.5 park")
 }
 
 func TestOnlyAWriteThatStandsLeavesAnEvent(t *testing.T) {
@@ -88,11 +88,11 @@ func TestACardThatWasNeverClaimedHasEventsToo(t *testing.T) {
 	c.readyFirst()
 	testrig.Must(t, c.SetAside(ctx, 1, "later"))
 	testrig.Must(t, c.Unpark(ctx, 1, c.get(1).Claim.Since, ""))
-	testrig.Equal(t, kinds(c.log(1)), "close ready park ready")
+	testrig.Equal(t, kinds(c.log()), "close ready park ready")
 }
 
 func TestTheLogOfFormat1ComesFromTheArchive(t *testing.T) {
-	testrig.Equal(t, lines(storedInFormat1(t).log(1)), []string{
+	testrig.Equal(t, lines(storedInFormat1(t).log()), []string{
 		"claim: claimed by slot 1 on laptop", "cost: $0.25, as booked for 1m of work", "landing: merged pull request #6"})
 }
 
