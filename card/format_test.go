@@ -31,7 +31,8 @@ func TestFormat1Opens(t *testing.T) {
 	testrig.Must(t, err)
 	var lines []string
 	for _, e := range entries {
-		lines = append(lines, fmt.Sprintf("#%d %s P%d %q %v attempts %d, PR %d, spent %v: %s", e.Number, e.State, e.Priority, e.Title+e.Body, e.Blockers(), e.Claim.Attempts, e.Claim.PR, e.Claim.Spent(), e.Why))
+		lines = append(lines, fmt.Sprintf("#%d %s P%d %q %v attempts %d, PR %d, spent %v: %s", e.Number, e.State, e.Priority, e.Title+e.Body,
+			e.Blockers(), e.Claim.Attempts, e.Claim.PR, e.Claim.Spent(), e.Why))
 	}
 	testrig.Equal(t, lines, []string{
 		`#4 ready P2 "Came back" [] attempts 1, PR 0, spent {0 0}: last time: lint is red`,
@@ -55,13 +56,18 @@ func TestAWriteKeepsEveryKeyOfFormat1(t *testing.T) {
 			return keys
 		}
 		before := stored()
-		c.ok(c.Change(t.Context(), number, func(*Claim) error { return nil }))
+		c.ok(c.change(t.Context(), number, func(*Claim) error { return nil }))
 		testrig.Equal(t, stored(), before)
 	}
 }
 
 func TestAnUnreadableClaimIsRefusedUntouched(t *testing.T) {
-	for message, want := range map[string]error{`{"version":2,"attempts":"many"}`: state.ErrNewer, `{"version":1,"attempts":"many"}`: state.ErrDamaged, "not JSON": state.ErrDamaged} {
+	for message, want := range map[string]error{
+		`{"version":2,"attempts":"many"}`:  state.ErrNewer,
+		`{"version":1,"state":"sleeping"}`: state.ErrNewer,
+		`{"version":1,"attempts":"many"}`:  state.ErrDamaged,
+		"not JSON":                         state.ErrDamaged,
+	} {
 		t.Run(message, func(t *testing.T) {
 			c, ctx := storedInFormat1(t), t.Context()
 			c.storeClaim(4, message)
@@ -75,7 +81,7 @@ func TestAnUnreadableClaimIsRefusedUntouched(t *testing.T) {
 			refused(c.Revoke(ctx, 4, 0))
 			refused(c.Extend(ctx, 4, time.Minute, "why"))
 			refused(c.Own(c.get(4).Claim))
-			c.refusal(exit.NoClaim, want.Error())(c.Claim(ctx, 4, c.Me))
+			c.refusal(exit.NoClaim, "is blocked", "refs/slotkit/claims/4", want.Error())(c.Claim(ctx, 4, c.Me))
 			testrig.Equal(t, c.next(), 0)
 			testrig.Equal(t, c.repo.Git("for-each-ref"), before)
 			c.add("The others go on")
@@ -102,7 +108,8 @@ func TestNewerCardsAreRefusedUntouched(t *testing.T) {
 
 func TestImportToAHostedForgeFilesBlockersFirst(t *testing.T) {
 	c, hub := onGitHub(t)
-	lines := []string{`{"number": 7, "title": "Second", "body": "Blocked by #9", "blocked_by": [8]}`, `{"number": 9, "title": "First"}`, `{"number": 8, "title": "Old", "state": "done"}`}
+	lines := []string{`{"number": 7, "title": "Second", "body": "Blocked by #9", "blocked_by": [8]}`, `{"number": 9, "title": "First"}`,
+		`{"number": 8, "title": "Old", "state": "done"}`}
 	c.load(lines...)
 	testrig.Equal(t, []any{hub.Card(1).Title, hub.Card(2).Closed, hub.Card(3).Body}, []any{"First", true, "Blocked by #2, #1"})
 	again, err := c.Import(t.Context(), "cards.jsonl", strings.Join(lines, "\n"))

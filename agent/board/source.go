@@ -8,8 +8,8 @@ import (
 
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
-	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/connect"
+	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -48,7 +48,7 @@ func outOfDate(cause error) error {
 // requests. It waits no longer than patience.
 func (s *Source) Refresh(ctx context.Context, patience time.Duration) {
 	q := s.Queue
-	if _, hosted := q.Forge.(forge.Hosted); q.Forge == nil || !hosted && q.Shared.Remote == "" {
+	if q.Forge == nil || !q.Forge.Info().Remote && q.Shared.Remote == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
@@ -59,7 +59,9 @@ func (s *Source) Refresh(ctx context.Context, patience time.Duration) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.readAt, s.stale = (time.Time{}), nil; err != nil {
+	s.readAt = time.Time{}
+	s.stale = nil
+	if err != nil {
 		s.stale = outOfDate(err)
 	}
 }
@@ -79,12 +81,8 @@ func (s *Source) Follow(ctx context.Context) (stop func()) {
 	}
 }
 
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}
+// pause sleeps in a loop that checks the context itself.
+func pause(ctx context.Context, d time.Duration) { _ = clock.Sleep(ctx, d) }
 
 // Read uses no network, and takes as many git processes for one slot as for any number. What could be read is
 // returned even with an error, which is also among the board's warnings.
@@ -93,7 +91,9 @@ func (s *Source) Read(ctx context.Context) (Board, error) {
 	defer s.mu.Unlock()
 	q := s.Queue
 	if changed := q.Changed(); !changed.Equal(s.changed) || time.Since(s.readAt) > q.Pace() || s.refs.err != nil {
-		s.refs, s.readAt, s.changed = readRefs(ctx, q), time.Now(), changed
+		s.refs = readRefs(ctx, q)
+		s.readAt = time.Now()
+		s.changed = changed
 	}
 	b, err := s.refs.board(q.Workspace, q)
 	b.Warnings = append(linesOf(err), linesOf(s.stale)...)

@@ -55,9 +55,11 @@ func New(opts Options) (*Forge, error) {
 	if err != nil || opts.Token == "" {
 		return nil, exit.Usagef("GitHub needs a web address and a token")
 	}
-	root, rest, graph := url.URL{Scheme: site.Scheme, Host: "api." + site.Host}, "", "/graphql"
+	root := url.URL{Scheme: site.Scheme, Host: "api." + site.Host}
+	rest, graph := "", "/graphql"
 	if auth.IsEnterprise(site.Host) {
-		root.Host, rest, graph = site.Host, "/api/v3", "/api/graphql"
+		root.Host = site.Host
+		rest, graph = "/api/v3", "/api/graphql"
 	}
 	root.Host = cmp.Or(opts.APIHost, root.Host)
 	f := &Forge{opts: opts, host: site.Host, cache: cache{opts.Cache},
@@ -103,7 +105,10 @@ func (v verbatim) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // Info implements forge.Forge.
 func (f *Forge) Info() forge.Info {
-	return forge.Info{Kind: "github", URL: f.opts.URL + "/" + f.opts.Owner + "/" + f.opts.Repo, MaxBody: maxBody}
+	return forge.Info{
+		Kind: "github", URL: f.opts.URL + "/" + f.opts.Owner + "/" + f.opts.Repo, MaxBody: maxBody,
+		Remote: true, HasChecks: true, MakesMerges: true, BlockersInBody: true, SharedNumbers: true,
+	}
 }
 
 // Requests implements forge.Hosted.
