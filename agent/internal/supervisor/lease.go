@@ -121,7 +121,7 @@ func (k *keeper) checkForge(ctx context.Context, live *work.Session, now time.Ti
 	}
 	k.checked = now
 	k.changed = time.Time{}
-	closed, _, err = q.Stopped(ctx, k.claim)
+	closed, _, err = q.FinishIfClosed(ctx, k.claim)
 	if err != nil { // git renews the lease, also while the forge's API fails
 		logging.Dropped(err, "ask the forge whether the card was closed", "slot", live.Slot.N, "card", live.Card)
 		return "", nil
