@@ -49,7 +49,8 @@ func planImport(cards []incoming, existing []forge.Card) (*importPlan, error) {
 		for _, blocker := range in.BlockedBy {
 			if _, inFile := blockers[blocker]; !inFile {
 				if !p.taken[blocker] {
-					return nil, exit.Usagef("%s: it is blocked by #%d, which is neither a \"number\" in the file nor a card: correct or remove it", in.at, blocker)
+					return nil, exit.Usagef("%s: it is blocked by #%d, which is neither a \"number\" in the file nor a card: correct or remove it", in.at,
+						blocker)
 				}
 				p.numbers[blocker] = blocker
 			}

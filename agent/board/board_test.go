@@ -57,7 +57,10 @@ func claim(t *testing.T, q *card.Queue, slot int, title string, edit func(*card.
 	e, err := q.Claim(t.Context(), add(t, q, title), q.Slot(slot))
 	testrig.Must(t, err)
 	if edit != nil {
-		_, err = q.Change(t.Context(), e.Number, func(c *card.Claim) error { edit(c); return nil })
+		_, err = q.Change(t.Context(), e.Number, func(c *card.Claim) error { //nolint:staticcheck // the test needs a claim that no transition makes
+			edit(c)
+			return nil
+		})
 		testrig.Must(t, err)
 	}
 	return session.Work{Card: e.Number, Title: title, Lease: e.Claim.Lease, Stage: "build"}

@@ -71,7 +71,7 @@ func (s *Source) Follow(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		for ; ctx.Err() == nil; pause(ctx, s.Queue.Pace()) {
+		for ; ctx.Err() == nil; _ = clock.Sleep(ctx, s.Queue.Pace()) {
 			s.Refresh(ctx, time.Minute)
 		}
 	})
@@ -80,9 +80,6 @@ func (s *Source) Follow(ctx context.Context) (stop func()) {
 		running.Wait()
 	}
 }
-
-// pause sleeps in a loop that checks the context itself.
-func pause(ctx context.Context, d time.Duration) { _ = clock.Sleep(ctx, d) }
 
 // Read uses no network, and takes as many git processes for one slot as for any number. What could be read is
 // returned even with an error, which is also among the board's warnings.

@@ -93,7 +93,8 @@ func teaLogins() ([]teaLogin, error) {
 			continue
 		}
 		if err != nil || yaml.Unmarshal(raw, &stored) != nil { // the parser's error can quote a token
-			return nil, exit.Usagef("cannot read tea's logins in %s: fix the file, or set `kind` under [forge] in slotkit.toml and, for Gitea, GITEA_TOKEN", path)
+			return nil, exit.Usagef("cannot read tea's logins in %s: fix the file, or set `kind` under [forge] in slotkit.toml and, for Gitea, GITEA_TOKEN",
+				path)
 		}
 		break
 	}

@@ -148,7 +148,8 @@ func (f *Forge) EditCard(ctx context.Context, number int, e forge.Edit) error {
 	if changed {
 		_, resp, err := api.EditIssue(f.owner, f.repo, issue.Index, change)
 		if err = f.check(resp, err); statusOf(err) == http.StatusPreconditionFailed {
-			return fmt.Errorf("card #%d cannot be closed while it depends on an open issue: close that first, or remove the dependency at %s", number, issue.HTMLURL)
+			return fmt.Errorf("card #%d cannot be closed while it depends on an open issue: close that first, or remove the dependency at %s", number,
+				issue.HTMLURL)
 		} else if err != nil {
 			return err
 		}

@@ -80,7 +80,8 @@ func (f *Forge) ReviewComments(ctx context.Context, pull int, review int64) (out
 	}
 	slices.SortFunc(comments, func(a, b *sdk.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
 	for _, c := range comments {
-		out = append(out, forge.Comment{Author: author(c.Reviewer, ""), Body: c.Body, Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)), Created: c.Created})
+		out = append(out, forge.Comment{Author: author(c.Reviewer, ""), Body: c.Body, Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)),
+			Created: c.Created})
 	}
 	return out, nil
 }

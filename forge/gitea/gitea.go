@@ -142,7 +142,8 @@ func (f *Forge) check(resp *sdk.Response, err error) error {
 	case status < http.StatusMultipleChoices:
 		return fmt.Errorf("%s does not answer like Gitea: check `url` under [forge] in slotkit.toml (%s)", f.site, message)
 	case status == http.StatusNotFound:
-		return fmt.Errorf("check that %s exists, has issues and pull requests turned on, and is open to this account: %w", f.Info().URL, &apiError{status, message})
+		return fmt.Errorf("check that %s exists, has issues and pull requests turned on, and is open to this account: %w", f.Info().URL, &apiError{status,
+			message})
 	default:
 		return &apiError{status, message}
 	}

@@ -68,7 +68,8 @@ func (p pull) pull() forge.Pull {
 		branch = p.HeadRepositoryOwner.Login + ":" + branch
 	}
 	return forge.Pull{Number: p.Number, Title: p.Title, Body: text.LF(p.Body), Labels: names(p.Labels.Nodes), Branch: branch, Base: p.BaseRefName,
-		Head: p.HeadRefOid, State: forge.PullState(strings.ToLower(p.State)), Draft: p.IsDraft, URL: p.URL, MergeCommit: p.MergeCommit.Oid, MergedAt: p.MergedAt}
+		Head: p.HeadRefOid, State: forge.PullState(strings.ToLower(p.State)), Draft: p.IsDraft, URL: p.URL, MergeCommit: p.MergeCommit.Oid,
+		MergedAt: p.MergedAt}
 }
 
 // pulls runs a query for pull requests, and also returns the repository's id if it asks for that. It stops after a page

@@ -71,7 +71,8 @@ func (a *app) createLabels(ctx context.Context, ws *workspace.Workspace, dryRun 
 		return fmt.Errorf("no label was created: %w", err)
 	}
 	creator, ok := q.Forge.(labelCreator)
-	switch names := strings.Join(q.Labels(), ", "); {
+	names := strings.Join(q.Labels(), ", ")
+	switch {
 	case !ok:
 		fmt.Fprintln(a.log, "The local forge needs no labels to be created.")
 	case dryRun:

@@ -122,7 +122,11 @@ func (s *shop) handOff(number, pr int) {
 	testrig.Must(s.T, err)
 	q, err := card.OpenClaims(s.T.Context(), ws)
 	testrig.Must(s.T, err)
-	_, err = q.Change(s.T.Context(), number, func(c *card.Claim) error { c.State, c.PR = card.HandedOff, pr; return nil })
+	_, err = q.Change(s.T.Context(), number, func(c *card.Claim) error { //nolint:staticcheck // the test needs a claim that no transition makes
+		c.State = card.HandedOff
+		c.PR = pr
+		return nil
+	})
 	testrig.Must(s.T, err)
 }
 

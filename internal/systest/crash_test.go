@@ -137,7 +137,11 @@ func TestWaitingSlotGivesBackAClaimThatArrivesLateInItsName(t *testing.T) {
 	testrig.Must(t, err)
 	q, err := card.Open(t.Context(), ws)
 	testrig.Must(t, err)
-	_, err = q.Change(t.Context(), 1, func(c *card.Claim) error { c.Owner, c.Expires = q.Slot(1), time.Now().Add(time.Hour); return nil })
+	_, err = q.Change(t.Context(), 1, func(c *card.Claim) error { //nolint:staticcheck // the test needs a claim that no transition makes
+		c.Owner = q.Slot(1)
+		c.Expires = time.Now().Add(time.Hour)
+		return nil
+	})
 	testrig.Must(t, err)
 	testrig.Equal(t, p.Await(1, "done").Attempts, 1)
 }

@@ -23,7 +23,8 @@ func EventBody(path string) (string, error) {
 		return "", exit.Usagef("%s is not an Actions event (%w): give the body with --body-file", path, err)
 	}
 	if event.Pull == nil {
-		return "", exit.Usagef("this job's event has no pull request: give the step `if: github.event_name == 'pull_request'`, or give the body with --body-file")
+		return "",
+			exit.Usagef("this job's event has no pull request: give the step `if: github.event_name == 'pull_request'`, or give the body with --body-file")
 	}
 	return event.Pull.Body, nil
 }

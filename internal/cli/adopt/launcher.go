@@ -68,7 +68,8 @@ func (p *Plan) launcher() error {
 		p.note("%s clashes with a target of slotkit's, which is therefore `%s slotkit%s` here.", their, p.Mage, our.name)
 	}
 	if len(clashes) > 0 {
-		return fmt.Errorf("nothing was written, because names in your magefiles clash with ones that slotkit must have: rename %s, and run init again", strings.Join(clashes, " and "))
+		return fmt.Errorf("nothing was written, because names in your magefiles clash with ones that slotkit must have: rename %s, and run init again",
+			strings.Join(clashes, " and "))
 	}
 	return p.place(place, content)
 }

@@ -129,14 +129,14 @@ func (s suite) repliesCarryTheirText() {
 func (s suite) setup() driver.Setup {
 	agent := config.Default().Agent
 	agent.Command = []string{"true", "--the-users-flag"}
-	return driver.Setup{Dir: s.T.TempDir(), Checkout: s.T.TempDir(), Config: agent}
+	return driver.Setup{Dir: s.TempDir(), Checkout: s.TempDir(), Config: agent}
 }
 
 func (s suite) launchIsForOneSession() {
-	home := s.T.TempDir()
+	home := s.TempDir()
 	s.Setenv("HOME", home)
 	setup := s.setup()
-	binary := filepath.Join(s.T.TempDir(), "slotkit")
+	binary := filepath.Join(s.TempDir(), "slotkit")
 	testrig.Must(s.T, os.WriteFile(binary, []byte("the binary"), 0o700))
 	testrig.Must(s.T, s.Install(setup, binary))
 	testrig.Must(s.T, os.Remove(binary))

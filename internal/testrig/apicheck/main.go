@@ -46,7 +46,8 @@ func check(oldDir, newDir string) (int, error) {
 		return 0, err
 	}
 	if changes := incompatibleChanges(before, after); len(changes) > 0 {
-		return 0, fmt.Errorf("these changes break the released API; keep each old name, as an alias or a deprecated forwarder:\n%s", strings.Join(changes, "\n"))
+		return 0, fmt.Errorf("these changes break the released API; keep each old name, as an alias or a deprecated forwarder:\n%s", strings.Join(changes,
+			"\n"))
 	}
 	return len(before), nil
 }

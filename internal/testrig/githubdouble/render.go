@@ -37,7 +37,8 @@ func (d *Double) userJSON(login string) object {
 		return nil
 	}
 	return d.linked(object{"login": login, "id": 1, "gravatar_id": "", "type": "User", "site_admin": false},
-		"url html_url avatar_url followers_url following_url gists_url starred_url subscriptions_url organizations_url repos_url events_url received_events_url")
+		"url html_url avatar_url followers_url following_url gists_url starred_url subscriptions_url organizations_url "+
+			"repos_url events_url received_events_url")
 }
 
 // association misleads as GitHub's does: the writer is a private member, and the member can only read.
@@ -105,7 +106,8 @@ func (r Report) progress() string {
 }
 
 func (d *Double) checkRunJSON(commit string, r Report) object {
-	return d.linked(object{"id": r.id, "name": r.Name, "head_sha": commit, "status": strings.ToLower(r.progress()), "conclusion": orNull(strings.ToLower(r.Result)),
+	return d.linked(object{"id": r.id, "name": r.Name, "head_sha": commit, "status": strings.ToLower(r.progress()),
+		"conclusion":  orNull(strings.ToLower(r.Result)),
 		"external_id": nil, "details_url": orNull(r.URL), "started_at": nil, "completed_at": nil, "check_suite": nil, "app": nil, "pull_requests": []object{},
 		"output": object{"title": orNull(r.Summary), "summary": orNull(r.Log), "text": nil, "annotations_count": 0, "annotations_url": d.URL},
 	}, "url html_url")

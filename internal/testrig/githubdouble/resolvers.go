@@ -121,7 +121,8 @@ func (d *Double) reportNode(r Report) object {
 	suite := object{"status": r.progress(), "app": object{"slug": "other-ci"}, "workflowRun": nil}
 	if r.Workflow != "" {
 		suite["app"] = object{"slug": "github-actions"}
-		suite["workflowRun"] = object{"databaseId": r.id, "event": cmp.Or(r.Event, "pull_request"), "url": d.URL + "/actions", "workflow": object{"name": r.Workflow}}
+		suite["workflowRun"] = object{"databaseId": r.id, "event": cmp.Or(r.Event, "pull_request"), "url": d.URL + "/actions",
+			"workflow": object{"name": r.Workflow}}
 	}
 	if r.More {
 		suite["status"] = "IN_PROGRESS"
