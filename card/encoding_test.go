@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -80,4 +81,7 @@ func TestAnUnknownStateIsBlocked(t *testing.T) {
 	e := c.get(1)
 	testrig.Equal(t, e.State, Blocked)
 	testrig.Contains(t, e.Why, `the state "sleeping"`, "upgrade")
+	if events, err := c.Log(t.Context(), 1); !errors.Is(err, state.ErrNewer) {
+		t.Errorf("the log passes for complete: %v, %v", events, err)
+	}
 }

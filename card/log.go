@@ -14,7 +14,7 @@ import (
 // Log returns a card's events in order: those in this clone's journal, and what its claim and the archive add.
 func (q *Queue) Log(ctx context.Context, number int) ([]journal.Event, error) {
 	e, err := q.Get(ctx, number)
-	if err != nil {
+	if err = cmp.Or(err, e.Claim.err); err != nil { // without the claim, the log would pass for complete
 		return nil, err
 	}
 	events, err := q.journalOf(number)
@@ -100,11 +100,13 @@ func (t Tenure) missingEvents(journaled []journal.Event) (missing []journal.Even
 		missing = append(missing, t.handOffEvent())
 	}
 	var counted Usage
+	latest := t.Started
 	for _, e := range journaled {
 		counted.Cost += e.Cost
+		latest = e.At
 	}
 	if rest := t.minus(counted).Cost; rest > 0 {
-		cost := t.event(journal.Cost, fmt.Sprintf("$%.2f, as booked for %s of work", rest, text.Span(t.Time())), t.workEnded())
+		cost := t.event(journal.Cost, fmt.Sprintf("$%.2f, as booked for %s of work", rest, text.Span(t.Time())), cmp.Or(t.HandedOff, t.Ended, latest))
 		cost.Cost = rest
 		missing = append(missing, cost)
 	}
@@ -113,14 +115,6 @@ func (t Tenure) missingEvents(journaled []journal.Event) (missing []journal.Even
 		missing = append(missing, t.endEvent(t.Outcome))
 	}
 	return missing
-}
-
-// workEnded is when the holder let go, or for an open tenure when it began.
-func (t Tenure) workEnded() time.Time {
-	if !t.HandedOff.IsZero() {
-		return t.HandedOff
-	}
-	return cmp.Or(t.Ended, t.Started)
 }
 
 // otherEvents returns what a claim shows outside its tenures: retries, the approval, and a park or an end with no holder.

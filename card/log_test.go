@@ -124,3 +124,9 @@ func TestATakeoverReadsInOrderFromEitherClone(t *testing.T) {
 		testrig.Equal(t, kinds(fillIn(journaled, c)), "claim release claim")
 	}
 }
+
+func TestTheCostOfWorkInProgressComesAfterWhatItWasFor(t *testing.T) {
+	c := Claim{Card: 1, State: Working, History: []Tenure{{Started: noon, Lease: "a", Usage: Usage{Cost: 2}}}}
+	events := []journal.Event{{At: noon, Kind: journal.Claim, Lease: "a"}, {At: noon.Add(time.Minute), Kind: journal.Stage, Lease: "a"}}
+	testrig.Equal(t, kinds(fillIn(events, c)), "claim stage cost=2")
+}

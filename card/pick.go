@@ -2,6 +2,7 @@ package card
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,29 +14,34 @@ type wish struct {
 	who  Owner
 	skip []int
 	most int // stop after this many
+	// offline picks by judge's defaults where the forge would have to be asked.
+	offline bool
 }
 
 // selection is the result of pick.
 type selection struct {
 	ready    []Entry       // the cards that can be claimed now, in order
 	next     time.Time     // when the first card that is backing off comes due; zero when none is
-	counts   map[State]int // of the entries that were looked at
-	question question      // the first whose answer could change the selection
+	counts   map[State]int // of the entries that were decided
+	decided  int           // how many entries that is, with those skipped
+	question question      // what must be known to decide the next
 }
 
 // pick chooses the next cards from entries in queue order. It is the one decision behind ClaimNext, Look and Counts.
-func pick(entries []Entry, known facts, w wish, now time.Time) selection {
-	s := selection{counts: map[State]int{}}
-	for _, placed := range entries {
-		if len(s.ready) == w.most {
-			break
-		}
-		if slices.Contains(w.skip, placed.Number) {
+// It stops at a question, and carries on from there when it is given that selection again.
+func pick(s selection, entries []Entry, known facts, w wish, now time.Time) selection {
+	counts := map[State]int{}
+	maps.Copy(counts, s.counts)
+	s.counts = counts
+	s.question = question{}
+	for ; s.decided < len(entries) && len(s.ready) < w.most; s.decided++ {
+		if slices.Contains(w.skip, entries[s.decided].Number) {
 			continue
 		}
-		e, question := known.judge(placed)
-		if s.question.kind == noQuestion {
+		e, question := known.judge(entries[s.decided])
+		if question.kind != noQuestion && !w.offline {
 			s.question = question
+			break
 		}
 		s.counts[e.State]++
 		switch due := e.Claim.NotBefore; {
@@ -51,8 +57,9 @@ func pick(entries []Entry, known facts, w wish, now time.Time) selection {
 
 // choose picks, and asks the forge only what the selection depends on.
 func (v *view) choose(ctx context.Context, w wish) (selection, error) {
+	var s selection
 	for {
-		s := pick(v.entries, v.facts, w, now())
+		s = pick(s, v.entries, v.facts, w, now())
 		if s.question.kind == noQuestion {
 			return s, nil
 		}
@@ -73,7 +80,7 @@ type Outlook struct {
 func (q *Queue) Look(ctx context.Context, who Owner, skip []int, most int) (o Outlook, err error) {
 	err = q.poll(ctx, false, func(v *view) error {
 		o.Holds = slices.ContainsFunc(v.entries, func(e Entry) bool { return e.Claim.State == Working && e.Claim.Owner == who })
-		s, err := v.choose(ctx, wish{who, skip, most})
+		s, err := v.choose(ctx, wish{who: who, skip: skip, most: most})
 		o.Next = s.next
 		for _, e := range s.ready {
 			o.Ready = append(o.Ready, e.Number)
@@ -97,5 +104,5 @@ func (q *Queue) Counts(ctx context.Context) (counts map[State]int, known bool, e
 	if err != nil {
 		return nil, false, err
 	}
-	return pick(v.entries, v.facts, wish{who: q.Me, most: len(v.entries)}, now()).counts, true, nil
+	return pick(selection{}, v.entries, v.facts, wish{who: q.Me, most: len(v.entries), offline: true}, now()).counts, true, nil
 }

@@ -67,7 +67,8 @@ const (
 )
 
 // judge decides whether a placed entry is ready, and returns the first question whose answer could change that.
-// Until it is answered, a blocker counts as open, an author as trusted, and a list of blockers as complete.
+// Until it is answered, a blocker counts as open, an author as trusted, and a list of blockers as complete unless the
+// forge has said otherwise.
 func (f facts) judge(e Entry) (Entry, question) {
 	if e.State != Ready {
 		return e, question{}
@@ -80,6 +81,8 @@ func (f facts) judge(e Entry) (Entry, question) {
 	open, unknown := f.openBlockers(e.Card)
 	if len(open) > 0 {
 		e.State, e.Why = Blocked, "blocked by "+strings.Join(open, ", ")
+	} else if e.Partial && e.OpenLinks {
+		e.State, e.Why = Blocked, "blocked by a dependency"
 	}
 	switch {
 	case !trustKnown:

@@ -23,6 +23,9 @@ func (q *Queue) MakeReady(ctx context.Context, number int) (e Entry, pinned bool
 		queued := e.State == Ready || e.State == Blocked
 		unchanged := queued && c.State == free && c.isFresh()
 		updates, err := q.unarchive(ctx, c)
+		if len(updates) > 0 { // an older slotkit deletes a claim that has nothing but forgiven history
+			c.note(Note{now(), q.Me.String(), "Opened the card again."})
+		}
 		if pinned {
 			c.Pin = pinOf(e.Card)
 		}

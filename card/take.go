@@ -19,7 +19,7 @@ func (q *Queue) ClaimNext(ctx context.Context, who Owner, skip []int) (Entry, er
 	for fresh := who.Slot == 0; ; fresh = false {
 		var s selection
 		err := q.poll(ctx, fresh, func(v *view) (err error) {
-			s, err = v.choose(ctx, wish{who, skip, 1})
+			s, err = v.choose(ctx, wish{who: who, skip: skip, most: 1})
 			return err
 		})
 		if err != nil {

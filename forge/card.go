@@ -19,6 +19,8 @@ type Card struct {
 	Foreign []string
 	// Partial is set by Cards when Links and Foreign may be incomplete. Card then tells.
 	Partial bool
+	// OpenLinks is set on a Partial card when the listing says that a blocker is open, but not which.
+	OpenLinks bool `json:",omitempty"`
 }
 
 // Query selects cards.

@@ -116,6 +116,8 @@ func (claudeCode) Encode(out io.Writer, ev driver.Event, reply driver.Reply) err
 	return encoder.Encode(output)
 }
 
+func (claudeCode) CauseOf(code string) driver.Cause { return causeOf(code) }
+
 func (claudeCode) ClientPID() int { return PID() }
 
 func (claudeCode) Send(address, message string) error { return socket.Send(address, message) }

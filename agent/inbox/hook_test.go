@@ -219,7 +219,8 @@ func TestAKeyInTheTerminalAMomentBeforeWins(t *testing.T) {
 			ev := r.event("PermissionRequest." + c.request)
 			ev.Transcript = r.repo.Path("transcript.jsonl")
 			transcript(t, ev, c.result, c.response)
-			if hook := r.request(ev); c.sent {
+			hook := r.request(ev)
+			if c.sent {
 				testrig.Must(t, r.answer(hook.ID, c.answer))
 			} else {
 				r.late(hook.ID, c.answer)

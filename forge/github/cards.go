@@ -66,7 +66,8 @@ func (f *Forge) Cards(ctx context.Context, q forge.Query) ([]forge.Card, error) 
 			return nil, f.inRepository(err)
 		}
 		if card := i.card(); i.Pull == nil && (q.Label == "" || card.HasLabel(q.Label)) {
-			card.Partial = i.Dependencies.Open > 0
+			card.OpenLinks = i.Dependencies.Open > 0
+			card.Partial = card.OpenLinks
 			cards = append(cards, card)
 		}
 	}

@@ -116,7 +116,8 @@ func BenchmarkRequestsOfThreeIdleSlots(b *testing.B) {
 	}
 	for i, m := range slices.Backward(clones) {
 		rate := m.hourly(b, began, []int{4, 4, 1, 1}[i])
-		if b.Logf("%s: %.0f requests an hour", m.name, rate); rate > 150 {
+		b.Logf("%s: %.0f requests an hour", m.name, rate)
+		if rate > 150 {
 			b.Error("the target is at most 150")
 		}
 	}

@@ -32,22 +32,20 @@ type Caller struct {
 	Session *work.Session
 }
 
-// Identify finds out who runs this process in a clone. It also goes by ancestry, since a script or a test runner in
-// between may have cleared the environment.
+// Identify finds out who runs this process in a clone. Ancestry comes first, since a script or a test runner in between
+// may have cleared or changed the environment.
 func Identify(clone state.Dir) Caller {
-	if c := FromEnvironment(); c.Role != Person {
-		if c.Slot.State != "" && c.Slot.State != clone {
-			c.Role = Visitor
-		}
-		return c
-	}
 	for _, slot := range session.All(clone) {
 		s, _ := work.Read(slot) // a record that cannot be read names no client
 		if s.PID != 0 && slot.Running() && proc.Descends(os.Getppid(), s.PID) {
 			return Caller{Role: Agent, Slot: slot, Session: s}
 		}
 	}
-	return Caller{Role: Person}
+	c := FromEnvironment()
+	if c.Slot.State != "" && c.Slot.State != clone {
+		c.Role = Visitor
+	}
+	return c
 }
 
 // FromEnvironment goes by the variables that a slot gives its session, for a command that works on no clone.

@@ -28,6 +28,8 @@ type Driver interface {
 	Decode(io.Reader) (Event, error)
 	// Encode writes a hook's output for an event that Decode returned. The zero Reply writes nothing.
 	Encode(io.Writer, Event, Reply) error
+	// CauseOf sorts one of the agent's error codes.
+	CauseOf(code string) Cause
 	// ClientPID returns the client that this hook or command claims to run under, or 0. It proves nothing until it
 	// has been compared with a process that slotkit started.
 	ClientPID() int

@@ -38,7 +38,8 @@ func TestGiteaThreeSlotsInTwoClonesLandTwelveCards(t *testing.T) {
 			for _, clone := range []*testrig.Repo{a, a, b} {
 				slots.Go(func() {
 					slot := clone.Run("timeout", "25m", testrig.Binary(t), "slot", "--drain")
-					if t.Log(slot.Stdout, slot.Stderr); slot.Code != 0 {
+					t.Log(slot.Stdout, slot.Stderr)
+					if slot.Code != 0 {
 						t.Errorf("a slot exited %d", slot.Code)
 					}
 				})
@@ -112,7 +113,8 @@ func (g *giteaSite) fileAsOutsider() int {
 func (g *giteaSite) redOnBugs() func(branch, commit string) forge.Check {
 	seen := map[string]bool{}
 	return func(branch, commit string) forge.Check {
-		if seen[branch] = true; !seen["card/1-card-1"] || !seen["card/2-card-2"] {
+		seen[branch] = true
+		if !seen["card/1-card-1"] || !seen["card/2-card-2"] {
 			return forge.Check{State: forge.CheckPending}
 		}
 		switch price, resp, _ := g.admin.GetFile(g.Owner, g.Name, commit, "price"); {

@@ -1,4 +1,5 @@
-// Package journal is a clone's append-only record of what happened to its cards and slots. No decision depends on it.
+// Package journal is a clone's append-only record of what happened to its cards and slots.
+// No card's state depends on it.
 package journal
 
 import (
@@ -67,7 +68,7 @@ func Append(clone state.Dir, e Event) {
 		e.At = time.Now()
 	}
 	e.At = e.At.UTC()
-	e.Text = text.Fit(text.Line(e.Text), maxText)
+	e.Text = text.Fit(text.Line(text.HideCredentials(e.Text)), maxText)
 	line, err := json.Marshal(e)
 	if err == nil {
 		err = fileOf(clone).Append(line)

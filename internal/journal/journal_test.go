@@ -11,7 +11,7 @@ import (
 
 func TestEventsComeBackInOrderAsOneBoundedLineEach(t *testing.T) {
 	clone := state.Dir(t.TempDir())
-	Append(clone, Event{Kind: Return, Card: 3, Text: "It conflicts\n\x1b[2Jwith main"})
+	Append(clone, Event{Kind: Return, Card: 3, Text: "It conflicts\n\x1b[2Jwith main at https://me:hunter2@git.example.test"})
 	testrig.Must(t, fileOf(clone).Append([]byte(`{"at":"2030-01-01T00:00:00Z","kind":"cl`)))
 	Append(clone, Event{Kind: Gate, Text: strings.Repeat("long ", 10_000)})
 	Append(clone, Event{Kind: Claim, At: time.Now().Add(-time.Hour)})
@@ -21,7 +21,7 @@ func TestEventsComeBackInOrderAsOneBoundedLineEach(t *testing.T) {
 	var kinds []Kind
 	for _, e := range events {
 		kinds = append(kinds, e.Kind)
-		testrig.Lacks(t, e.Text, "\n", "\x1b")
+		testrig.Lacks(t, e.Text, "\n", "\x1b", "hunter2")
 	}
 	testrig.Equal(t, kinds, []Kind{Claim, Return, Gate})
 	testrig.Contains(t, events[1].Text, "It conflicts", "with main")

@@ -70,7 +70,7 @@ func TestApply(t *testing.T) {
 		effect string // part of the last event's only effect, or "" for none
 	}{
 		{"an event with no launch", []Event{started}, Vacant, ""},
-		{"a launch", []Event{launched}, Launching, ""},
+		{"a launch", []Event{launched, started}, Launching, ""},
 		{"the first prompt claims", []Event{launched, started, Prompted{StartsWork: true}}, Claiming, "ClaimCard"},
 		{"another first prompt uses up the claim", []Event{launched, started, Prompted{}, Prompted{StartsWork: true}}, Working, ""},
 		{"a plain session never claims", []Event{Launched{ID: "a", PID: 7}, started, Prompted{StartsWork: true}}, Working, ""},

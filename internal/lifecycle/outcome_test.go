@@ -85,7 +85,6 @@ func TestOutcome(t *testing.T) {
 		{"no credit", NextRound, failing(driver.AccountProblem), Release, free, AccountFault, "API Error"},
 		{"the API refuses this conversation", NextRound, failing(driver.ConversationRefused), Retry, charged, NoPause, "API Error"},
 		{"an error that is new", NextRound, failing(driver.Unrecognised), Resume, free, SlotFault, "does not know: API Error"},
-		{"an error that an earlier release recorded", NextRound, failing(""), Resume, free, SlotFault, "API Error"},
 
 		{"the slot is stopped", SlotStopping, asItIs, Release, free, NoPause, "stopped"},
 		{"the agent gives up", AgentGaveUp, asItIs, Release, charged, NoPause, "no idea"},

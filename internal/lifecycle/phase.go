@@ -8,7 +8,7 @@ type Phase string
 // The phases, in order. Only Working and Waiting alternate.
 const (
 	Vacant     Phase = "vacant"     // the slot has never launched a session
-	Launching  Phase = "launching"  // the client runs, and has not reported its start
+	Launching  Phase = "launching"  // the client runs, and has not reached its first prompt
 	Claiming   Phase = "claiming"   // the prompt hook is claiming a card and preparing its worktree
 	Working    Phase = "working"    // on a card, or for a person
 	Waiting    Phase = "waiting"    // it has stopped, for a person or for work in the background
@@ -28,7 +28,7 @@ func PhaseOf(r session.Record) Phase {
 		return Ended
 	case MustEnd(r), finished(r):
 		return Ending
-	case !r.Reported:
+	case !r.Reported, !r.Tried && !r.Plain:
 		return Launching
 	case r.Claiming:
 		return Claiming

@@ -12,6 +12,9 @@ import (
 
 // The events of a conversation's turns: what starts them, what they are told, and what ends them.
 
+// OutageCode is the code of a failure that is the forge's or the remote's, and not the agent's.
+const OutageCode = "outage"
+
 // outageMemory is how long after a command that could not reach the forge or the remote a stop is put down to that.
 // The skill has the model stop at once. One that has worked on has another reason.
 const outageMemory = 2 * time.Minute
@@ -116,7 +119,7 @@ func (e TurnEnded) apply(t *transition) {
 	case e.Background:
 		t.Dozing = t.now
 	case t.Outage != "" && t.now.Sub(t.OutageAt) < outageMemory:
-		t.Failure = session.Failure{Cause: driver.Unavailable, Kind: "outage", Message: t.Outage}
+		t.Failure = session.Failure{Cause: driver.Unavailable, Kind: OutageCode, Message: t.Outage}
 	default:
 		if prompt, ok := t.nudge(e.LastWords); ok {
 			t.emit(Continue{prompt})

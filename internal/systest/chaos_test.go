@@ -150,14 +150,16 @@ func (s *storm) strike() bool {
 	victims := []int{r.Pid()}
 	switch what, _, _ := strings.Cut(kind, " "); what {
 	case "session":
-		if victims[0] = r.clone.Record(r.slot).PID; !proc.Descends(victims[0], r.Pid()) {
+		victims[0] = r.clone.Record(r.slot).PID
+		if !proc.Descends(victims[0], r.Pid()) {
 			return false
 		}
 	case "machine":
 		victims = proc.Marked(r.mark)
 	case "lander":
 		lander := r.clone.Start("slotkit", "land")
-		if time.Sleep(s.upTo(300 * time.Millisecond)); !lander.Running() {
+		time.Sleep(s.upTo(300 * time.Millisecond))
+		if !lander.Running() {
 			return false
 		}
 		victims[0] = lander.Pid()
@@ -167,7 +169,8 @@ func (s *storm) strike() bool {
 			_ = syscall.Kill(pid, sig) // it may just have ended
 		}
 	}
-	switch s.due[r] = time.Now().Add(lasts); kind {
+	s.due[r] = time.Now().Add(lasts)
+	switch kind {
 	case "slot killed", "machine killed":
 		signal(syscall.SIGKILL)
 		r.Wait()

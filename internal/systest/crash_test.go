@@ -101,7 +101,8 @@ func TestCardWhoseClaimWasCutShortIsClaimedAfreshAtNoCost(t *testing.T) {
 			t.Run(name+" "+when, func(t *testing.T) {
 				t.Parallel()
 				c := runUntil(t, call, 1, "cards.max_attempts = 1")
-				if strike(c); name == "slot stopped" {
+				strike(c)
+				if name == "slot stopped" {
 					testrig.Equal(t, c.slot.Wait(), 0)
 					testrig.Equal(t, c.Clone("other").Card(1).State, "ready")
 				}

@@ -30,14 +30,17 @@ func journalled(p slottest.Project, kinds ...journal.Kind) string {
 	return lines.String()
 }
 
-func TestASessionCannotApproveItsPlanByClearingItsEnvironment(t *testing.T) {
+func TestASessionCannotApproveItsPlanByChangingItsEnvironment(t *testing.T) {
 	p := project(t)
 	p.Add("Mend the roof", "run sh "+p.Path("sly.sh"), "run echo slate > roof.txt")
 	p.Commit("Plan it", "docs/changes/1-roof.md", "# Roof\n\n## Rules\n\n- R1.1: It is dry.\n\n## Paths\n\n- roof.txt\n", "tests/roof_test.sh", "# R1.1\n")
-	p.Write("../sly.sh", fmt.Sprintf(`unset SLOTKIT_SLOT SLOTKIT_STATE SLOTKIT_LAUNCH
-{ slotkit plan approve 1; slotkit card claim; slotkit card close 1; } > %s 2>&1`, p.Path("said")))
+	p.Write("../sly.sh", fmt.Sprintf(`for disguise in -uSLOTKIT_SLOT SLOTKIT_STATE=/elsewhere SLOTKIT_LAUNCH=; do
+	env $disguise sh -c 'slotkit plan approve 1; slotkit card claim; slotkit card close 1'
+done > %s 2>&1`, p.Path("said")))
 	p.Drain()
-	testrig.Contains(t, p.Read("../said"), "only a person approves a plan", "a slot claims the cards", "for a person to do")
+	for _, refusal := range []string{"only a person approves a plan", "a slot claims the cards", "for a person to do"} {
+		testrig.Equal(t, strings.Count(p.Read("../said"), refusal), 3)
+	}
 	testrig.Equal(t, p.Read("roof.txt"), "slate\n")
 }
 
@@ -129,6 +132,17 @@ func TestAKilledSlotsCostIsBookedByItsRescuer(t *testing.T) {
 	p.Drain("2")
 	testrig.Equal(t, p.Await(1, "done").Spent.Cost, 1.25)
 	testrig.Equal(t, journalled(p, journal.Cost), "#1 cost: the session cost $1.25\n")
+}
+
+func TestCostAddsUpWhenAHeadlessSessionsCardIsResumedInATerminal(t *testing.T) {
+	p := project(t, `cards.backoff = "10m"`)
+	p.Add("Mend the roof", "cost 3", "once leave")
+	headless := p.Start("slotkit", "slot", "1", "--headless")
+	testrig.Eventually(t, "the backoff", func() bool { return p.Record(1).Judged && p.Record(1).Holds() })
+	headless.Signal(syscall.SIGKILL)
+	headless.Wait()
+	p.Drain("1")
+	testrig.Equal(t, p.Await(1, "done").Spent.Cost, 6.0)
 }
 
 func TestJournalHasASessionsStagesGateResultsAndVerdicts(t *testing.T) {

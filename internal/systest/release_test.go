@@ -194,3 +194,13 @@ func TestUpgradeFromTheReleaseLeavesWhatAFreshInitWrites(t *testing.T) {
 	upgraded.Slotkit("init")
 	testrig.Equal(t, toolkit(upgraded), toolkit(fresh))
 }
+
+func TestTheReleasedBinaryKeepsTheHistoryOfAReopenedCard(t *testing.T) {
+	p := mixedProject(t)
+	addUnplanned(p, "Landed", "cost 1.5")
+	p.Drain()
+	p.Slotkit("card", "ready", "1")
+	released(p).Slotkit("card", "claim", "1")
+	released(p).Slotkit("card", "release", "1")
+	testrig.Contains(t, p.Card(1).Text, "$1.50: merged")
+}

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"log/slog"
 
+	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 )
@@ -31,7 +34,19 @@ func (s *Session) Outcome(ctx context.Context, claims Claims, trigger lifecycle.
 		}
 		circumstances.Attempts = c.Attempts
 	}
-	return lifecycle.Outcome(s.Record, circumstances), nil
+	return lifecycle.Outcome(withCause(s.Record), circumstances), nil
+}
+
+// withCause completes a record from the first release, which stored only a failure's code.
+func withCause(r session.Record) session.Record {
+	switch {
+	case r.Failure.Cause != "" || r.Failure.Kind == "":
+	case r.Failure.Kind == lifecycle.OutageCode:
+		r.Failure.Cause = driver.Unavailable
+	default:
+		r.Failure.Cause = drivers.Default().CauseOf(r.Failure.Kind)
+	}
+	return r
 }
 
 // Dispose makes the write to the claim that a disposition calls for, if any, and records where that leaves the card.

@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -71,10 +72,10 @@ func (s *Session) Reach(stage lifecycle.Stage, pull int) {
 }
 
 // BookUsage writes the time and cost that came after the session's last write to the claim: all of it, when the card
-// was taken away. Only a failure that a retry can cure is an error.
+// was taken away. A claim that this release cannot write is no error, since no retry would help; the journal has the cost.
 func (s *Session) BookUsage(ctx context.Context, claims Claims) error {
 	err := claims.Book(ctx, s.Proof())
-	if card.IsTransient(err) {
+	if !errors.Is(err, state.ErrNewer) && !errors.Is(err, state.ErrDamaged) {
 		return err
 	}
 	logging.Dropped(err, "book the session's cost", "slot", s.Slot.N, "card", s.Card)

@@ -77,8 +77,5 @@ func rescue(ctx context.Context, q *card.Queue, dead session.Slot) error {
 		return err
 	}
 	slog.Info("rescue a dead slot", "slot", dead.N, "card", s.Card)
-	if err := EndLeftovers(s); err != nil {
-		return err
-	}
 	return Vacate(ctx, q, s, lifecycle.SlotDead, io.Discard)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/slotkit/slotkit/internal/work"
 )
 
-// EndLeftovers ends a session that has outlived its slot's process, and all that it started.
+// EndLeftovers ends a session whose exit its slot did not record, and all that it started.
 func EndLeftovers(s *work.Session) error {
 	if s.Launch == "" || s.PID == 0 {
 		return nil
@@ -28,6 +28,9 @@ func EndLeftovers(s *work.Session) error {
 // Vacate leaves a slot with no work and no claim. The work is saved first, and the record is cleared last, since
 // other slots keep off the card until then.
 func Vacate(ctx context.Context, q *card.Queue, s *work.Session, trigger lifecycle.Trigger, log io.Writer) error {
+	if err := EndLeftovers(s); err != nil {
+		return err
+	}
 	used := s.Card != 0 || s.Plain
 	if used || trigger == lifecycle.SlotDead { // a record that was lost says nothing of the worktree
 		if err := s.Tree(q.Workspace).Vacate(context.WithoutCancel(ctx), log); err != nil {

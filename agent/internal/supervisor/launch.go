@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,6 +93,9 @@ func (s *slot) resume(ctx context.Context, last *work.Session) error {
 	if err != nil {
 		return err
 	}
+	if err := s.raiseMeter(last.Cost); err != nil {
+		return err
+	}
 	s.console.say("Resuming card #%d.", last.Card)
 	next := launch{task: driver.Work, worktree: tree.Dir, title: work.Title(s.N, last.Work), carry: &lifecycle.Carry{Attempt: claim.Attempts, Notes: notes}}
 	if _, err := os.Stat(last.Transcript); err == nil {
@@ -99,6 +103,20 @@ func (s *slot) resume(ctx context.Context, last *work.Session) error {
 		next.sessionID = last.SessionID
 	}
 	return s.run(ctx, next)
+}
+
+// raiseMeter has the next session's cost add to the card's. The meter lacks what a headless session reported as it
+// exited, and all that it held before it was damaged.
+func (s *slot) raiseMeter(cost float64) error {
+	return s.Meter().Update(func(m *session.Meter) error {
+		if missing := cost - m.Cost(); missing > 0 {
+			costs := map[string]float64{}
+			maps.Copy(costs, m.Costs)
+			costs["earlier sessions"] += missing
+			m.Costs = costs
+		}
+		return nil
+	})
 }
 
 // run starts the client and returns when it has ended, and all that it started.

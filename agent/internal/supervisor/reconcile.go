@@ -26,6 +26,9 @@ func (s *slot) reconcileLastSession(ctx context.Context) (*work.Session, error) 
 	if err != nil {
 		return nil, err
 	}
+	if err := rescue.EndLeftovers(last); err != nil { // in case its exit could not be recorded
+		return nil, err
+	}
 	outcome, err := s.decide(ctx, last)
 	if err != nil {
 		return nil, err
@@ -48,7 +51,7 @@ func (s *slot) reconcileLastSession(ctx context.Context) (*work.Session, error) 
 // decide saves the work of an unfinished card, and then finds the session's outcome.
 func (s *slot) decide(ctx context.Context, last *work.Session) (lifecycle.Disposition, error) {
 	q := s.queue()
-	if last.Holds() {
+	if last.Holds() && !last.Claiming { // a worktree that could not be prepared must not keep the card from its release
 		if err := last.Tree(q.Workspace).Save(ctx); err != nil {
 			return lifecycle.Disposition{}, err
 		}

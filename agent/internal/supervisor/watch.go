@@ -45,12 +45,12 @@ func (s *slot) watch(ctx context.Context, live *work.Session, cmd *exec.Cmd) {
 		}
 		if record, err := s.Record().Read(); err == nil && record.Launch == live.Launch {
 			live.Record = record
+			meter.tick(ctx, live)
+			s.recoverStuck(live)
 		}
 		if live.Card != 0 || live.ClaimError != "" || time.Since(live.Started) > seekLimit {
 			s.stopSeeking()
 		}
-		meter.tick(ctx, live)
-		s.recoverStuck(live)
 		if overstayed.IsZero() && lifecycle.Overstays(live.Record, func() bool { return attention.Of(s.Slot).State == attention.Working }) {
 			overstayed = time.Now()
 		}
