@@ -69,7 +69,7 @@ func checkPlugin(ctx context.Context, client Install, s driver.Setup) driver.Fin
 	case err != nil:
 		return warning("plugin", err.Error(), "claude update")
 	case len(problems) > 0 && plugin.Skill != "":
-		return fatal("plugin", strings.Join(problems, "; "), "fix the files in "+plugin.Skill+", which agent.skill names")
+		return fatal("plugin", strings.Join(problems, "; "), "fix the files in "+strings.TrimPrefix(plugin.Skill, s.Checkout+"/")+", which agent.skill names")
 	case len(problems) > 0:
 		return fatal("plugin", strings.Join(problems, "; "), "upgrade slotkit, or install Claude Code "+Tested)
 	}

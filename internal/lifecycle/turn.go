@@ -135,7 +135,7 @@ func (t *transition) nudge(lastWords string) (prompt string, ok bool) {
 		return "", false
 	}
 	t.Nudges--
-	return fmt.Sprintf("Card #%d is not finished. Go on with the work-queue skill's next step. If you need a person, ask as the skill says; "+
+	return fmt.Sprintf("Card #%d is not finished. Go on with the work-queue skill's next step. If you need a person, see its references/stuck.md; "+
 		"if you cannot finish, run `mage card park --reason \"...\"`.", t.Card), true
 }
 
