@@ -51,10 +51,10 @@ func TestWorkSurvivesAChangeOfTheWorktreeFolder(t *testing.T) {
 			term.WaitFor(question)
 			term.Type("\r")
 		},
-		"released": func(p slottest.Project, term *testrig.Terminal) {
-			term.Signal(syscall.SIGTERM)
-			term.Wait()
-			p.Drain("2")
+		"revoked": func(p slottest.Project, term *testrig.Terminal) {
+			p.Slotkit("card", "revoke", "1")
+			term.WaitFor("was told")
+			term.Type("/exit\r")
 		},
 		"rescued": func(p slottest.Project, term *testrig.Terminal) {
 			killSlot(term)
