@@ -51,7 +51,7 @@ func namedCard(ctx context.Context, q *card.Queue, args []string) (int, error) {
 
 // branchCard returns the card whose branch is checked out, or 0.
 func branchCard(ctx context.Context, repo *git.Repo) int {
-	branch, _ := repo.Run(ctx, "branch", "--show-current") // a failure is no card's branch
+	branch, _ := repo.Branch(ctx) // a failure is no card's branch
 	return card.OfBranch(branch)
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -135,4 +136,12 @@ func TestADryRunRecordsNoReviewInTheClaim(t *testing.T) {
 	testrig.Equal(t, r.person.Git("for-each-ref"), before)
 	r.session.Refused(1, "not ready for a pull request", "pr", "--note", "NONE")
 	testrig.Contains(t, r.person.Git("log", "-1", "refs/slotkit/claims/1"), "a diff's hash")
+}
+
+func TestAPersonsGateRunBelongsToTheCardOfTheBranch(t *testing.T) {
+	r := newCardRig(t)
+	r.person.Slotkit("gate")
+	r.person.Git("checkout", "-qb", r.person.Slotkit("card", "claim", "2"))
+	r.person.Slotkit("gate")
+	testrig.Equal(t, strings.Count(r.person.Slotkit("card", "log", "2"), "Gate passed"), 1)
 }

@@ -50,11 +50,14 @@ func (a *app) gate() *cobra.Command {
 			options.Repo = ws.Repo
 			options.State = ws.State
 			options.Progress = a.log
+			// In parallel, since one more git call in turn would show in a cached gate's time.
+			onBranch := make(chan int, 1)
+			go func() { onBranch <- branchCard(ctx, ws.Repo) }()
 			result, err := gate.Run(ctx, options)
 			if err != nil {
 				return err
 			}
-			journalGate(ctx, ws, result)
+			journalGate(ws, result, <-onBranch)
 			return a.printGateResult(result, asJSON)
 		}),
 	}
@@ -69,7 +72,7 @@ func (a *app) gate() *cobra.Command {
 }
 
 // journalGate records a run for the session's card, else for that of the current branch, else for none.
-func journalGate(ctx context.Context, ws *workspace.Workspace, result gate.Result) {
+func journalGate(ws *workspace.Workspace, result gate.Result, onBranch int) {
 	summary := result.Summary()
 	if at := slices.IndexFunc(result.Steps, func(step gate.StepResult) bool { return step.Outcome == gate.Failed }); at >= 0 {
 		summary += fmt.Sprintf(" The step %q failed: %s", result.Steps[at].Name, result.Steps[at].Reason)
@@ -78,7 +81,7 @@ func journalGate(ctx context.Context, ws *workspace.Workspace, result gate.Resul
 		own.Journal(journal.Gate, summary)
 		return
 	}
-	journal.Append(ws.State, journal.Event{Kind: journal.Gate, Text: summary, Card: branchCard(ctx, ws.Repo)})
+	journal.Append(ws.State, journal.Event{Kind: journal.Gate, Text: summary, Card: onBranch})
 }
 
 func (a *app) installGateHook(ctx context.Context, ws *workspace.Workspace, asJSON bool) error {
