@@ -49,8 +49,9 @@ func TestShell(t *testing.T) {
 	for _, slots := range []string{"repo.slots", "repo/.slots"} {
 		p := policy(t, slots)
 		t.Setenv("HOME", p.Main+"/..")
+		places := strings.NewReplacer("@MAIN", p.Main, "@OWN", p.Worktree, "@TMP", t.TempDir())
 		for _, c := range cases(t) {
-			command := strings.NewReplacer("@MAIN", p.Main, "@OWN", p.Worktree).Replace(c[0])
+			command := places.Replace(c[0])
 			verdict(t, command, p.Shell(command, p.Worktree), c[1])
 		}
 		verdict(t, "an earlier cd", p.Shell("touch x", p.Main), "main checkout")
