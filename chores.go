@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -50,7 +51,15 @@ func Bench(
 func API() error { return chore("go", "run", "./internal/testrig/apicheck").Run() }
 
 // Embed lists the binary's source files in source.go. Run it after adding, moving or deleting one.
-func Embed() error { return chore("go", "run", "./internal/testrig/embedlist").Run() }
+func Embed() error {
+	var source bytes.Buffer
+	list := chore("go", "run", "./internal/testrig/embedlist")
+	list.Stdout = &source
+	if err := list.Run(); err != nil {
+		return err
+	}
+	return os.WriteFile("source.go", source.Bytes(), 0o666)
+}
 
 // Lint runs golangci-lint and go vet on all of slotkit, for Linux and macOS.
 func Lint() error {

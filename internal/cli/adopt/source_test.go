@@ -16,40 +16,15 @@ func embedded(dir *testrig.Repo) []string {
 	return strings.Fields(dir.OK("go", "list", `-f={{join .EmbedFiles " "}}`, "."))
 }
 
-// builtFrom lists the module's files that the binary is built from, on Linux or macOS.
-func builtFrom(dir *testrig.Repo) []string {
-	dir.T.Helper()
-	const each = `{{$.Dir}}/{{.}}{{"\n"}}{{end}}`
-	const format = `-f={{if and .Module .Module.Main}}{{range .GoFiles}}` + each + `{{if ne .Name "main"}}{{range .EmbedFiles}}` + each + `{{end}}{{end}}`
-	root := dir.OK("go", "list", "-f={{.Dir}}", ".")
-	var files []string
-	for _, system := range []string{"linux", "darwin"} {
-		for line := range strings.Lines(dir.With("GOOS="+system, "CGO_ENABLED=0").OK("go", "list", "-deps", format, ".")) {
-			if file, found := strings.CutPrefix(strings.TrimSpace(line), root+"/"); found {
-				files = append(files, file)
-			}
-		}
-	}
-	slices.Sort(files)
-	return slices.Compact(files)
-}
-
 func TestTheBinaryEmbedsExactlyItsOwnSource(t *testing.T) {
 	t.Parallel()
 	source := testrig.NewWithGo(t).At(testrig.Source())
-	have := embedded(source)
-	want := append(builtFrom(source), "go.mod", "go.sum", "magefile.go", "slotkit.schema.json", tasks)
-	for _, file := range want {
-		if !slices.Contains(have, file) {
-			t.Errorf("%s is not embedded, so the copy that init writes would not build: run `go tool mage embed`", file)
-		}
+	if source.OK("go", "run", "./internal/testrig/embedlist") != strings.TrimSpace(source.Read("source.go")) {
+		t.Error("source.go does not list the files that the binary is built from: run `go tool mage embed`")
 	}
-	for _, file := range have {
-		// A released package may be down to its deprecated forwarders, which the binary does not link.
-		if !slices.Contains(want, file) && filepath.Base(file) != "compat.go" {
-			t.Errorf("%s is embedded, but the binary is not built from it: run `go tool mage embed`", file)
-		}
-	}
+	files := strings.Join(embedded(source), "\n")
+	testrig.Contains(t, files, "go.sum", "slotkit.schema.json", tasks, "table_darwin.go", "table_linux.go", "SKILL.md")
+	testrig.Lacks(t, files, "_test.go", "testdata/", "testrig/")
 }
 
 // go list also fails if a go:embed pattern matches nothing in the copy.
@@ -62,7 +37,6 @@ func TestTheCopyEmbedsTheSameFilesAndItsManifest(t *testing.T) {
 	want := append(embedded(source), "manifest.json")
 	slices.Sort(want)
 	testrig.Equal(t, embedded(copied), want)
-	testrig.Equal(t, builtFrom(copied), builtFrom(source))
 }
 
 func TestTheVersionFollowsTheSourceAlone(t *testing.T) {

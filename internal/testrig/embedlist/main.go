@@ -1,4 +1,4 @@
-// Embedlist writes the module's source.go, which names each file that the binary embeds. A go:embed pattern cannot
+// Embedlist prints the module's source.go, which names each file that the binary embeds. A go:embed pattern cannot
 // leave tests out of a folder.
 package main
 
@@ -43,9 +43,7 @@ func main() {
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(extras, linux, darwin)))) {
 		source += "//go:embed " + file + "\n"
 	}
-	if err := os.WriteFile("source.go", []byte(source+"var source embed.FS\n"), 0o666); err != nil {
-		log.Fatal(err)
-	}
+	fmt.Println(source + "var source embed.FS")
 }
 
 // builtFrom lists the module's files that a build for one system reads. -e gets past a source.go that is out of date.
