@@ -8,6 +8,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/cli/adopt"
 	"github.com/slotkit/slotkit/internal/cli/doctor"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -25,28 +26,28 @@ func (a *app) doctor() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var findings []doctor.Finding
-			counts := map[doctor.Verdict]int{}
-			report := func(f doctor.Finding) {
+			var findings []driver.Finding
+			counts := map[driver.Severity]int{}
+			report := func(f driver.Finding) {
 				findings = append(findings, f)
-				counts[f.Verdict]++
+				counts[f.Severity]++
 				if !asJSON {
 					a.printFinding(f)
 				}
 			}
-			report(doctor.Finding{Check: "slotkit", Verdict: doctor.OK, Detail: version})
+			report(driver.Finding{Check: "slotkit", Severity: driver.OK, Detail: version})
 			if err := doctor.Run(ctx, ws, report); err != nil {
 				return err
 			}
 			switch {
 			case asJSON:
 				err = a.printJSON(findings)
-			case counts[doctor.Fail] > 0:
-				fmt.Fprintf(a.out, "\n%s failed. Fix that, and run `mage doctor` again.\n", text.Count(counts[doctor.Fail], "check"))
+			case counts[driver.Fatal] > 0:
+				fmt.Fprintf(a.out, "\n%s failed. Fix that, and run `mage doctor` again.\n", text.Count(counts[driver.Fatal], "check"))
 			default:
 				fmt.Fprintln(a.out, "\nSlots can work here: `mage slot` starts one.")
 			}
-			if err == nil && counts[doctor.Fail] > 0 {
+			if err == nil && counts[driver.Fatal] > 0 {
 				return errReported
 			}
 			return err
@@ -56,9 +57,9 @@ func (a *app) doctor() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printFinding(f doctor.Finding) {
-	style := map[doctor.Verdict]text.Style{doctor.OK: text.Green, doctor.Warn: text.Yellow, doctor.Fail: text.Red}[f.Verdict]
-	fmt.Fprintf(a.out, "%s  %-11s  %s\n", text.TerminalOf(a.out).Paint(style, fmt.Sprintf("%-4s", f.Verdict)), f.Check, text.Line(f.Detail))
+func (a *app) printFinding(f driver.Finding) {
+	style := map[driver.Severity]text.Style{driver.OK: text.Green, driver.Warning: text.Yellow, driver.Fatal: text.Red}[f.Severity]
+	fmt.Fprintf(a.out, "%s  %-11s  %s\n", text.TerminalOf(a.out).Paint(style, fmt.Sprintf("%-4s", f.Severity)), f.Check, text.Line(f.Detail))
 	if f.Fix != "" {
 		fmt.Fprintf(a.out, "%19sFix: %s\n", "", text.Line(f.Fix))
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge/forgetest"
-	"github.com/slotkit/slotkit/internal/cli/doctor"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -45,12 +45,12 @@ func (p patient) program(name, script string) {
 func (p patient) complaints() string {
 	p.T.Helper()
 	result := p.Run("slotkit", "doctor", "--json")
-	var findings []doctor.Finding
+	var findings []driver.Finding
 	testrig.Must(p.T, json.Unmarshal([]byte(result.Stdout), &findings))
 	var lines strings.Builder
 	for _, f := range findings {
-		if f.Verdict != doctor.OK {
-			fmt.Fprintf(&lines, "%s %s: %s -> %s\n", f.Verdict, f.Check, strings.ReplaceAll(f.Detail, "\n", " "), f.Fix)
+		if f.Severity != driver.OK {
+			fmt.Fprintf(&lines, "%s %s: %s -> %s\n", f.Severity, f.Check, strings.ReplaceAll(f.Detail, "\n", " "), f.Fix)
 		}
 	}
 	testrig.Equal(p.T, result.Code == 1, strings.Contains("\n"+lines.String(), "\nfail "))
@@ -62,6 +62,7 @@ func TestDoctorPassesASoundRepositoryAndLeavesNoRef(t *testing.T) {
 	before := p.origin.Git("for-each-ref")
 	testrig.Contains(t, p.Slotkit("doctor"), "ok    claims       origin takes refs under refs/slotkit", "Slots can work here")
 	testrig.Equal(t, p.complaints(), "")
+	testrig.Contains(t, p.Slotkit("doctor", "--json"), `{"check":"claims","verdict":"ok","detail":"origin takes refs`)
 	testrig.Equal(t, p.origin.Git("for-each-ref"), before)
 }
 

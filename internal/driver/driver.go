@@ -115,10 +115,10 @@ const (
 	Fatal   Severity = "fail"
 )
 
-// Finding is the outcome of one check.
+// Finding is the outcome of one check, and an element of `mage doctor --json`.
 type Finding struct {
-	Check    string
-	Severity Severity
-	Detail   string
-	Fix      string // empty where the detail names its own
+	Check    string   `json:"check"`
+	Severity Severity `json:"verdict"`
+	Detail   string   `json:"detail"`
+	Fix      string   `json:"fix,omitempty"` // empty where the detail names its own
 }

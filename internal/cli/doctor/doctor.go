@@ -6,39 +6,22 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
 // checkTimeout limits each group of checks, so that a hung server or program is reported too.
 const checkTimeout = time.Minute
 
-// Verdict is the result of a check.
-type Verdict string
-
-// The verdicts.
-const (
-	OK   Verdict = "ok"
-	Warn Verdict = "warn" // slots can work
-	Fail Verdict = "fail"
-)
-
-// Finding is the outcome of one check.
-type Finding struct {
-	Check   string  `json:"check"`
-	Verdict Verdict `json:"verdict"`
-	Detail  string  `json:"detail"`
-	Fix     string  `json:"fix,omitempty"` // empty if the detail is an error that already says how to fix it
-}
-
 // exam is one run of the checks.
 type exam struct {
 	*workspace.Workspace
-	report func(Finding)
+	report func(driver.Finding)
 	errors map[string]bool // those reported, since one cause can stop several checks
 }
 
 // Run reports each finding as it is made. Its only change is one ref on the remote, which it then removes.
-func Run(ctx context.Context, ws *workspace.Workspace, report func(Finding)) error {
+func Run(ctx context.Context, ws *workspace.Workspace, report func(driver.Finding)) error {
 	ws.Repo.Unattended = true // as in a slot, where git cannot ask for a password
 	e := exam{ws, report, map[string]bool{}}
 	for _, check := range []func(context.Context){e.git, e.golang, e.mage, e.client, e.forge, e.remote, e.gate, e.state} {
@@ -53,12 +36,16 @@ func Run(ctx context.Context, ws *workspace.Workspace, report func(Finding)) err
 }
 
 func (e exam) ok(check, format string, args ...any) {
-	e.report(Finding{check, OK, fmt.Sprintf(format, args...), ""})
+	e.report(driver.Finding{Check: check, Severity: driver.OK, Detail: fmt.Sprintf(format, args...)})
 }
 
-func (e exam) warn(check, detail, fix string) { e.report(Finding{check, Warn, detail, fix}) }
+func (e exam) warn(check, detail, fix string) {
+	e.report(driver.Finding{Check: check, Severity: driver.Warning, Detail: detail, Fix: fix})
+}
 
-func (e exam) fail(check, detail, fix string) { e.report(Finding{check, Fail, detail, fix}) }
+func (e exam) fail(check, detail, fix string) {
+	e.report(driver.Finding{Check: check, Severity: driver.Fatal, Detail: detail, Fix: fix})
+}
 
 // failed reports err, if there is one.
 func (e exam) failed(check string, err error) bool {

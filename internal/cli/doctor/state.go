@@ -11,12 +11,13 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/driver"
 )
 
 // state looks for what a crash has left behind.
 func (e exam) state(ctx context.Context) {
 	clean, report := true, e.report
-	e.report = func(f Finding) {
+	e.report = func(f driver.Finding) {
 		clean = false
 		report(f)
 	}
