@@ -73,7 +73,11 @@ type Disposition struct {
 // A session is charged at most once, and only for what may be its card's fault.
 func Outcome(r session.Record, c Circumstances) Disposition {
 	d := triggered(r, c)
-	if !r.Holds() {
+	switch {
+	case r.Holds():
+	case c.Trigger == AgentGaveUp: // the release is tried all the same, since its refusal tells the agent why
+		d.Charged = false
+	default:
 		d.Action = None
 		d.Charged = false
 	}

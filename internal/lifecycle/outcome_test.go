@@ -88,6 +88,7 @@ func TestOutcome(t *testing.T) {
 
 		{"the slot is stopped", SlotStopping, asItIs, Release, free, NoPause, "stopped"},
 		{"the agent gives up", AgentGaveUp, asItIs, Release, charged, NoPause, "no idea"},
+		{"it gives up a card that is gone", AgentGaveUp, handedOff, Release, free, NoPause, "no idea"},
 		{"the person resumes", PersonResumed, personLeft, Resume, free, NoPause, ""},
 		{"the person releases", PersonReleased, personLeft, Release, free, NoPause, "by the person"},
 		{"nobody can be asked", NobodyAnswered, personLeft, Retry, charged, NoPause, "was exited"},

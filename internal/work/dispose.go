@@ -82,7 +82,6 @@ func (s *Session) GiveUp(ctx context.Context, claims Claims, reason string) (car
 	if err != nil {
 		return card.Claim{}, err
 	}
-	d.Action = lifecycle.Release // also where the record knows the card to be gone: the claim says why
 	return s.Dispose(ctx, claims, d)
 }
 
