@@ -9,7 +9,6 @@ import (
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
-	"github.com/slotkit/slotkit/internal/workspace"
 )
 
 func (a *app) card() *cobra.Command {
@@ -22,8 +21,8 @@ func (a *app) card() *cobra.Command {
 
 // steering makes the RunE of a command by which a person changes the card that its one argument names.
 func steering(run func(ctx context.Context, q *card.Queue, number int) error) func(*cobra.Command, []string) error {
-	return inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-		if err := caller.Identify(q.State).MaySteer(); err != nil {
+	return inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
+		if err := who.MaySteer(); err != nil {
 			return err
 		}
 		number, err := q.ParseNumber(args[0])
@@ -35,11 +34,11 @@ func steering(run func(ctx context.Context, q *card.Queue, number int) error) fu
 }
 
 // namedCard returns the card that args name. With none, it is the session's card, else that of the current branch.
-func namedCard(ctx context.Context, q *card.Queue, args []string) (int, error) {
+func namedCard(ctx context.Context, who caller.Caller, q *card.Queue, args []string) (int, error) {
 	if len(args) > 0 {
 		return q.ParseNumber(args[0])
 	}
-	if own, ok := cardSession(q); ok {
+	if own, ok := who.CardSession(); ok {
 		return own.Card, nil
 	}
 	if number := branchCard(ctx, q.Repo); number != 0 {

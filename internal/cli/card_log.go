@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
-	"github.com/slotkit/slotkit/internal/workspace"
 )
 
 // logEntry is one event as `card log --json` prints it.
@@ -32,8 +32,8 @@ func (a *app) cardLog() *cobra.Command {
 		Long: "Print a card's events from this clone's journal. What other clones did is filled in from the card's claim:\n" +
 			"who held it and when, how each tenure ended, and what it cost.",
 		Args: takes(0, 1),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-			number, err := namedCard(ctx, q, args)
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
+			number, err := namedCard(ctx, who, q, args)
 			if err != nil {
 				return err
 			}

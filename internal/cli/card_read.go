@@ -14,14 +14,14 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/text"
-	"github.com/slotkit/slotkit/internal/workspace"
 )
 
 // listCards returns the cards without the text that a session must not be given.
-func listCards(ctx context.Context, q *card.Queue, query forge.Query) ([]card.Entry, error) {
+func listCards(ctx context.Context, who caller.Caller, q *card.Queue, query forge.Query) ([]card.Entry, error) {
 	entries, err := q.List(ctx, query)
-	if _, ok := cardSession(q); ok {
+	if _, ok := who.CardSession(); ok {
 		q.Screen(ctx, entries)
 	}
 	return entries, err
@@ -33,12 +33,12 @@ func (a *app) cardList() *cobra.Command {
 		Use:   "list",
 		Short: "List the open cards, in the order in which slots take them",
 		Args:  takes(0, 0),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, _ []string) error {
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, _ []string) error {
 			query := forge.Query{Closed: all}
 			if ready {
 				query = forge.Query{Label: q.Config.Cards.ReadyLabel}
 			}
-			entries, err := listCards(ctx, q, query)
+			entries, err := listCards(ctx, who, q, query)
 			if err != nil {
 				return err
 			}
@@ -114,8 +114,8 @@ func (a *app) cardShow() *cobra.Command {
 		Use:   "show [N]",
 		Short: "Show a card with its ledger and its history",
 		Args:  takes(0, 1),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-			number, err := namedCard(ctx, q, args)
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
+			number, err := namedCard(ctx, who, q, args)
 			if err != nil {
 				return err
 			}
@@ -123,7 +123,7 @@ func (a *app) cardShow() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, ok := cardSession(q); ok {
+			if _, ok := who.CardSession(); ok {
 				screened := []card.Entry{e}
 				q.Screen(ctx, screened)
 				e = screened[0]
@@ -211,8 +211,8 @@ func (a *app) cardExport() *cobra.Command {
 		Use:   "export",
 		Short: "Print every card as JSON Lines",
 		Args:  takes(0, 0),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, _ []string) error {
-			entries, err := listCards(ctx, q, forge.Query{Closed: true})
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, _ []string) error {
+			entries, err := listCards(ctx, who, q, forge.Query{Closed: true})
 			if err != nil {
 				return err
 			}

@@ -15,7 +15,6 @@ import (
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
-	"github.com/slotkit/slotkit/internal/workspace"
 )
 
 func (a *app) cardClaim() *cobra.Command {
@@ -26,8 +25,8 @@ func (a *app) cardClaim() *cobra.Command {
 		Long: "Hold a card, by default the next in the queue, until you release it or hand it off, and print its branch.\n" +
 			"No worktree is touched. The exit code is 3 when there is nothing to claim or another claimant was first.",
 		Args: takes(0, 1),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-			if err := caller.Identify(q.State).MayClaim(); err != nil {
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
+			if err := who.MayClaim(); err != nil {
 				return err
 			}
 			numbers, err := parseNumbers(q, args)
@@ -67,12 +66,11 @@ func (a *app) lettingGo(cmd *cobra.Command,
 		}
 		return nil
 	}
-	cmd.RunE = inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-		number, err := namedCard(ctx, q, args)
+	cmd.RunE = inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
+		number, err := namedCard(ctx, who, q, args)
 		if err != nil {
 			return err
 		}
-		who := caller.Identify(q.State)
 		if err := who.MayChange(number); err != nil {
 			return err
 		}
@@ -130,9 +128,9 @@ func (a *app) cardPark() *cobra.Command {
 }
 
 // annotatedCard returns the card that args name, and in whose name the caller may add to it.
-func annotatedCard(ctx context.Context, q *card.Queue, args []string) (number int, by card.Owner, err error) {
-	if number, err = namedCard(ctx, q, args); err == nil {
-		by, err = caller.Identify(q.State).Author(ctx, q, number)
+func annotatedCard(ctx context.Context, who caller.Caller, q *card.Queue, args []string) (number int, by card.Owner, err error) {
+	if number, err = namedCard(ctx, who, q, args); err == nil {
+		by, err = who.Author(ctx, q, number)
 	}
 	return number, by, err
 }
@@ -143,12 +141,12 @@ func (a *app) cardNote() *cobra.Command {
 		Short: "Add a line to a card's ledger",
 		Long:  "Add a line to a card's ledger. Its latest 20 notes are given to every session that works on the card.",
 		Args:  takes(1, 2),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
 			last := len(args) - 1
 			if _, err := q.ParseNumber(args[0]); last == 0 && err == nil {
 				return exit.Usagef("the note's text is missing: `mage card note %s \"...\"`", args[0])
 			}
-			number, by, err := annotatedCard(ctx, q, args[:last])
+			number, by, err := annotatedCard(ctx, who, q, args[:last])
 			if err != nil {
 				return err
 			}
@@ -169,12 +167,12 @@ func (a *app) extend() *cobra.Command {
 		Long:    "Add to a card's estimate of working time, up to budget.max_time. The reason goes into the card's history.",
 		Example: `  mage extend 30m --reason "the migration needs a backfill"`,
 		Args:    takes(1, 1),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
 			more, err := time.ParseDuration(args[0])
 			if err != nil {
 				return exit.Usagef("%q is not a length of time: write it like 30m or 1h30m, and name a card with --card", args[0])
 			}
-			number, _, err := annotatedCard(ctx, q, strings.Fields(named))
+			number, _, err := annotatedCard(ctx, who, q, strings.Fields(named))
 			if err != nil {
 				return err
 			}

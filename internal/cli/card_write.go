@@ -12,7 +12,6 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/text"
-	"github.com/slotkit/slotkit/internal/workspace"
 )
 
 // cardFields are the flags that add and edit share.
@@ -61,7 +60,7 @@ func (a *app) cardAdd() *cobra.Command {
 		Short: "File a card and print its number",
 		Long:  "File a card and print its number. One that a session files is a draft, linked to the session's own card.",
 		Args:  takes(1, 1),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) (err error) {
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) (err error) {
 			c := forge.NewCard{Title: args[0], Labels: fields.labels}
 			if c.BlockedBy, err = parseNumbers(q, fields.blockedBy); err != nil {
 				return err
@@ -71,7 +70,7 @@ func (a *app) cardAdd() *cobra.Command {
 			} else if body != nil {
 				c.Body = *body
 			}
-			held, deferred := cardSession(q)
+			held, deferred := who.CardSession()
 			if deferred {
 				c.Body = strings.TrimSpace(fmt.Sprintf("%s\n\nDeferred from #%d.", strings.TrimSpace(c.Body), held.Card))
 			}
@@ -135,8 +134,8 @@ func (a *app) cardImport() *cobra.Command {
 		Long: "File the cards of a JSON Lines file, or of standard input for -. Each line is one card, with the keys that\n" +
 			"`mage card export` writes; only title is needed. One wrong line stops the whole file. A card that exists is skipped.",
 		Args: takes(1, 1),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-			if err := caller.Identify(q.State).MaySteer(); err != nil {
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
+			if err := who.MaySteer(); err != nil {
 				return err
 			}
 			name := args[0]

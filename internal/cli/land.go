@@ -10,7 +10,6 @@ import (
 	"github.com/slotkit/slotkit/agent"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
-	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/pr"
 )
 
@@ -22,8 +21,8 @@ func (a *app) land() *cobra.Command {
 		Long: "Land the handed-off pull requests now, in order, as running slots do by themselves. It waits for checks, but not for people.\n" +
 			"One that is red or conflicts goes back to the queue. The exit code is 1 when something here must be fixed first.",
 		Args: takes(0, 0),
-		RunE: inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, _ []string) error {
-			if err := caller.Identify(q.State).MayLand(); err != nil {
+		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, _ []string) error {
+			if err := who.MayLand(); err != nil {
 				return err
 			}
 			lander := agent.Lander(q, func(item pr.Item) {

@@ -11,15 +11,14 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/text"
-	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/plan"
 	"github.com/slotkit/slotkit/spec"
 )
 
 // onCard makes the RunE of a command on the card that its argument, the session or the branch names.
-func onCard(run func(ctx context.Context, q *card.Queue, e card.Entry) error) func(*cobra.Command, []string) error {
-	return inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, args []string) error {
-		number, err := namedCard(ctx, q, args)
+func onCard(run func(ctx context.Context, who caller.Caller, q *card.Queue, e card.Entry) error) func(*cobra.Command, []string) error {
+	return inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
+		number, err := namedCard(ctx, who, q, args)
 		if err != nil {
 			return err
 		}
@@ -30,7 +29,7 @@ func onCard(run func(ctx context.Context, q *card.Queue, e card.Entry) error) fu
 		if err != nil {
 			return err
 		}
-		return run(ctx, q, e)
+		return run(ctx, who, q, e)
 	})
 }
 
@@ -44,7 +43,7 @@ func (a *app) planNew() *cobra.Command {
 		Short: "Write a card's spec from the template",
 		Long:  "Write docs/changes/N-slug.md from the template in docs/changes/README.md, and print its path. An existing spec is never replaced.",
 		Args:  takes(0, 1),
-		RunE: onCard(func(ctx context.Context, q *card.Queue, e card.Entry) error {
+		RunE: onCard(func(ctx context.Context, _ caller.Caller, q *card.Queue, e card.Entry) error {
 			path, err := spec.New(q.Repo.Root, q.Quotable(ctx, e))
 			if errors.Is(err, fs.ErrExist) {
 				return fmt.Errorf("card #%d has a spec already: edit %s", e.Number, path)
@@ -63,8 +62,8 @@ func (a *app) planApprove() *cobra.Command {
 		Long: "Approve a card's spec, so that a session starts work with no question for as long as the approval is fresh.\n" +
 			"The spec is the one in this checkout, else on the card's branch, else on the base. It need not be committed.",
 		Args: takes(0, 1),
-		RunE: onCard(func(ctx context.Context, q *card.Queue, e card.Entry) error {
-			if err := caller.Identify(q.State).MayApprovePlan(); err != nil {
+		RunE: onCard(func(ctx context.Context, who caller.Caller, q *card.Queue, e card.Entry) error {
+			if err := who.MayApprovePlan(); err != nil {
 				return err
 			}
 			s, err := plan.Find(ctx, q, e.Claim)
@@ -102,8 +101,8 @@ func (a *app) planCheck() *cobra.Command {
 		Long: "Exit 0 when the spec is as it was approved, and nothing that it touches has changed on the base since. Otherwise say what changed.\n" +
 			"With --rules, list each rule with the tests that cite it, and fail on an uncited rule or an unknown id.",
 		Args: takes(0, 1),
-		RunE: onCard(func(ctx context.Context, q *card.Queue, e card.Entry) (err error) {
-			if own, ok := cardSession(q); ok && own.Card == e.Number && own.Plan != "" && !rules {
+		RunE: onCard(func(ctx context.Context, who caller.Caller, q *card.Queue, e card.Entry) (err error) {
+			if own, ok := who.CardSession(); ok && own.Card == e.Number && own.Plan != "" && !rules {
 				if err := own.RecordPlan(ctx, q); err != nil {
 					fmt.Fprintln(a.log, text.Safe(err.Error()))
 				}

@@ -16,7 +16,6 @@ import (
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
-	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/pr"
 	"github.com/slotkit/slotkit/pr/note"
 )
@@ -26,12 +25,11 @@ import (
 func leased(cmd *cobra.Command, run func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) error) *cobra.Command {
 	var named string
 	cmd.Flags().StringVar(&named, "card", "", "card `N`; by default the session's, else that of the current branch")
-	cmd.RunE = inQueue(func(ctx context.Context, _ *workspace.Workspace, q *card.Queue, _ []string) error {
-		number, err := namedCard(ctx, q, strings.Fields(named))
+	cmd.RunE = inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, _ []string) error {
+		number, err := namedCard(ctx, who, q, strings.Fields(named))
 		if err != nil {
 			return err
 		}
-		who := caller.Identify(q.State)
 		lease, err := who.Lease(ctx, q, number)
 		if err != nil {
 			return err

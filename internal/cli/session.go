@@ -7,12 +7,11 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
-	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
 // inQueue makes the RunE of a command that works on the current repository's cards.
-func inQueue(run func(ctx context.Context, ws *workspace.Workspace, q *card.Queue, args []string) error) func(*cobra.Command, []string) error {
+func inQueue(run func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error) func(*cobra.Command, []string) error {
 	return inWorkspace(func(ctx context.Context, ws *workspace.Workspace, args []string) error {
 		who := caller.Identify(ws.State)
 		if who.Role == caller.Agent && who.Session != nil {
@@ -23,11 +22,8 @@ func inQueue(run func(ctx context.Context, ws *workspace.Workspace, q *card.Queu
 			return err
 		}
 		if own, ok := who.CardSession(); ok {
-			return own.CommandRan(run(ctx, ws, q, args))
+			return own.CommandRan(run(ctx, who, q, args))
 		}
-		return run(ctx, ws, q, args)
+		return run(ctx, who, q, args)
 	})
 }
-
-// cardSession returns the session that the command runs in, if it was given one of q's cards.
-func cardSession(q *card.Queue) (*work.Session, bool) { return caller.Identify(q.State).CardSession() }
