@@ -76,6 +76,16 @@ func TestWorkSurvivesAChangeOfTheWorktreeFolder(t *testing.T) {
 	t.Parallel()
 }
 
+func TestAWorktreeThatBreaksBeforeTheClaimDoesNotKeepTheCard(t *testing.T) {
+	const breakStatus = `git config extensions.worktreeConfig true; git config --worktree status.showUntrackedFiles junk`
+	p := project(t, `agent.command = ['sh', '-c', '`+breakStatus+`; exec "$SLOTKIT_BIN" stand-in "$@"', 'sh']`)
+	p.Add("Mend the roof")
+	slot := p.Start("slotkit", "slot", "1", "--headless")
+	slot.WaitFor("cannot read the worktree")
+	testrig.Contains(t, journalled(p, journal.Claim), "#1 claim")
+	p.Await(1, "ready")
+}
+
 func TestDamagedStateFilesStopNoSlot(t *testing.T) {
 	p := project(t, "cards.max_attempts = 1")
 	p.Add("Mend the roof", "once fail rate_limit", "cost 2", "ask true")
