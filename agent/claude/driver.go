@@ -80,12 +80,14 @@ func (c claudeCode) Command(l driver.Launch) (*exec.Cmd, error) {
 		Headless:      l.Headless,
 		MaxCost:       l.MaxCost,
 	}
+	if l.SessionID != "" {
+		launch.SessionID = l.SessionID
+		launch.Resume = true
+	}
 	switch l.Task {
 	case driver.Work:
 		launch.Prompt = LoopPrompt
 	case driver.Resume:
-		launch.SessionID = l.SessionID
-		launch.Resume = true
 		launch.Prompt = resumePrompt
 	}
 	if err := errors.Join(plugin.Write(), settings.Write(launch.Settings)); err != nil {

@@ -18,6 +18,7 @@ const MaxCommand = 256 << 10
 // Policy describes what one slot must not change. Folders are absolute paths.
 type Policy struct {
 	Worktree  string // the slot's own
+	Scratch   string // the slot's own folder for temporary files
 	Main      string // the main checkout
 	Slots     string // the folder of all slots' worktrees, which may lie inside Main
 	GitCommon string // the clone's git folder, which holds slotkit's state

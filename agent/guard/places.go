@@ -9,7 +9,7 @@ import (
 )
 
 func (p Policy) resolved() Policy {
-	for _, dir := range []*string{&p.Worktree, &p.Main, &p.Slots, &p.GitCommon} {
+	for _, dir := range []*string{&p.Worktree, &p.Scratch, &p.Main, &p.Slots, &p.GitCommon} {
 		if *dir != "" {
 			*dir = resolve(*dir)
 		}
@@ -68,7 +68,7 @@ func (p Policy) mayChange(path string) error {
 		return nil // such as an index.lock that a killed git left
 	case within(path, p.GitCommon), within(path, filepath.Join(p.Worktree, ".git")):
 		return fmt.Errorf("%s is part of git's own data, whose refs, hooks and config all slots share: use git commands in %s instead", path, p.Worktree)
-	case within(path, p.Worktree):
+	case within(path, p.Worktree), within(path, p.Scratch):
 		return nil
 	case within(path, p.Slots) && (!within(path, p.Main) || !within(p.Main, p.Slots)):
 		return fmt.Errorf("%s belongs to the other slots: make the change in your own worktree, %s, or send a message with `mage tell`", path, p.Worktree)

@@ -60,6 +60,8 @@ type Agent struct {
 	RemoteControl  bool     `toml:"remote_control" doc:"Start sessions with Remote Control."`
 	AgentTeams     bool     `toml:"agent_teams" doc:"Turn on Claude Code's agent teams."`
 	Allow          []string `toml:"allow" doc:"More permission rules, in the agent's own syntax."`
+	Sandbox        bool     `toml:"sandbox" doc:"Run shell commands in Claude Code's sandbox, with no dialog. A slot that has no sandbox refuses to start."`
+	Patience       Duration `toml:"patience" doc:"How long an ask may hold a slot. Then its card is set aside, or its permission denied. Zero is for ever."`
 	Statusline     bool     `toml:"statusline" doc:"Show slotkit's statusline in place of your own."`
 	Nudges         int      `toml:"nudges" min:"0" doc:"How often a session that stops with its card unfinished is told to continue."`
 	Messages       string   `toml:"messages" enum:"hold,deliver" doc:"Whether a message from one slot to another waits among the asks."`
@@ -168,7 +170,7 @@ func Default() Config {
 		Remote:   "origin",
 		Forge:    Forge{Refs: "refs/slotkit"},
 		Cards:    Cards{ReadyLabel: "agent:ready", MaxAttempts: 3, Backoff: Duration{5 * time.Second}, Lease: Duration{30 * time.Minute}},
-		Agent:    Agent{Command: []string{"claude"}, PermissionMode: "acceptEdits", RemoteControl: true, Statusline: true, Nudges: 2, Messages: "hold"},
+		Agent:    defaultAgent(),
 		Worktree: Worktree{FirstPort: 20000, Ports: 100},
 		Plan:     Plan{Approval: "required", ExemptLabel: "plan:skip"},
 		Review:   Review{Required: true, MaxRounds: 3},
@@ -177,6 +179,18 @@ func Default() Config {
 		Budget:   Budget{Time: Duration{2 * time.Hour}, MaxTime: Duration{6 * time.Hour}},
 		Inbox:    Inbox{Listen: "127.0.0.1:7433"},
 		Notify:   Notify{Bell: true, Delay: Duration{5 * time.Second}},
+	}
+}
+
+func defaultAgent() Agent {
+	return Agent{
+		Command:        []string{"claude"},
+		PermissionMode: "acceptEdits",
+		RemoteControl:  true,
+		Patience:       Duration{10 * time.Minute},
+		Statusline:     true,
+		Nudges:         2,
+		Messages:       "hold",
 	}
 }
 

@@ -76,7 +76,7 @@ type Task int
 const (
 	// Chat gives the session no prompt: a person uses it.
 	Chat Task = iota
-	// Work starts a new conversation on the skill. Its first Prompted event has StartsWork.
+	// Work starts on the skill, in a new conversation unless the launch names one. Its first Prompted event has StartsWork.
 	Work
 	// Resume continues an interrupted conversation.
 	Resume
@@ -87,12 +87,13 @@ const (
 type Launch struct {
 	Setup
 	Task      Task
-	SessionID string // of the conversation to Resume
+	SessionID string // of the conversation to go on with, which may have begun in another worktree
 	Title     string
 	Worktree  string
 	Headless  bool
 	MaxCost   float64  // in US dollars; 0 for no limit
 	Readable  []string // folders outside the worktree that the model is asked to read
+	Scratch   string   // a folder outside the worktree, in which the model may write what is no part of its work
 	Commands  []string // the gate's, which need no permission
 	Env       []string // NAME=value, for the client, its hooks and its commands
 }
@@ -100,8 +101,8 @@ type Launch struct {
 // AgentCommands are the slotkit commands that a session runs with no dialog.
 func AgentCommands() []string {
 	return []string{
-		"gate", "pr", "plan new", "plan-check", "card add", "card list", "card show", "card note", "card park", "card release",
-		"extend", "ask", "tell", "status", "end-session",
+		"gate", "pr", "plan new", "plan submit", "plan-check", "card add", "card list", "card show", "card note", "card park",
+		"card release", "card split", "extend", "ask", "tell", "status", "end-session",
 	}
 }
 

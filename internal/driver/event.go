@@ -11,6 +11,7 @@ const (
 	Prompted             // by the slot, a person or a message
 	ToolWanted           // a tool is about to run
 	Asked                // the session waits for a permission, an answer or a plan's approval
+	Denied               // the client has refused a tool by itself, with no dialog; Text says why
 	ToolDone             // a tool has run, well or not
 	PlanApproved         // a ToolDone that carries the plan which a person approved, in Text
 	ToolsDone            // every tool of one model response has run or was refused
@@ -34,8 +35,8 @@ type Event struct {
 	Conversation Conversation // Started
 	Origin       Origin       // Started
 	StartsWork   bool         // Prompted: this is the prompt of a Work launch
-	Tool         Tool         // ToolWanted, Asked, ToolDone and PlanApproved
-	Request      Request      // Asked
+	Tool         Tool         // ToolWanted, Asked, Denied, ToolDone and PlanApproved
+	Request      Request      // Asked and Denied
 	Background   bool         // TurnEnded: a shell or a subagent is still at work
 	Failure      Failure      // TurnFailed
 	Exit         ExitReason   // Exited
@@ -91,6 +92,7 @@ const (
 	WriteFiles           // changes Tool.Paths
 	LeaveWorktree        // moves the session to a worktree of the client's making
 	StartReviewer        // starts slotkit's reviewer
+	MessagePeer          // sends a message to another session, by the client's own means
 )
 
 // Tool is one call of a tool.
@@ -125,6 +127,8 @@ type Request struct {
 	Unsandboxed bool   // the command would run outside the client's sandbox
 	Edit        *Edit  // the change to a file, where there is one
 	Input       string // the tool's whole input, as text
+	// Rules would allow the call from now on, in the syntax of agent.allow. There are none where no rule can.
+	Rules []string
 
 	// Transcript is the file in which a TranscriptReader finds what came of the request, as the Use with this Gist.
 	Transcript string

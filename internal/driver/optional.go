@@ -21,6 +21,18 @@ func Send(d Driver, address, message string) error {
 	return messenger.Send(address, message)
 }
 
+// Preflighter can tell, before a session, that the client would not run it as configured.
+type Preflighter interface {
+	// Preflight returns what a person must fix first. It starts no session and calls no model.
+	Preflight(context.Context, Setup) error
+}
+
+// Tidier has a client that leaves files of its own behind when it is killed.
+type Tidier interface {
+	// Tidy removes them from a worktree and its git folder. It is called once no process of the session is left.
+	Tidy(s Setup, worktree, gitCommon string) error
+}
+
 // ActivityReader has a client that lists its live sessions. The list tells of what fires no hook, such as Esc.
 type ActivityReader interface {
 	// Registry returns where a client that is started now will list itself.

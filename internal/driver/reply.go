@@ -27,5 +27,6 @@ type Reply struct {
 	Text    string
 	Title   string            // for people: of the session with Inform, of the task with Review
 	Answers map[string]string // by the question's text
+	Rules   []string          // with Allow: a Request's, which hold for the rest of the session
 	Mode    string            // agent.permission_mode, to which the session returns once its plan is allowed
 }

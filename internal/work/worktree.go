@@ -31,6 +31,10 @@ func (s *Session) Tree(ws *workspace.Workspace) worktree.Tree {
 	return tree
 }
 
+// Scratch is the folder for the temporary files of the session in a worktree. It lies outside the git folder, which
+// clients protect.
+func Scratch(worktree string) string { return worktree + ".scratch" }
+
 // Ports returns the variables that give a slot a range of ports of its own.
 func Ports(ws *workspace.Workspace, slot int) []string {
 	first := ws.Config.Worktree.FirstPort + (slot-1)*ws.Config.Worktree.Ports

@@ -61,7 +61,7 @@ func (s *slot) begin(ctx context.Context, task driver.Task) error {
 		m.Costs = nil
 		return nil
 	}
-	if err := errors.Join(os.RemoveAll(work.Handouts(s.Slot)), s.Meter().Update(resetCosts)); err != nil {
+	if err := errors.Join(os.RemoveAll(work.Handouts(s.Slot)), os.RemoveAll(work.Scratch(tree.Dir)), s.Meter().Update(resetCosts)); err != nil {
 		return err
 	}
 	return s.run(ctx, launch{task: task, worktree: tree.Dir, title: work.Title(s.N, session.Work{})})
@@ -201,6 +201,7 @@ func (s *slot) launched(l launch) lifecycle.Launched {
 		Nudges:   q.Config.Agent.Nudges,
 		Guard: guard.Policy{
 			Worktree:  l.worktree,
+			Scratch:   work.Scratch(l.worktree),
 			Slots:     filepath.Dir(l.worktree),
 			Main:      q.Main,
 			GitCommon: q.Repo.Common,
@@ -218,6 +219,10 @@ func (s *slot) launched(l launch) lifecycle.Launched {
 
 func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, error) {
 	q := s.queue()
+	scratch := work.Scratch(l.worktree)
+	if err := os.MkdirAll(scratch, 0o700); err != nil {
+		return nil, err
+	}
 	return s.driver.Command(driver.Launch{
 		Setup:     s.setup(),
 		Task:      l.task,
@@ -227,9 +232,11 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 		Headless:  s.Headless,
 		MaxCost:   q.Config.Budget.Cost,
 		Readable:  []string{work.Handouts(s.Slot)},
+		Scratch:   scratch,
 		Commands:  s.gateCommands(ctx),
 		Env: slices.Concat(work.Ports(q.Workspace, s.N), []string{
 			"PWD=" + l.worktree,
+			"SLOTKIT_SCRATCH=" + scratch,
 			session.EnvSlot + "=" + strconv.Itoa(s.N),
 			session.EnvState + "=" + string(s.State),
 			session.EnvLaunch + "=" + id,
