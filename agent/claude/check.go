@@ -29,7 +29,12 @@ func (c claudeCode) Check(ctx context.Context, s driver.Setup) []driver.Finding 
 	case semver.Compare("v"+version, "v"+Tested) < 0:
 		found = warning(name, version+" is older than "+Tested+", which slotkit is tested with", "claude update")
 	}
-	return []driver.Finding{found, checkLogin(ctx, client), checkTrust(s.Checkout), checkPlugin(ctx, client, s)}
+	findings := []driver.Finding{found, checkLogin(ctx, client), checkTrust(s.Checkout), checkPlugin(ctx, client, s)}
+	return append(findings, checkSandbox(ctx, s)...)
+}
+
+func (c claudeCode) Preflight(ctx context.Context, s driver.Setup) error {
+	return requireSandbox(ctx, s)
 }
 
 func checkLogin(ctx context.Context, client Install) driver.Finding {

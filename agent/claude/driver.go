@@ -90,7 +90,11 @@ func (c claudeCode) Command(l driver.Launch) (*exec.Cmd, error) {
 	case driver.Resume:
 		launch.Prompt = resumePrompt
 	}
-	if err := errors.Join(plugin.Write(), settings.Write(launch.Settings)); err != nil {
+	file := settings.file()
+	if err := file.confine(l); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(plugin.Write(), file.write(launch.Settings)); err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(program, launch.Args()[1:]...)

@@ -25,8 +25,11 @@ type Settings struct {
 const gitVerbs = "add blame branch checkout cherry-pick commit diff fetch grep log ls-files merge merge-base mv rebase reset restore " +
 	"rev-parse revert rm show status"
 
+// launchers are the ways in which a session may start one of slotkit's commands.
+func launchers() []string { return []string{"mage", "go tool mage", "slotkit"} }
+
 func (s Settings) rules() (rules []string) {
-	for _, launcher := range []string{"mage", "go tool mage", "slotkit"} {
+	for _, launcher := range launchers() {
 		for _, command := range driver.AgentCommands() {
 			rules = append(rules, "Bash("+launcher+" "+command+" *)")
 		}
@@ -46,20 +49,28 @@ func (s Settings) rules() (rules []string) {
 	return slices.Concat(rules, []string{"EnterPlanMode"}, s.Allow)
 }
 
+// settingsFile is the file for --settings.
+type settingsFile struct {
+	Env         map[string]string `json:"env"`
+	Permissions struct {
+		Allow []string `json:"allow"`
+		Deny  []string `json:"deny,omitempty"`
+	} `json:"permissions"`
+	Sandbox          *sandboxSettings `json:"sandbox,omitempty"`
+	StatusLine       statusCommand    `json:"statusLine"`
+	DisableAgentView bool             `json:"disableAgentView"` // from there a session can be sent to the background, out of its slot
+}
+
+type statusCommand struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+}
+
 // Write writes the file for --settings.
-func (s Settings) Write(path string) error {
-	type command struct {
-		Type    string `json:"type"`
-		Command string `json:"command"`
-	}
-	var file struct {
-		Env         map[string]string `json:"env"`
-		Permissions struct {
-			Allow []string `json:"allow"`
-		} `json:"permissions"`
-		StatusLine       command `json:"statusLine"`
-		DisableAgentView bool    `json:"disableAgentView"` // from there a session can be sent to the background, out of its slot
-	}
+func (s Settings) Write(path string) error { return s.file().write(path) }
+
+func (s Settings) file() *settingsFile {
+	file := &settingsFile{}
 	// Agent teams are stated when off too, since the user's settings may turn them on. A command that passes the Bash
 	// timeout is moved to the background, and the model is told to make it faster.
 	file.Env = map[string]string{"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "0", "BASH_DEFAULT_TIMEOUT_MS": "3600000", "BASH_MAX_TIMEOUT_MS": "14400000"}
@@ -70,10 +81,14 @@ func (s Settings) Write(path string) error {
 	maps.Copy(file.Env, s.Env)
 	file.Permissions.Allow = s.rules()
 	file.DisableAgentView = true
-	file.StatusLine = command{"command", "'" + strings.ReplaceAll(s.Binary, "'", `'\''`) + "' statusline"}
+	file.StatusLine = statusCommand{"command", "'" + strings.ReplaceAll(s.Binary, "'", `'\''`) + "' statusline"}
 	if !s.Statusline {
 		file.StatusLine.Command += " --own"
 	}
+	return file
+}
+
+func (file *settingsFile) write(path string) error {
 	raw, err := json.MarshalIndent(file, "", "  ")
 	if err != nil {
 		return err

@@ -125,6 +125,11 @@ func (s *slot) start(ctx context.Context, ws *workspace.Workspace) (err error) {
 	if err := s.reload(ctx, ws.Main); err != nil {
 		return err
 	}
+	if checker, ok := s.driver.(driver.Preflighter); ok {
+		if err := checker.Preflight(ctx, s.setup()); err != nil {
+			return err
+		}
+	}
 	binary, err := os.Executable()
 	if err != nil {
 		return err
