@@ -41,7 +41,6 @@ import "embed"
 //go:embed agent/claude/settings.go
 //go:embed agent/claude/skills/work-queue/SKILL.md
 //go:embed agent/claude/skills/work-queue/references/mend.md
-//go:embed agent/claude/skills/work-queue/references/plan.md
 //go:embed agent/claude/skills/work-queue/references/stuck.md
 //go:embed agent/claude/socket/socket.go
 //go:embed agent/claude/statusline.go
@@ -63,9 +62,11 @@ import "embed"
 //go:embed agent/guard/wrappers.go
 //go:embed agent/inbox/announce.go
 //go:embed agent/inbox/answer.go
+//go:embed agent/inbox/aside.go
 //go:embed agent/inbox/ask.go
 //go:embed agent/inbox/compat.go
 //go:embed agent/inbox/confirm.go
+//go:embed agent/inbox/denial.go
 //go:embed agent/inbox/describe.go
 //go:embed agent/inbox/desk.go
 //go:embed agent/inbox/hook.go
@@ -91,16 +92,18 @@ import "embed"
 //go:embed agent/inbox/page/static/needs-you.svg
 //go:embed agent/inbox/page/static/page.css
 //go:embed agent/inbox/page/static/page.js
+//go:embed agent/inbox/patience.go
+//go:embed agent/inbox/raise.go
 //go:embed agent/inbox/reply.go
 //go:embed agent/inbox/source.go
 //go:embed agent/inbox/tell.go
-//go:embed agent/inbox/verify.go
 //go:embed agent/internal/hook/ask.go
 //go:embed agent/internal/hook/brief.go
 //go:embed agent/internal/hook/claim.go
 //go:embed agent/internal/hook/guard.go
 //go:embed agent/internal/hook/hook.go
 //go:embed agent/internal/hook/review.go
+//go:embed agent/internal/hook/situation.go
 //go:embed agent/internal/lander/lander.go
 //go:embed agent/internal/rescue/sweep.go
 //go:embed agent/internal/rescue/vacate.go
@@ -110,8 +113,10 @@ import "embed"
 //go:embed agent/internal/supervisor/console.go
 //go:embed agent/internal/supervisor/launch.go
 //go:embed agent/internal/supervisor/lease.go
+//go:embed agent/internal/supervisor/patience.go
 //go:embed agent/internal/supervisor/pause.go
 //go:embed agent/internal/supervisor/reconcile.go
+//go:embed agent/internal/supervisor/search.go
 //go:embed agent/internal/supervisor/slot.go
 //go:embed agent/internal/supervisor/stopwatch.go
 //go:embed agent/internal/supervisor/watch.go
@@ -141,6 +146,7 @@ import "embed"
 //go:embed agent/worktree/switch.go
 //go:embed agent/worktree/tree.go
 //go:embed card/archive.go
+//go:embed card/ask.go
 //go:embed card/book.go
 //go:embed card/brief.go
 //go:embed card/brief.md.tmpl
@@ -165,6 +171,7 @@ import "embed"
 //go:embed card/ledger.go
 //go:embed card/list.go
 //go:embed card/log.go
+//go:embed card/parent.go
 //go:embed card/pick.go
 //go:embed card/pin.go
 //go:embed card/poll.go
@@ -173,6 +180,7 @@ import "embed"
 //go:embed card/quotable.go
 //go:embed card/readiness.go
 //go:embed card/ready.go
+//go:embed card/split.go
 //go:embed card/steer.go
 //go:embed card/store.go
 //go:embed card/survey.go
@@ -251,6 +259,7 @@ import "embed"
 //go:embed gate/workflow/value.go
 //go:embed go.mod
 //go:embed go.sum
+//go:embed internal/aside/aside.go
 //go:embed internal/caller/caller.go
 //go:embed internal/caller/rights.go
 //go:embed internal/cli/adopt/adopt.go
@@ -276,6 +285,7 @@ import "embed"
 //go:embed internal/cli/card.go
 //go:embed internal/cli/card_log.go
 //go:embed internal/cli/card_read.go
+//go:embed internal/cli/card_split.go
 //go:embed internal/cli/card_steer.go
 //go:embed internal/cli/card_work.go
 //go:embed internal/cli/card_write.go
@@ -287,6 +297,7 @@ import "embed"
 //go:embed internal/cli/demo/slots.go
 //go:embed internal/cli/demo/standin/client.go
 //go:embed internal/cli/demo/standin/play.go
+//go:embed internal/cli/demo/standin/question.go
 //go:embed internal/cli/demo/standin/script.go
 //go:embed internal/cli/demo/throwaway/ci.go
 //go:embed internal/cli/demo/throwaway/server.go
@@ -304,9 +315,12 @@ import "embed"
 //go:embed internal/cli/init.go
 //go:embed internal/cli/land.go
 //go:embed internal/cli/plan.go
+//go:embed internal/cli/plan_approve.go
+//go:embed internal/cli/plan_submit.go
 //go:embed internal/cli/pr.go
 //go:embed internal/cli/prcheck.go
 //go:embed internal/cli/root.go
+//go:embed internal/cli/rules.go
 //go:embed internal/cli/session.go
 //go:embed internal/cli/slot.go
 //go:embed internal/cli/status.go
@@ -345,6 +359,11 @@ import "embed"
 //go:embed internal/markdown/closing.go
 //go:embed internal/markdown/document.go
 //go:embed internal/markdown/write.go
+//go:embed internal/operator/denials.go
+//go:embed internal/operator/presence.go
+//go:embed internal/operator/rules.go
+//go:embed internal/planning/checkout.go
+//go:embed internal/planning/status.go
 //go:embed internal/proc/end.go
 //go:embed internal/proc/proc.go
 //go:embed internal/proc/table_darwin.go
@@ -360,6 +379,7 @@ import "embed"
 //go:embed internal/text/read.go
 //go:embed internal/text/show.go
 //go:embed internal/text/terminal.go
+//go:embed internal/work/conversation.go
 //go:embed internal/work/dispose.go
 //go:embed internal/work/evidence.go
 //go:embed internal/work/session.go

@@ -30,6 +30,7 @@ type Options struct {
 	Once     bool // quit after one card
 	Drain    bool // quit once nothing is ready or waiting to land
 	Headless bool
+	Plan     bool // only draft plans, and quit when no ready card lacks one
 	In       *os.File
 	Out, Log io.Writer
 }
@@ -62,7 +63,7 @@ func EndSession() error {
 		return errors.New("this is not a slot's session, so there is nothing to end: `mage slot` starts one")
 	case s == nil || !s.Slot.Running() || !caller.UnderClient(s.Record):
 		return errors.New("this is not the session that the slot started, but one inside it or after it: exit it in the usual way")
-	case s.Holds():
+	case s.Holds() && s.Aside == nil:
 		return fmt.Errorf("card #%d is not finished: run `mage pr handoff`, or else `mage card release` or `mage card park` with a --reason", s.Card)
 	}
 	_, err := s.Apply(lifecycle.EndRequested{})

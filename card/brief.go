@@ -20,6 +20,13 @@ var briefTemplate string
 type Situation struct {
 	Headless bool
 	Worktree []string // what was restored or set aside, in sentences
+	Planning bool     // the session only drafts the plan
+	Unasked  string   // what runs with no dialog, in a sentence
+	// Approval is where an earlier approval stands, as `mage plan-check` would say, or "" when that is not known.
+	Approval string
+	Fresh    bool
+	// SpecPath is where the spec belongs. Draft is the template for it, unless it is there already.
+	SpecPath, Draft string
 }
 
 // NeedsPlan reports whether a card must have a spec and an approval.

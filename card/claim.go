@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -44,7 +45,7 @@ type Claim struct {
 	Attempts  int       `json:"attempts"`
 	NotBefore time.Time `json:"not_before,omitzero"`
 	Reason    string    `json:"reason,omitempty"`   // why it was released, returned or parked
-	Returned  bool      `json:"returned,omitempty"` // back from landing, so ahead of new cards
+	Returned  bool      `json:"returned,omitempty"` // back from landing or from an answer, so ahead of new cards
 	For       Owner     `json:"for,omitzero"`       // the slot that it was revoked to
 
 	Branch      string  `json:"branch,omitempty"`
@@ -61,6 +62,11 @@ type Claim struct {
 	// been fresh there.
 	StartedOn string `json:"started_on,omitempty"`
 	Review    Review `json:"review,omitzero"`
+
+	// A parked card waits for the answer to Ask, or for its Children to land, or else for whatever Reason says.
+	Ask      *aside.Ask     `json:"ask,omitempty"`
+	Children []int          `json:"children,omitempty"`
+	Answers  []aside.Answer `json:"answers,omitempty"` // the latest few
 
 	Notes      []Note      `json:"notes,omitempty"`
 	History    []Tenure    `json:"history,omitempty"`

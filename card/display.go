@@ -64,6 +64,12 @@ func describe(c Claim) string {
 	case HandedOff:
 		return fmt.Sprintf("**Handed off**: #%d is waiting to land.", c.PR)
 	case Parked:
+		if c.isSplit() {
+			return fmt.Sprintf("**Split** into %s. It closes when they have landed.", forge.Numbers(c.Children, ", "))
+		}
+		if c.Ask != nil {
+			return fmt.Sprintf("**Waiting for an answer**: `mage asks %s` shows the ask.%s", c.Ask.ID, reason)
+		}
 		return fmt.Sprintf("**Parked**: this card needs a person. `mage card ready %d` puts it back in the queue.%s", c.Card, reason)
 	case Done:
 		return "**Done.**"

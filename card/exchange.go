@@ -24,6 +24,7 @@ type Record struct {
 	Attempts  int      `json:"attempts"`
 	PR        *int     `json:"pr"`
 	Why       string   `json:"why,omitempty"`
+	Plan      string   `json:"plan,omitempty"` // none, drafted, approved or stale; only in listings
 }
 
 // Record returns the entry as JSON.
@@ -74,23 +75,11 @@ func (q *Queue) Import(ctx context.Context, name, source string) (done Imported,
 	if err != nil {
 		return done, err
 	}
-	if err := q.Shared.Sync(ctx); err != nil {
-		return done, err
-	}
-	existing, err := q.Forge.Cards(ctx, forge.Query{Closed: true})
+	plan, err := q.planAgainstForge(ctx, cards)
 	if err != nil {
 		return done, err
 	}
-	plan, err := planImport(cards, existing)
-	if err != nil {
-		return done, err
-	}
-	defer q.forget()
-	if importer, ok := q.Forge.(forge.Importer); ok {
-		err = plan.atOnce(ctx, importer)
-	} else {
-		err = plan.oneByOne(ctx, q.Forge)
-	}
+	err = q.file(ctx, plan)
 	for _, in := range plan.add {
 		if err == nil && in.State == Parked {
 			err = q.SetAside(ctx, plan.numbers[in.Number], cmp.Or(in.Why, "imported as parked"))
@@ -99,4 +88,23 @@ func (q *Queue) Import(ctx context.Context, name, source string) (done Imported,
 	}
 	done.Added, done.Present = len(plan.add), len(cards)-len(plan.add)
 	return done, err
+}
+
+func (q *Queue) planAgainstForge(ctx context.Context, cards []incoming) (*importPlan, error) {
+	if err := q.Shared.Sync(ctx); err != nil {
+		return nil, err
+	}
+	existing, err := q.Forge.Cards(ctx, forge.Query{Closed: true})
+	if err != nil {
+		return nil, err
+	}
+	return planImport(cards, existing)
+}
+
+func (q *Queue) file(ctx context.Context, plan *importPlan) error {
+	defer q.forget()
+	if importer, ok := q.Forge.(forge.Importer); ok {
+		return plan.atOnce(ctx, importer)
+	}
+	return plan.oneByOne(ctx, q.Forge)
 }

@@ -75,6 +75,7 @@ func (q *Queue) Finish(ctx context.Context, card int, pull forge.Pull) error {
 	if _, err := q.retire(ctx, card, endMerged); err != nil {
 		return err
 	}
+	q.settleParentOf(ctx, card)
 	return q.TidyBranches(ctx)
 }
 

@@ -76,8 +76,17 @@ type Outlook struct {
 	Holds bool      // a card is already claimed in its name
 }
 
-// Look finds up to most cards that who could claim, leaving out skip.
-func (q *Queue) Look(ctx context.Context, who Owner, skip []int, most int) (o Outlook, err error) {
+// Look finds up to most cards that who could claim, leaving out skip. A slot's look also closes the split cards whose
+// children are done.
+func (q *Queue) Look(ctx context.Context, who Owner, skip []int, most int) (Outlook, error) {
+	o, finished, err := q.look(ctx, who, skip, most)
+	if err == nil && q.settleParents(ctx, finished) { // which may have blocked other cards
+		o, _, err = q.look(ctx, who, skip, most)
+	}
+	return o, err
+}
+
+func (q *Queue) look(ctx context.Context, who Owner, skip []int, most int) (o Outlook, finished []finishedParent, err error) {
 	err = q.poll(ctx, false, func(v *view) error {
 		o.Holds = slices.ContainsFunc(v.entries, func(e Entry) bool { return e.Claim.State == Working && e.Claim.Owner == who })
 		s, err := v.choose(ctx, wish{who: who, skip: skip, most: most})
@@ -85,9 +94,12 @@ func (q *Queue) Look(ctx context.Context, who Owner, skip []int, most int) (o Ou
 		for _, e := range s.ready {
 			o.Ready = append(o.Ready, e.Number)
 		}
+		if err == nil {
+			finished, err = v.finishedParents(ctx, func(Claim) bool { return who.Slot != 0 })
+		}
 		return err
 	})
-	return o, err
+	return o, finished, err
 }
 
 // Counts returns how many open cards are in each state. It uses no network: on a hosted forge it counts those with

@@ -26,6 +26,8 @@ func place(card forge.Card, c Claim, merged bool, readyLabel string, me Owner, n
 		e.State, e.Why = Done, "merged, though still open"
 	case c.err != nil:
 		e.State, e.Why = Blocked, c.err.Error()
+	case c.isSplit():
+		e.State, e.Why = Blocked, c.Reason
 	case c.State == Parked:
 		e.State, e.Why = Parked, firstLine(c.Reason)
 	case c.State == HandedOff, c.State == Working && !abandoned:

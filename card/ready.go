@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/git"
 )
 
@@ -57,6 +58,8 @@ func (q *Queue) Unpark(ctx context.Context, number int, since time.Time, words s
 			return ErrMovedOn
 		}
 		c.makeReady(q.Me, now())
+		c.addAnswer(aside.Answer{At: now(), By: q.Me.String()})
+		c.Returned = len(c.History) > 0
 		if words != "" {
 			c.note(note)
 		}
@@ -65,6 +68,10 @@ func (q *Queue) Unpark(ctx context.Context, number int, since time.Time, words s
 	if err != nil {
 		return err
 	}
+	return q.labelReady(ctx, number)
+}
+
+func (q *Queue) labelReady(ctx context.Context, number int) error {
 	defer q.forget()
 	return q.Forge.EditCard(ctx, number, forge.Edit{AddLabels: []string{q.Config.Cards.ReadyLabel}})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -34,6 +35,9 @@ func (q *Queue) Close(ctx context.Context, number int) error {
 		unclaimed := Claim{Card: number}
 		unclaimed.finish(endClosed, now())
 		q.emit(&unclaimed)
+	}
+	if err == nil {
+		q.settleParentOf(ctx, number)
 	}
 	return err
 }
@@ -67,13 +71,22 @@ func (q *Queue) Revoke(ctx context.Context, number, slot int) (from Owner, err e
 	return from, err
 }
 
-// RecordApproval records the approval of a card's plan, unless may objects to the claim.
+// RecordApproval records the approval of a card's plan, unless may objects to the claim. A card that waited for it
+// becomes ready.
 func (q *Queue) RecordApproval(ctx context.Context, number int, approval spec.Approval, may func(Claim) error) error {
+	waited := false
 	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
+		if err := may(*c); err != nil {
+			return err
+		}
+		waited = c.Ask.Is(aside.Plan)
 		c.approve(approval, now())
-		return may(*c)
+		return nil
 	})
-	return err
+	if err != nil || !waited {
+		return err
+	}
+	return q.labelReady(ctx, number)
 }
 
 // intervene applies a transition that may take a card out of landing, and stops the forge from merging it.

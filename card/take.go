@@ -53,6 +53,8 @@ func notReady(e Entry) error {
 	switch {
 	case e.State == Working:
 		why = fmt.Sprintf("%s holds it; `mage card revoke %d` takes it back", e.Claim.Owner, e.Number)
+	case e.Claim.Ask != nil:
+		why = fmt.Sprintf("it waits for an answer, and `mage asks %s` shows the ask", e.Claim.Ask.ID)
 	case e.State == Parked, why == "" && e.State != HandedOff:
 		why = fmt.Sprintf("`mage card ready %d` puts it in the queue", e.Number)
 	case e.State == HandedOff:

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
@@ -16,6 +18,7 @@ import (
 
 const (
 	maxReason  = 16 << 10
+	maxAnswers = 5
 	maxBackoff = 30 * time.Minute
 	// reservation is how long a revoked card is kept for the slot that it was sent to.
 	reservation = 30 * time.Minute
@@ -72,8 +75,14 @@ func (c *Claim) retry(attempt int, reason string, at time.Time) {
 	c.record(journal.Retry, retryText(note), at)
 }
 
-// approve replaces the approval of the card's plan.
+// approve replaces the approval of the card's plan, which also answers a plan that waits.
 func (c *Claim) approve(approval spec.Approval, at time.Time) {
+	if c.Ask.Is(aside.Plan) {
+		c.answer(aside.Answer{At: at, By: approval.By, Text: "The plan is approved."})
+	}
+	for i := range c.Answers {
+		c.Answers[i].Plan = ""
+	}
 	approval.At = at // the same as its event's, by which Log matches the two
 	c.Approval = &approval
 	c.StartedOn = ""
@@ -162,6 +171,54 @@ func (c *Claim) returnFromLanding(reason string, reviews []int64, rules config.C
 func (c *Claim) park(reason string, at time.Time) {
 	c.end(Parked, endParked, outcomeParked+reason, at)
 	c.Reason = text.Fit(reason, maxReason)
+	c.Children = nil
+}
+
+// parkToAsk sets the card aside until an ask is answered, at no cost in attempts.
+func (c *Claim) parkToAsk(ask aside.Ask, at time.Time) {
+	if c.State == Working {
+		c.Attempts = max(0, c.Attempts-1)
+	}
+	switch {
+	case c.Ask != nil:
+		ask.Earlier = c.Ask.Earlier
+	case c.State != Parked:
+		ask.Earlier = c.Reason
+	}
+	c.park(ask.Reason(c.Card), at)
+	c.Ask = &ask
+}
+
+// answer closes the card's ask, and puts the card ahead of new ones with the attempts and budgets that it had.
+func (c *Claim) answer(a aside.Answer) {
+	earlier := c.Ask.Earlier
+	c.closeAsk(a)
+	c.State = free
+	c.Reason = earlier
+	c.Returned = true
+	c.NotBefore = time.Time{}
+	c.record(journal.Ready, "made ready by the answer of "+a.By, a.At)
+}
+
+func (c *Claim) closeAsk(a aside.Answer) {
+	a.Ask = c.Ask.ID
+	a.Asked = c.Ask.Words()
+	c.addAnswer(a)
+	// An older slotkit gives its session only the notes.
+	c.note(Note{a.At, a.By, text.Fit(fmt.Sprintf("Answered %q: %s", c.Ask.Summary, a.Text), maxNoteSize)})
+	c.Ask = nil
+}
+
+func (c *Claim) addAnswer(a aside.Answer) {
+	c.Answers = append(c.Answers[max(0, len(c.Answers)+1-maxAnswers):], a)
+}
+
+// splitInto closes the card's ask, and has the card wait for its children. It stays parked, so that no slot of any
+// release takes it.
+func (c *Claim) splitInto(children []int, by Owner, at time.Time) {
+	c.closeAsk(aside.Answer{At: at, By: by.String(), Text: "Split into " + forge.Numbers(children, ", ") + "."})
+	c.Children = children
+	c.Reason = fmt.Sprintf("split into %s; it closes when they have landed", forge.Numbers(children, ", "))
 }
 
 // dropPull parks a card whose pull request was closed without a merge.
@@ -174,6 +231,8 @@ func (c *Claim) dropPull(reason string, at time.Time) {
 // makeReady frees a parked or free card, with fresh attempts and budgets.
 func (c *Claim) makeReady(by Owner, at time.Time) {
 	c.State = free
+	c.Ask = nil
+	c.Children = nil
 	c.Attempts = 0
 	c.NotBefore = time.Time{}
 	c.For = Owner{}
@@ -235,5 +294,6 @@ func (c *Claim) enter(to State, at time.Time) {
 	c.Since = at
 	c.Expires = time.Time{}
 	c.Waiting = false
+	c.Ask = nil
 	c.Scheduled = false
 }

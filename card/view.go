@@ -13,6 +13,7 @@ import (
 type view struct {
 	facts
 	q       *Queue
+	claims  map[int]Claim
 	entries []Entry // in queue order, placed but not judged
 }
 
@@ -32,7 +33,7 @@ func (q *Queue) view(ctx context.Context, s *survey, history func(card int) bool
 
 func (q *Queue) join(s *survey, claims map[int]Claim, archive *git.Folder) *view {
 	merged := func(card int) bool { return archive.Has(mergedFile(card)) }
-	v := &view{facts{s, merged}, q, make([]Entry, len(s.Cards))}
+	v := &view{facts{s, merged}, q, claims, make([]Entry, len(s.Cards))}
 	at := now()
 	for i, card := range s.Cards {
 		e := place(card, claims[card.Number], merged(card.Number), q.Config.Cards.ReadyLabel, q.Me, at)

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -16,12 +18,15 @@ import (
 // ErrUnapproved is a spec that nobody has approved.
 var ErrUnapproved = errors.New("has no approved plan")
 
-// Find returns the spec that a person at this checkout means: the one in the working tree, else the one on the card's
-// branch, on the base or in its approval.
+// Find returns the spec that a person at this checkout means: the one in the working tree, else the one that waits
+// for approval, on the card's branch, on the base or in its approval.
 func Find(ctx context.Context, q *card.Queue, c card.Claim) (spec.Spec, error) {
 	s, missing := spec.Find(ctx, q.Repo, "", c.Card)
 	if !errors.Is(missing, spec.ErrNone) {
 		return s, missing
+	}
+	if c.Ask.Is(aside.Plan) && c.Ask.Spec.Path != "" {
+		return spec.Parse(c.Ask.Spec.Path, c.Ask.Spec.Text, c.Card)
 	}
 	base, err := q.Base(ctx)
 	if err != nil {
@@ -61,7 +66,7 @@ func Approve(ctx context.Context, q *card.Queue, s spec.Spec, by string, may fun
 // Check compares a card's approval with s and with the base as last fetched.
 func Check(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) (spec.Freshness, error) {
 	if c.Approval == nil {
-		return spec.Freshness{}, fmt.Errorf("card #%d %w: a session presents %s in plan mode, or a person runs `mage plan approve %[1]d`",
+		return spec.Freshness{}, fmt.Errorf("card #%d %w: a session runs `mage plan submit` for %s, or a person runs `mage plan approve %[1]d`",
 			c.Card, ErrUnapproved, s.Path)
 	}
 	base, err := q.BaseTip(ctx)
@@ -79,17 +84,17 @@ func Holds(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) error 
 	case err != nil || f.Fresh:
 		return err
 	case f.SpecChanged:
-		return fmt.Errorf("%s has changed since it was approved: undo that, or have it approved again", s.Path)
+		return fmt.Errorf("%s has changed since it was approved: undo that, or have it approved again with `mage plan submit`", s.Path)
 	case c.StartedOn == "":
 		return nil
 	}
 	if f, err = spec.Check(ctx, q.Repo, s, *c.Approval, c.StartedOn); err == nil && !f.Fresh {
-		err = errors.New("the approval was stale when work began, as `mage plan-check` shows: have the plan approved again")
+		err = errors.New("the approval was stale when work began, as `mage plan-check` shows: have the plan approved again with `mage plan submit`")
 	}
 	return err
 }
 
-// Restore writes the approved spec into a worktree that lacks it, or that has only the base's older text. It returns
+// Restore writes the approved spec into a worktree that lacks it, or that has only an older text. It returns
 // the path that it wrote, or "".
 func Restore(ctx context.Context, q *card.Queue, c card.Claim) (string, error) {
 	if c.Approval == nil {
@@ -103,17 +108,30 @@ func Restore(ctx context.Context, q *card.Queue, c card.Claim) (string, error) {
 		return "", err
 	}
 	defer root.Close()
-	if have, err := spec.Find(ctx, q.Repo, "", c.Card); !errors.Is(err, spec.ErrNone) {
-		then, err := spec.Find(ctx, q.Repo, c.Approval.Base, c.Card)
-		if !errors.Is(err, spec.ErrNone) {
-			logging.Dropped(err, "read the spec that the base had", "card", c.Card)
-		}
-		if outdated := have.Path == c.Approval.Path && have.Text == then.Text && !c.Approval.Covers(have); !outdated {
-			return "", nil
-		}
+	if have, err := spec.Find(ctx, q.Repo, "", c.Card); !errors.Is(err, spec.ErrNone) && !superseded(ctx, q, c, have) {
+		return "", nil
 	}
 	if err := root.MkdirAll(spec.Dir, 0o777); err != nil {
 		return "", err
 	}
 	return c.Approval.Path, root.WriteFile(c.Approval.Path, []byte(c.Approval.Text), 0o666)
+}
+
+// superseded reports whether a worktree's spec is an older text than the approved one: that of the base, or one that
+// a session committed before a person approved their own.
+func superseded(ctx context.Context, q *card.Queue, c card.Claim, have spec.Spec) bool {
+	if have.Path != c.Approval.Path || c.Approval.Covers(have) {
+		return false
+	}
+	older := []string{c.Approval.Base}
+	if last := len(c.History) - 2; last >= 0 && !c.History[last].Ended.IsZero() && c.Approval.At.After(c.History[last].Ended) && c.Head != "" {
+		older = append(older, c.Head)
+	}
+	return slices.ContainsFunc(older, func(commit string) bool {
+		then, err := spec.Find(ctx, q.Repo, commit, c.Card)
+		if !errors.Is(err, spec.ErrNone) {
+			logging.Dropped(err, "read an earlier spec", "card", c.Card)
+		}
+		return have.Text == then.Text
+	})
 }

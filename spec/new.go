@@ -29,28 +29,35 @@ const (
 	maxQuoted  = 8 << 10 // of a card's body, which leaves most of MaxSize to the plan
 )
 
-// New writes a card's spec from the template and returns its path from root. Where the card already has a spec, it
-// returns that one's path and fs.ErrExist.
-func New(root string, c forge.Card) (path string, err error) {
+// Draft fills in the template for a card, and returns the path from root that its spec should have. Where the card
+// already has a spec, it returns that one's path and fs.ErrExist.
+func Draft(root string, c forge.Card) (path, content string, err error) {
 	files, err := onDisk(root)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	if own := ofCard(files, c.Number); len(own) > 0 {
-		return own[0], fmt.Errorf("%s: %w: edit it, or delete it to start again", own[0], fs.ErrExist)
+		return own[0], "", fmt.Errorf("%s: %w: edit it, or delete it to start again", own[0], fs.ErrExist)
 	}
 	readme, err := text.ReadFile(filepath.Join(root, readmePath), 1<<20)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return "", "", err
 	}
-	content, err := fill(readme, c)
+	if content, err = fill(readme, c); err != nil {
+		return "", "", exit.Usagef("fix the spec-template block: %w", err)
+	}
+	return fmt.Sprintf("%s/%d-%s.md", Dir, c.Number, text.Slug(c.Title)), content, nil
+}
+
+// New writes a card's Draft, and returns its path.
+func New(root string, c forge.Card) (path string, err error) {
+	path, content, err := Draft(root, c)
 	if err != nil {
-		return "", exit.Usagef("fix the spec-template block: %w", err)
+		return path, err
 	}
 	if err := os.MkdirAll(filepath.Join(root, Dir), 0o777); err != nil {
 		return "", err
 	}
-	path = fmt.Sprintf("%s/%d-%s.md", Dir, c.Number, text.Slug(c.Title))
 	file, err := os.OpenFile(filepath.Join(root, path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return path, err

@@ -46,13 +46,7 @@ type Rule struct {
 
 // Find reads a card's spec from the commit or tree rev, or from the working tree when rev is "".
 func Find(ctx context.Context, repo *git.Repo, rev string, card int) (Spec, error) {
-	var files []string
-	var err error
-	if rev == "" {
-		files, err = onDisk(repo.Root)
-	} else {
-		files, err = repo.Paths(ctx, "ls-tree", "-z", "--name-only", "--end-of-options", rev, Dir+"/")
-	}
+	files, err := list(ctx, repo, rev)
 	if err != nil {
 		return Spec{}, err
 	}
@@ -75,6 +69,24 @@ func Find(ctx context.Context, repo *git.Repo, rev string, card int) (Spec, erro
 	return Parse(files[0], content, card)
 }
 
+// Cards lists the cards that have a spec in rev, or in the working tree when rev is "".
+func Cards(ctx context.Context, repo *git.Repo, rev string) (cards []int, err error) {
+	files, err := list(ctx, repo, rev)
+	for _, file := range files {
+		if card, ok := cardOf(file); ok {
+			cards = append(cards, card)
+		}
+	}
+	return cards, err
+}
+
+func list(ctx context.Context, repo *git.Repo, rev string) ([]string, error) {
+	if rev == "" {
+		return onDisk(repo.Root)
+	}
+	return repo.Paths(ctx, "ls-tree", "-z", "--name-only", "--end-of-options", rev, Dir+"/")
+}
+
 func read(ctx context.Context, repo *git.Repo, rev, file string) ([]byte, error) {
 	if rev == "" {
 		return os.ReadFile(filepath.Join(repo.Root, file))
@@ -93,12 +105,18 @@ func onDisk(root string) (files []string, err error) {
 	return files, err
 }
 
-// ofCard keeps the files named N-slug.md or N.md.
+// cardOf reads the number of a file named N-slug.md or N.md.
+func cardOf(file string) (card int, ok bool) {
+	name, isMarkdown := strings.CutSuffix(strings.ToLower(path.Base(file)), ".md")
+	number, _, _ := strings.Cut(name, "-")
+	card, err := strconv.Atoi(number)
+	return card, isMarkdown && err == nil
+}
+
+// ofCard keeps a card's own files.
 func ofCard(files []string, card int) (own []string) {
 	for _, file := range files {
-		name, isMarkdown := strings.CutSuffix(strings.ToLower(path.Base(file)), ".md")
-		number, _, _ := strings.Cut(name, "-")
-		if n, err := strconv.Atoi(number); isMarkdown && err == nil && n == card {
+		if n, ok := cardOf(file); ok && n == card {
 			own = append(own, file)
 		}
 	}

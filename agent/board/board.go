@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/gate/pool"
+	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -18,12 +19,14 @@ import (
 // Board is a snapshot of a repository's slots and queue. Its strings come from agents and cards, so never render them
 // as markup.
 type Board struct {
-	Slots    []Slot      `json:"slots"`   // this clone's by number, then those of other clones
-	Queue    []Count     `json:"queue"`   // nil while a hosted forge has never been polled
-	Landing  []Landing   `json:"landing"` // the longest waiting first
-	Pools    []pool.Pool `json:"pools"`
-	Asks     []inbox.Ask `json:"asks"`
-	Warnings []string    `json:"warnings,omitempty"` // why the board may be incomplete or out of date
+	Slots   []Slot      `json:"slots"`   // this clone's by number, then those of other clones
+	Queue   []Count     `json:"queue"`   // nil while a hosted forge has never been polled
+	Landing []Landing   `json:"landing"` // the longest waiting first
+	Pools   []pool.Pool `json:"pools"`
+	Asks    []inbox.Ask `json:"asks"`
+	// AwaySince is when an ask timed out, if nobody has answered one since. Asks then wait only briefly.
+	AwaySince time.Time `json:"away_since,omitzero"`
+	Warnings  []string  `json:"warnings,omitempty"` // why the board may be incomplete or out of date
 }
 
 // Count is how many cards are in one state.
@@ -66,12 +69,14 @@ func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 	slots, slotErr := ownSlots(ws.State, r.claims)
 	asks, askErr := inbox.ListWith(q, r.claims)
 	pools, poolErr := pool.List()
+	inbox.NoticeAnswers(ws.State, r.claims)
 	return Board{
-		Slots:   append(slots, otherSlots(q.Me, r.claims)...),
-		Queue:   r.queue,
-		Landing: landing(r.claims, pr.LastReport(ws.State)),
-		Pools:   append([]pool.Pool{}, pools...),
-		Asks:    asks,
+		AwaySince: operator.AwaySince(ws.State),
+		Slots:     append(slots, otherSlots(q.Me, r.claims)...),
+		Queue:     r.queue,
+		Landing:   landing(r.claims, pr.LastReport(ws.State)),
+		Pools:     append([]pool.Pool{}, pools...),
+		Asks:      asks,
 	}, joinDistinct(r.err, slotErr, askErr, poolErr)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/gate/pool"
+	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -30,6 +31,10 @@ func (b Board) lines(terminal text.Terminal, now time.Time) []string {
 	s.queue(b.Queue, b.Landing)
 	s.pools(b.Pools)
 	s.asks(b.Asks)
+	if !b.AwaySince.IsZero() {
+		s.heading("You are away · " + s.age(b.AwaySince))
+		s.wrap(text.Dim, " ", strings.Fields(fmt.Sprintf("an ask timed out, so others wait %s at most until you answer one", text.Span(operator.AwayPatience))))
+	}
 	if len(b.Warnings) > 0 {
 		s.heading("Warnings")
 	}

@@ -24,6 +24,7 @@ func announce(ctx context.Context, to config.Notify, ask Ask) error {
 	ctx, cancel := context.WithTimeout(ctx, announceTimeout)
 	defer cancel()
 	ask.Detail, ask.Format = "", ""
+	ask.Rules = nil
 	title := ask.Who() + " needs you"
 	payload, err := json.Marshal(struct {
 		Ask

@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
+	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -40,6 +41,17 @@ func answer(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Re
 	if caller.Identify(q.State).Role != caller.Person {
 		return ask, r, ErrInside
 	}
+	ask, r, err = answerOnce(ctx, q, id, replyTo)
+	if errors.Is(err, errTimedOut) { // under this very answer, and it is now listed elsewhere
+		ask, r, err = answerOnce(ctx, q, id, replyTo)
+	}
+	if err == nil {
+		operator.Answered(q.State, time.Now())
+	}
+	return ask, r, err
+}
+
+func answerOnce(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Reply, error)) (ask Ask, r Reply, err error) {
 	ask, d, err := locate(ctx, q, id)
 	if err != nil {
 		return ask, r, err
@@ -51,17 +63,21 @@ func answer(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Re
 		return ask, r, err
 	}
 	given := time.Now() // so that the journal has the answer before what it leads to
-	switch ask.Kind {
-	case Parked:
+	switch {
+	case ask.Denied:
+		err = answerDenial(q.State, ask, r)
+	case ask.isAside():
+		r, err = d.answerAside(ctx, q, ask, r)
+	case ask.Kind == Parked:
 		err = unpark(ctx, q, ask, r)
-	case Stalled:
+	case ask.Kind == Stalled:
 		err = d.resume(ask, r)
-	case Message:
+	case ask.Kind == Message:
 		err = d.pass(ask, r)
-	case Verify:
-		err = d.verify(ctx, ask, r)
-	default:
+	case d.hasDialog(ask.ID):
 		err = d.answerDialog(ctx, ask, r)
+	default:
+		err = d.answerRaised(ctx, ask, r)
 	}
 	if errors.Is(err, store.ErrSuperseded) {
 		err = tooLate(ask.ID, ledger.Abandoned)
@@ -72,6 +88,11 @@ func answer(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Re
 		journal.Append(q.State, entry)
 	}
 	return ask, r, err
+}
+
+func (d desk) hasDialog(id string) bool {
+	l, _ := d.read() // the answer then fails with the error
+	return l.Find(id) != nil && l.Find(id).Call != ""
 }
 
 // changeOpen changes an ask that is open and that nobody else is answering.
@@ -129,10 +150,13 @@ func (d desk) resume(ask Ask, r Reply) error {
 	if errors.Is(err, store.ErrUnsent) {
 		return notWoken(d.slot, err)
 	}
-	if _, sent := lifecycle.Find[lifecycle.Send](effects); err == nil && !sent {
-		return tooLate(ask.ID, ledger.Answered)
+	switch _, sent := lifecycle.Find[lifecycle.Send](effects); {
+	case err != nil, sent:
+		return err
+	case stalled.Aside != nil:
+		return tooLate(ask.ID, ledger.SetAside)
 	}
-	return err
+	return tooLate(ask.ID, ledger.Answered)
 }
 
 func unpark(ctx context.Context, claims *card.Queue, ask Ask, r Reply) error {

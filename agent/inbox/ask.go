@@ -2,13 +2,13 @@
 package inbox
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -19,7 +19,8 @@ type Kind string
 const (
 	Permission Kind = "permission"
 	Question   Kind = "question"
-	Plan       Kind = "plan"
+	Plan       Kind = aside.Plan
+	Split      Kind = aside.Split // of a card into several
 	Verify     Kind = "verify"    // raised with `mage ask`
 	Message    Kind = "message"   // from one slot to another, held for the operator
 	Parked     Kind = "parked"    // a card
@@ -35,6 +36,9 @@ const (
 	Deny  = "deny"
 	ready = "ready"
 	goOn  = "continue"
+	// always allows a permission, and keeps its Rules. It is among the choices only of one that was denied.
+	always  = "always"
+	dismiss = "dismiss"
 )
 
 // Format says how to show an ask's detail.
@@ -52,7 +56,7 @@ const (
 type Ask struct {
 	ID      string    `json:"id"` // never used for another ask
 	Kind    Kind      `json:"kind"`
-	Slot    int       `json:"slot"` // who asks; 0 for a parked card
+	Slot    int       `json:"slot"` // who asks; 0 for a card that is parked or set aside
 	Card    int       `json:"card"`
 	Summary string    `json:"summary"` // one line
 	Choices []string  `json:"choices"` // each is a whole answer, as Reply.Choice
@@ -68,6 +72,10 @@ type Ask struct {
 	// Detail is the full command, diff, plan or text.
 	Detail string `json:"detail,omitempty"`
 	Format Format `json:"format,omitempty"`
+	// Rules are those that the answer "always" keeps, for a Permission.
+	Rules []string `json:"rules,omitempty"`
+	// Denied marks a Permission that holds nothing up any more. It is listed to be allowed for next time.
+	Denied bool `json:"denied,omitempty"`
 	// Session reports that a conversation lies behind the ask, for Source and SideQuestion.
 	Session bool `json:"session"`
 }
@@ -103,18 +111,15 @@ func (a Ask) Who() string {
 }
 
 const (
-	idLength   = 7 // 35 bits, and short enough to type
 	maxSummary = 200
 	// MaxText is the limit on an answer, a message or the text of `mage ask`, in bytes.
 	MaxText = 16 << 10
 )
 
-func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
-
 // idOf names an ask that is stored nowhere, so that every reader gives it the same id.
 func idOf(kind Kind, owner string, since time.Time) string {
 	sum := sha256.Sum256(fmt.Append(nil, kind, " ", owner, " ", since.UnixNano()))
-	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:idLength])
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:aside.IDLength])
 }
 
 // oneLine makes a summary. Line ends stay visible, since in a command they part one program from the next.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/aside"
 )
 
 // Await lists a PermissionRequest among the asks, and returns the hook's output once it is answered.
@@ -22,3 +23,12 @@ func Await(ctx context.Context, slot session.Slot, rec session.Record, ev claude
 //
 // Deprecated: Use [Summarize].
 func Summary(ev claude.Event) string { return Summarize(ev.Translate()) }
+
+// Unattended words a request that nobody is there to answer, as the reason for parking its card.
+//
+// Deprecated: [Raise] sets a headless session's card aside with the ask itself.
+func Unattended(request string, choices []string) (string, error) {
+	request, err := checkText(request, "request")
+	ask := aside.Ask{Detail: request, Choices: choices}
+	return ask.Reason(0), err
+}

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/operator"
 )
 
 const (
@@ -30,6 +32,21 @@ func (d desk) answerDialog(ctx context.Context, ask Ask, r Reply) error {
 	if err := d.leaveReply(ctx, ask.ID, r); err != nil {
 		return err
 	}
+	if r.Choice != always {
+		return d.confirm(ctx, s, r)
+	}
+	if err := d.confirm(ctx, s, Reply{Choice: Allow}); err != nil {
+		return err
+	}
+	if err := operator.Grant(d.slot.State, s.Gist, ask.Rules); err != nil {
+		return fmt.Errorf("it is allowed for this session, but the rule could not be kept for later ones: %w", err)
+	}
+	return nil
+}
+
+// confirm waits for the transcript to show that a reply which the hook has taken was the first.
+func (d desk) confirm(ctx context.Context, s stored, r Reply) error {
+	ask := s.Ask
 	limit := resultDeadline
 	if r.Choice == Allow {
 		limit = rejectionLag

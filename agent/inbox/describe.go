@@ -10,6 +10,8 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/markdown"
+	"github.com/slotkit/slotkit/internal/text"
 )
 
 // maxCompared is the size of the largest file that an edit is compared with.
@@ -26,8 +28,7 @@ func Summarize(ev driver.Event) string {
 		}
 		return oneLine(strings.Join(all, " "))
 	case request.Kind == driver.Plan:
-		title, _, _ := strings.Cut(strings.TrimLeft(request.Plan, "# \t\r\n"), "\n")
-		return oneLine("Approve the plan: " + cmp.Or(title, "(it has no text)"))
+		return planSummary(request.Plan)
 	case request.Unsandboxed:
 		return oneLine(tool.Name + ", outside the sandbox: " + request.Subject)
 	case request.OnFile:
@@ -36,9 +37,26 @@ func Summarize(ev driver.Event) string {
 	return oneLine(tool.Name + ": " + request.Subject)
 }
 
+// planSummary names a plan by the first line that a reader sees, which is its title.
+func planSummary(plan string) string {
+	title := "(it has no text)"
+	for _, line := range markdown.Parse(text.LF(clip(plan, MaxText))).Lines {
+		if words := strings.Trim(line.Text, "# \t"); words != "" {
+			title = markdown.Unescape(words)
+			break
+		}
+	}
+	return oneLine("Approve the plan: " + title)
+}
+
+func planAsk(plan string) Ask {
+	return Ask{Kind: Plan, Summary: planSummary(plan), Choices: []string{Allow, Deny}, TextHint: "Ask for changes", Detail: plan, Format: Markdown}
+}
+
 // describe makes the ask for a session's request.
 func describe(ev driver.Event) Ask {
 	a := Ask{Kind: Permission, Summary: Summarize(ev), Choices: []string{Allow, Deny}, Agent: ev.Subagent.Name, TextHint: "Deny, with a reason"}
+	a.Rules = ev.Request.Rules
 	switch request := ev.Request; {
 	case request.Kind == driver.Questions:
 		a = Ask{Kind: Question, Summary: a.Summary, Agent: a.Agent, Questions: promptsOf(request.Questions)}
@@ -47,9 +65,8 @@ func describe(ev driver.Event) Ask {
 			a.TextHint = "Another answer"
 		}
 	case request.Kind == driver.Plan:
-		a.Kind = Plan
-		a.TextHint = "Ask for changes"
-		a.Detail, a.Format = request.Plan, Markdown
+		a = planAsk(request.Plan)
+		a.Agent = ev.Subagent.Name
 	case ev.Tool.Action == driver.RunShell:
 		a.Detail, a.Format = ev.Tool.Command, Command
 	case request.Edit != nil:

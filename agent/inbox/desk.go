@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/state"
@@ -42,6 +43,8 @@ type stored struct {
 	Ask
 	Transcript string `json:"transcript,omitempty"`
 	Gist       string `json:"gist,omitempty"` // of the tool call
+	// Spec is what a Plan would approve, if a spec has its rules.
+	Spec aside.Spec `json:"spec,omitzero"`
 }
 
 // waiter is the lock that the process which waits for an ask's answer holds.
@@ -125,6 +128,15 @@ func (d desk) close(id string, how ledger.Outcome) error {
 		l.Find(id).Close(how)
 		return nil
 	})
+}
+
+// outcome says how an ask was closed, or is "" for one that is open or unknown.
+func (d desk) outcome(id string) ledger.Outcome {
+	l, _ := d.read() // whoever waits for the ask reports the error
+	if e := l.Find(id); e != nil {
+		return e.Outcome
+	}
+	return ""
 }
 
 // take closes an ask as answered and returns the reply that was left for it, if that is still there.

@@ -1,19 +1,22 @@
 package inbox
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/spec"
 )
 
 const (
@@ -26,12 +29,16 @@ const (
 	dialogDeadline = 15 * time.Second
 )
 
-// AwaitReply lists a session's request among the asks and waits. It returns the hook's reply once the ask is answered,
-// or the zero Reply when it was closed in another way or ctx ended: the client then goes by its own dialog.
+// AwaitReply lists a session's request among the asks and waits. It returns the hook's reply once the ask is answered
+// or has timed out, or the zero Reply when it was closed in another way or ctx ended: the client then goes by its own dialog.
 func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev driver.Event) (driver.Reply, error) {
+	if rules := operator.Granted(slot.State, ev.Request.Gist); rules != nil && !ev.Request.Unsandboxed {
+		infer(slot, rec, ev, driver.ToolWanted)
+		return driver.Reply{Verb: driver.Allow, Rules: rules}, nil
+	}
 	d := desk{slot, rec}
 	ask := describe(ev)
-	ask.ID = newID()
+	ask.ID = aside.NewID()
 	ask.Slot = slot.N
 	ask.Card = rec.Card
 	ask.Since = time.Now()
@@ -41,28 +48,57 @@ func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev d
 		return driver.Reply{}, err
 	}
 	defer lock.Release()
-	if err := d.add(stored{ask, ev.Request.Transcript, ev.Request.Gist}, ledger.Entry{AgentID: ev.Subagent.ID, Call: ev.Tool.Key}); err != nil {
+	s := stored{Ask: ask, Transcript: ev.Request.Transcript, Gist: ev.Request.Gist}
+	if ask.Kind == Plan {
+		s.Spec = specOf(ctx, rec, ev.Request.Plan)
+	}
+	if err := d.ask(s, ledger.Entry{AgentID: ev.Subagent.ID, Call: ev.Tool.Key}); err != nil {
 		return driver.Reply{}, err
 	}
 	watch := dialog{asked: ask.Since, subagent: !ev.FromMainAgent()}
 	reply, err := d.wait(ctx, ask.ID, func() presence {
 		return watch.look(driver.ActivityOf(drivers.Default(), rec.Registry, rec.PID, rec.Started), time.Now())
 	})
-	// The client fires no event for what follows an answer, so it is inferred here.
-	infer := func(kind driver.Kind) error {
-		return attention.Observe(slot, rec, driver.Event{Kind: kind, Subagent: ev.Subagent}, time.Now())
-	}
 	if reply != nil {
-		logging.Dropped(infer(driver.ToolWanted), "record the session's attention", "slot", slot.N)
+		infer(slot, rec, ev, driver.ToolWanted)
 		return reply.forHook(ask, rec.Mode), nil
 	}
 	if ctx.Err() != nil { // the client ends the hook on Esc and on "No", which also end the turn
-		err = cmp.Or(d.close(ask.ID, ledger.InTerminal), infer(driver.TurnEnded))
+		err = d.close(ask.ID, ledger.InTerminal)
+		infer(slot, rec, ev, driver.TurnEnded)
 	}
-	if l, _ := d.read(); l.Find(ask.ID) != nil { // the journal can do without it
-		d.journal(journal.Answer, ask, string(l.Find(ask.ID).Outcome))
+	return d.afterClose(ask, ev), err
+}
+
+// afterClose is the hook's reply to an ask that was closed with no answer from the list.
+func (d desk) afterClose(ask Ask, ev driver.Event) driver.Reply {
+	outcome := d.outcome(ask.ID)
+	switch outcome {
+	case "":
+		return driver.Reply{}
+	case ledger.TimedOut, ledger.SetAside:
+		infer(d.slot, d.rec, ev, driver.ToolWanted)
+		return driver.Reply{Verb: driver.Refuse, Text: unanswered(outcome)}
+	case ledger.InTerminal:
+		operator.Answered(d.slot.State, time.Now())
 	}
-	return driver.Reply{}, err
+	d.journal(journal.Answer, ask, string(outcome))
+	return driver.Reply{}
+}
+
+// infer records what follows an answer, for which the client fires no event.
+func infer(slot session.Slot, rec session.Record, asked driver.Event, next driver.Kind) {
+	err := attention.Observe(slot, rec, driver.Event{Kind: next, Subagent: asked.Subagent}, time.Now())
+	logging.Dropped(err, "record the session's attention", "slot", slot.N)
+}
+
+// specOf returns the worktree's spec, if it has the plan's rules.
+func specOf(ctx context.Context, rec session.Record, plan string) aside.Spec {
+	found, err := spec.Find(ctx, &git.Repo{Root: rec.Worktree}, "", rec.Card)
+	if err != nil || found.Matches(plan) != nil {
+		return aside.Spec{}
+	}
+	return aside.Spec{Path: found.Path, Text: found.Text}
 }
 
 // wait returns the reply to an ask, or nil once it was closed in another way or ctx has ended.
@@ -123,7 +159,10 @@ func (d *dialog) look(listed driver.Activity, now time.Time) presence {
 
 // forHook turns a checked reply into the hook's.
 func (r Reply) forHook(ask Ask, mode string) driver.Reply {
-	if len(r.Answers) == 0 && r.Choice != Allow {
+	switch {
+	case r.Choice == always:
+		return driver.Reply{Verb: driver.Allow, Rules: ask.Rules}
+	case len(r.Answers) == 0 && r.Choice != Allow:
 		return driver.Reply{Verb: driver.Refuse, Text: r.reason()}
 	}
 	return driver.Reply{Verb: driver.Allow, Answers: r.byQuestion(ask), Mode: mode}

@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/hooktest"
@@ -243,7 +244,7 @@ func TestStoredFormat(t *testing.T) {
 
 	testrig.Must(t, os.WriteFile(ledger.File(d.slot).Path, []byte(`{"vers`), 0o600))
 	for range 3 * keptClosed {
-		id := newID()
+		id := aside.NewID()
 		testrig.Must(t, d.add(stored{Ask: Ask{ID: id}}, ledger.Entry{}))
 		testrig.Must(t, d.close(id, ledger.Answered))
 	}

@@ -23,7 +23,7 @@ import (
 // dialogLag is how long the client's list may show a dialog before its hook has listed it, or after it was answered.
 const dialogLag = 2 * time.Second
 
-// List returns the open asks: those of live sessions first, then the parked cards, each oldest first. It uses no
+// List returns the open asks: those of live sessions, then of cards, then the denials, each oldest first. It uses no
 // network, and q needs no forge. What could be read is returned even with an error.
 func List(ctx context.Context, q *card.Queue) ([]Ask, error) {
 	claims, unread := q.Claims(ctx)
@@ -33,7 +33,6 @@ func List(ctx context.Context, q *card.Queue) ([]Ask, error) {
 
 // ListWith lists the open asks for a caller that has read the claims. It starts no process.
 func ListWith(q *card.Queue, claims []card.Claim) (asks []Ask, err error) {
-	asks = []Ask{}
 	for _, slot := range session.All(q.State) {
 		own, unread := ofSlot(slot)
 		asks = append(asks, own...)
@@ -46,7 +45,21 @@ func ListWith(q *card.Queue, claims []card.Claim) (asks []Ask, err error) {
 		}
 	}
 	slices.SortStableFunc(asks, func(a, b Ask) int { return a.Since.Compare(b.Since) })
-	return complete(append(asks, ofCards(q.State, claims)...), address(q.State, q.Config)), err
+	denied, unread := ofDenials(q.State)
+	return complete(distinct(slices.Concat(asks, ofCards(q.State, claims), denied)), address(q.State, q.Config)), errors.Join(err, unread)
+}
+
+// distinct drops the second sight of an ask that has moved, from a session to its card or to the denials.
+func distinct(asks []Ask) []Ask {
+	kept := []Ask{}
+	seen := map[string]bool{}
+	for _, ask := range asks {
+		if !seen[ask.ID] {
+			kept = append(kept, ask)
+		}
+		seen[ask.ID] = true
+	}
+	return kept
 }
 
 // complete gives asks their links, and lists that are never null in JSON.
@@ -73,7 +86,11 @@ func ofCards(clone state.Dir, claims []card.Claim) (asks []Ask) {
 					Summary: oneLine(why), Detail: why, Format: Plain})
 			}
 		}
-		if c.State == card.Parked {
+		switch {
+		case c.State != card.Parked, len(c.Children) > 0:
+		case c.Ask != nil:
+			asks = append(asks, ofAside(c.Card, *c.Ask))
+		default:
 			asks = append(asks, Ask{ID: parkedID(c), Kind: Parked, Card: c.Card, Since: c.Since, Summary: oneLine(cmp.Or(c.Reason, "Parked")),
 				Choices: []string{ready}, TextHint: "Make it ready, with a note", Detail: c.Reason, Format: Plain})
 		}
@@ -83,14 +100,27 @@ func ofCards(clone state.Dir, claims []card.Claim) (asks []Ask) {
 
 // ofSlot returns the asks of one slot.
 func ofSlot(slot session.Slot) (asks []Ask, err error) {
-	if !slot.Running() {
-		return nil, nil
-	}
 	d, err := deskOf(slot)
-	if err != nil {
+	running := slot.Running()
+	if err != nil && running {
 		return nil, err
 	}
-	need := attention.Of(slot) // before the ledger, so that a dialog which closes in between is not taken for another
+	if d.rec.Aside == nil && running {
+		asks, err = d.open()
+		d, _ = deskOf(slot) // an ask that has just left the ledger is in the record
+	}
+	switch {
+	case d.rec.Aside != nil && d.rec.Holds():
+		return []Ask{ofAside(d.rec.Card, d.rec.Aside.Ask)}, nil
+	case d.rec.Aside != nil, !running:
+		return nil, nil
+	}
+	return asks, err
+}
+
+// open returns the asks of a live session.
+func (d desk) open() (asks []Ask, err error) {
+	need := attention.Of(d.slot) // before the ledger, so that a dialog which closes in between is not taken for another
 	l, err := d.read()
 	explained := time.Since(need.Since) < dialogLag
 	for _, e := range l.Entries {
@@ -131,8 +161,15 @@ func (d desk) ofNeed(need attention.Attention) Ask {
 // ErrGone marks an ask that is no longer open, or never was.
 var ErrGone = errors.New("no longer open")
 
+// errTimedOut marks an ask that its session no longer has, and that is listed elsewhere.
+var errTimedOut = fmt.Errorf("%w: it has timed out", ErrGone)
+
 func tooLate(id string, how ledger.Outcome) error {
-	return exit.Describe(ErrGone, "too late for ask %s: %s; `mage asks` lists the open ones", id, how)
+	cause := ErrGone
+	if how == ledger.SetAside || how == ledger.TimedOut {
+		cause = errTimedOut
+	}
+	return exit.Describe(cause, "too late for ask %s: %s; `mage asks` lists the open ones", id, how)
 }
 
 // Find returns an open ask. Otherwise the error is ErrGone, and says what became of it where that is known.
@@ -141,25 +178,36 @@ func Find(ctx context.Context, q *card.Queue, id string) (Ask, error) {
 	return ask, err
 }
 
-// locate finds an open ask, and the session that has it, if one does.
+// locate finds an open ask, and the session that has it, if one does. It fetches the claims only for an id that this
+// clone does not know.
 func locate(ctx context.Context, q *card.Queue, id string) (Ask, desk, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
 	named := func(a Ask) bool { return a.ID == id }
 	var unread error
 	for _, slot := range session.All(q.State) {
-		d, _ := deskOf(slot) // ofSlot reports the error
 		asks, err := ofSlot(slot)
+		d, _ := deskOf(slot) // ofSlot reports the error
 		if i := slices.IndexFunc(asks, named); i >= 0 {
 			return complete(asks, address(q.State, q.Config))[i], d, nil
 		}
 		if l, _ := d.read(); l.Find(id) != nil && err == nil {
-			return Ask{}, d, tooLate(id, cmp.Or(l.Find(id).Outcome, ledger.Abandoned))
+			if late := tooLate(id, cmp.Or(l.Find(id).Outcome, ledger.Abandoned)); !errors.Is(late, errTimedOut) {
+				return Ask{}, d, late
+			}
 		}
 		unread = errors.Join(unread, err)
 	}
-	asks, err := List(ctx, q)
-	if i := slices.IndexFunc(asks, named); i >= 0 {
-		return asks[i], desk{}, nil
+	for fetched := q.Shared.Remote == ""; ; fetched = true {
+		claims, unreadClaims := q.Claims(ctx)
+		asks, err := ListWith(q, claims)
+		if i := slices.IndexFunc(asks, named); i >= 0 {
+			return asks[i], desk{}, nil
+		}
+		if fetched {
+			return Ask{}, desk{}, cmp.Or(unreadClaims, err, unread, notOpen(id, claims))
+		}
+		if err := q.Shared.Sync(ctx); err != nil {
+			return Ask{}, desk{}, fmt.Errorf("this clone knows no open ask %q, and cannot fetch those of other clones: %w", id, err)
+		}
 	}
-	return Ask{}, desk{}, cmp.Or(err, unread, exit.Describe(ErrGone, "no open ask has the id %q: `mage asks` lists the open ones", id))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -26,11 +27,24 @@ func notifiedFile(clone state.Dir) state.File[notified] {
 	return state.File[notified]{Path: clone.Path("notified.json"), Version: 1}
 }
 
+// NoticeAnswers ends the operator's absence once a claim shows an answer, which another clone may have given.
+func NoticeAnswers(clone state.Dir, claims []card.Claim) {
+	var latest time.Time
+	for _, c := range claims {
+		if last := len(c.Answers) - 1; last >= 0 && c.Answers[last].At.After(latest) {
+			latest = c.Answers[last].At
+		}
+	}
+	if !latest.IsZero() {
+		operator.Answered(clone, latest)
+	}
+}
+
 // Notify announces, once each, the slot's asks and those of the cards that have been open for notify.delay. It reads a
 // few small files and returns: what goes over the network goes in the background, until ctx ends. bell may be nil.
 func Notify(ctx context.Context, slot session.Slot, cfg config.Config, claims []card.Claim, bell io.Writer) {
 	asks, _ := ofSlot(slot) // `mage asks` reports what cannot be read
-	due := slices.DeleteFunc(append(asks, ofCards(slot.State, claims)...), func(a Ask) bool { return time.Since(a.Since) < cfg.Notify.Delay.Duration })
+	due := slices.DeleteFunc(distinct(append(asks, ofCards(slot.State, claims)...)), func(a Ask) bool { return time.Since(a.Since) < cfg.Notify.Delay.Duration })
 	due = unannounced(slot.State, due)
 	if len(due) == 0 {
 		return

@@ -46,6 +46,9 @@ func parseReply(ask Ask, words []string) (Reply, error) {
 	if ask.Kind == Question {
 		return parseAnswers(ask, words)
 	}
+	if ask.Kind == Permission && strings.EqualFold(first, always) && rest == "" {
+		return Reply{Choice: always}, nil
+	}
 	choice, err := pick(ask.Choices, first)
 	if choice == "" && (rest == "" || first == Allow || first == Deny) {
 		choice = synonym(ask.Choices, first)
@@ -56,10 +59,19 @@ func parseReply(ask Ask, words []string) (Reply, error) {
 	case rest != "" || len(ask.Choices) == 0:
 	case err != nil:
 		return Reply{}, err
-	case ask.Kind != Verify && len(first) > 3 && text.DidYouMean(first, ask.Choices) != "": // as text, "alow" would deny
-		return Reply{}, exit.Usagef("%q is not a choice%s: give %s, or more than one word", first, text.DidYouMean(first, ask.Choices), Numbered(ask.Choices))
+	case ask.Kind != Verify && len(first) > 3 && meant(ask, first) != "": // as text, "alow" would deny
+		return Reply{}, exit.Usagef("%q is not a choice%s: give %s, or more than one word", first, meant(ask, first), Numbered(ask.Choices))
+	case ask.Kind != Verify && strings.EqualFold(first, always):
+		return Reply{}, exit.Usagef("only a permission can be allowed always: give %s", Numbered(ask.Choices))
 	}
 	return Reply{Text: strings.Join(words, " ")}, nil
+}
+
+func meant(ask Ask, word string) string {
+	if ask.Kind == Permission {
+		return text.DidYouMean(word, append([]string{always}, ask.Choices...))
+	}
+	return text.DidYouMean(word, ask.Choices)
 }
 
 func parseAnswers(ask Ask, words []string) (r Reply, err error) {
@@ -138,6 +150,9 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 	case Elsewhere:
 		return r, fmt.Errorf("ask %s can only be answered on its own machine: run `mage asks` on %s", ask.ID, ask.Host)
 	}
+	if ask.Denied || ask.Kind == Permission && r.Choice == always {
+		return r.checkLasting(ask)
+	}
 	offered := slices.Contains(ask.Choices, r.Choice)
 	r.Text = strings.TrimSpace(text.LF(r.Text))
 	if len(r.Words()) > MaxText {
@@ -154,11 +169,26 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 		return r, exit.Usagef("ask %s has %s: give one answer for each, in quotes where it has spaces", ask.ID, text.Count(len(ask.Questions), "question"))
 	case r.Words() == "" || slices.ContainsFunc(r.Answers, func(a string) bool { return strings.TrimSpace(a) == "" }):
 		return r, exit.Usagef("the answer is empty: `mage asks %s` shows the choices", ask.ID)
-	case ask.Kind != Permission && ask.Kind != Plan && ask.Kind != Message:
+	case ask.Kind != Permission && ask.Kind != Plan && ask.Kind != Split && ask.Kind != Message:
+	case r.Choice == Allow && r.Text != "" && ask.isAside():
+		return r, exit.Usagef("allow takes no text: give the rest first, with `mage card note %d TEXT`", ask.Card)
 	case r.Choice == Allow && r.Text != "":
 		return r, exit.Usagef("allow takes no text: allow first, then send the rest with `mage tell %d TEXT`", ask.Slot)
 	case r.Choice == "":
 		r.Choice = Deny
 	}
 	return r, nil
+}
+
+// checkLasting checks a reply about the calls to come: always, or any reply to a permission that was denied.
+func (r Reply) checkLasting(ask Ask) (Reply, error) {
+	switch {
+	case r.Choice == always && len(ask.Rules) == 0:
+		return r, exit.Usagef("no rule is known that would allow ask %s always: give %s, or write one in agent.allow", ask.ID, Numbered(ask.Choices))
+	case r.Choice == always, r.Choice == dismiss:
+		return Reply{Choice: r.Choice}, nil
+	case r.Choice == Deny:
+		return Reply{Choice: dismiss}, nil
+	}
+	return r, exit.Describe(ErrGone, "too late for ask %s: it was denied, and its session has gone on; for next time, give %s", ask.ID, Numbered(ask.Choices))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/driver"
@@ -117,7 +118,7 @@ func hold(from, to session.Slot, message string) error {
 	if err != nil {
 		return err
 	}
-	return d.add(stored{Ask: Ask{ID: newID(), Kind: Message, Slot: from.N, Card: sender.rec.Card, Since: time.Now(),
+	return d.add(stored{Ask: Ask{ID: aside.NewID(), Kind: Message, Slot: from.N, Card: sender.rec.Card, Since: time.Now(),
 		Summary: oneLine(fmt.Sprintf("To slot %d: %s", to.N, message)), Choices: []string{Allow, Deny},
 		TextHint: "Deny, with a reason", Detail: message, Format: Plain}}, ledger.Entry{})
 }

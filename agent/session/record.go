@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/guard"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/state"
 )
@@ -15,6 +16,7 @@ type Record struct {
 	Started  time.Time
 	Plain    bool // opened with Enter; it never claims
 	Headless bool
+	Planning bool `json:",omitempty"` // it only drafts a plan
 	Worktree string
 	Base     string
 	Mode     string // the permission mode
@@ -22,6 +24,9 @@ type Record struct {
 	Nudges   int    // how many are left
 	Guard    guard.Policy
 	Skip     []int // cards that the prompt hook must not claim
+	Wanted   int   `json:",omitempty"` // the only card that it may claim, where it was launched for one
+	// Recalled is set when it goes on with the conversation in which that card was set aside.
+	Recalled bool `json:",omitempty"`
 	// CostAtLaunch is what the card had cost before this session.
 	CostAtLaunch float64 `json:",omitempty"`
 
@@ -39,6 +44,8 @@ type Record struct {
 
 	Stalled    string    // the session's last words, when it stopped with its card unfinished and no nudge was left
 	Dozing     time.Time // when it stopped with work in the background, which may never wake it
+	Expecting  time.Time `json:",omitzero"` // when it stopped to wait for the answer to an ask
+	Aside      *Aside    `json:",omitempty"`
 	Outage     string    // what its last command could not reach
 	OutageAt   time.Time `json:",omitzero"` // when that was
 	Failure    Failure   // the API error that ended the last turn
@@ -48,6 +55,12 @@ type Record struct {
 	Halt       Halt      // why the session must end with its card unfinished
 	Exit       string    // how the client ended; "" when the slot did not live to see it
 	Judged     bool      // the outcome of its end has been applied, so the card carries on at no further cost
+}
+
+// Aside is an ask that a session waits for no longer. The session ends, and its card is parked with the ask.
+type Aside struct {
+	aside.Ask
+	Call string `json:",omitempty"` // the tool call that asked, where it has a dialog
 }
 
 // Work is the card that a slot holds. It outlives a session that is resumed.

@@ -36,7 +36,7 @@ func (c Caller) MayClaim() error {
 // MayApprovePlan refuses the clone's own sessions.
 func (c Caller) MayApprovePlan() error {
 	if c.Role == Agent {
-		return errors.New("only a person approves a plan, and this is a slot's session: present the plan in plan mode, or approve it from another terminal")
+		return errors.New("only a person approves a plan, and this is a slot's session: ask for it with `mage plan submit`, or approve it from another terminal")
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
-	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -23,19 +23,30 @@ import (
 
 func (a *app) answer() *cobra.Command {
 	return &cobra.Command{
-		Use:   "answer ID allow|deny|NUMBER|TEXT",
+		Use:   "answer ID allow|always|deny|NUMBER|TEXT",
 		Short: "Answer an ask",
 		Long: "Answer an ask. The first answer wins, wherever it is given; one that comes too late fails.\n" +
-			"Text alone denies a permission or a plan, with that text as the reason.",
+			"Text alone denies a permission or a plan, with that text as the reason.\n" +
+			"always allows a permission, and keeps its rule for this clone's sessions: `mage asks --rules` lists those.",
 		Example: "  mage answer k7f2qab allow\n  mage answer k7f2qab deny \"Use the staging database\"\n" +
 			"  mage answer k7f2qab 2               the second choice\n  mage answer k7f2qab 1,3 \"Tomorrow\"  one argument for each question",
 		Args: takes(2, math.MaxInt),
 		RunE: inInbox(func(ctx context.Context, q *card.Queue, args []string) error {
 			ask, reply, err := inbox.AnswerTyped(ctx, q, args[0], args[1:])
-			if err == nil {
-				fmt.Fprintf(a.out, "Answered %s: %s\n", ask.Who(), reply)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintf(a.out, "Answered %s: %s\n", ask.Who(), reply)
+			switch {
+			case reply.Choice == "always" && ask.Kind == inbox.Permission:
+				for _, rule := range ask.Rules {
+					fmt.Fprintf(a.out, "This clone's sessions now have the rule %s\n", text.Line(rule))
+				}
+				fmt.Fprintln(a.log, "`mage asks --rules` lists the rules, and `mage asks --remove-rule N` removes one.")
+			case reply.Choice == inbox.Allow && ask.Kind == inbox.Plan:
+				a.stowSpec(ctx, q, ask.Card)
+			}
+			return nil
 		}),
 	}
 }
@@ -43,24 +54,34 @@ func (a *app) answer() *cobra.Command {
 func (a *app) ask() *cobra.Command {
 	var choices []string
 	var noWait bool
+	var file string
 	cmd := &cobra.Command{
 		Use:   "ask TEXT",
 		Short: "Ask the operator to verify or decide something, from a slot's session",
 		Long: "Ask the operator to verify or decide something. It prints the ask's link, waits, and prints the answer.\n" +
-			"If it stops waiting, the answer comes as a message. In a headless slot it parks the card with the question.",
+			"If it stops waiting, the answer comes as a message. If nobody answers within agent.patience, the card is set\n" +
+			"aside with the question, and its next session gets the answer.",
 		Example: "  mage ask \"Does the chart at localhost:4100 look right?\"\n  mage ask \"Which name?\" --choice export --choice dump",
-		Args:    takes(1, math.MaxInt),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if file != "" {
+				return takes(0, 0)(cmd, args)
+			}
+			return takes(1, math.MaxInt)(cmd, args)
+		},
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, args []string) error {
 			own := caller.Identify(ws.State).Session
 			if own == nil {
 				return errors.New("only a slot's session can raise an ask: `mage asks` lists them, and `mage tell` sends a session a message")
 			}
+			if own.Headless && !own.Holds() {
+				return errors.New("nobody attends a headless slot, and this session has no card to park with the question")
+			}
 			request, err := a.typedText(args)
+			if file != "" {
+				request, err = a.readInput(file, inbox.MaxText)
+			}
 			if err != nil {
 				return err
-			}
-			if own.Headless {
-				return a.parkToAsk(ctx, ws, own, request, choices)
 			}
 			raised, err := inbox.Raise(own.Slot, own.Record, ws.Config, request, choices)
 			if err != nil {
@@ -68,11 +89,14 @@ func (a *app) ask() *cobra.Command {
 			}
 			defer raised.Leave()
 			fmt.Fprintln(a.out, raised.Link)
-			if noWait {
+			if noWait && !own.Headless {
 				fmt.Fprintf(a.log, "The answer to ask %s will come as a message.\n", raised.ID)
 				return nil
 			}
 			reply, err := raised.Wait(ctx)
+			if errors.Is(err, inbox.ErrSetAside) {
+				return a.parkWithAsk(ctx, own)
+			}
 			if err == nil {
 				fmt.Fprintln(a.out, "The operator answered:", text.Safe(reply.Words()))
 			}
@@ -80,6 +104,7 @@ func (a *app) ask() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringArrayVar(&choices, "choice", nil, "an `answer` to offer, in place of yes and no; repeat it for each")
+	cmd.Flags().StringVar(&file, "file", "", "read the text from this `file`")
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return at once; the answer comes as a message")
 	return cmd
 }
@@ -92,23 +117,24 @@ func (a *app) typedText(words []string) (string, error) {
 	return strings.Join(words, " "), nil
 }
 
-func (a *app) parkToAsk(ctx context.Context, ws *workspace.Workspace, own *work.Session, request string, choices []string) error {
-	reason, err := inbox.Unattended(request, choices)
+// parkWithAsk parks a session's card with the ask that was set aside. Failing that, its slot does when the session ends.
+func (a *app) parkWithAsk(ctx context.Context, own *work.Session) error {
+	now, err := work.Read(own.Slot)
 	if err != nil {
 		return err
 	}
-	if !own.Holds() {
-		return errors.New("nobody attends a headless slot, and this session has no card to park with the question")
+	q, err := now.Queue(ctx)
+	if err == nil {
+		err = now.ParkWithAsk(ctx, q)
 	}
-	q, err := card.Open(ctx, ws)
 	if err != nil {
-		return err
+		logging.Dropped(err, "park a card with its ask", "card", own.Card)
+		fmt.Fprintln(a.out, inbox.ErrSetAside)
+		return nil
 	}
-	own.Journal(journal.Ask, "with nobody to answer: "+reason)
-	if _, err = own.Park(ctx, q, reason); err == nil {
-		fmt.Fprintf(a.out, "Nobody attends a headless slot, so card #%d is parked with your question. Run `mage end-session`.\n", own.Card)
-	}
-	return err
+	fmt.Fprintf(a.out, "Card #%d is parked with your ask until a person answers, and its next session gets the answer. "+
+		"Stop here: call no more tools.\n", own.Card)
+	return nil
 }
 
 func (a *app) tell() *cobra.Command {

@@ -27,8 +27,8 @@ func inInbox(run func(ctx context.Context, q *card.Queue, args []string) error) 
 }
 
 func (a *app) asks() *cobra.Command {
-	var asJSON, source bool
-	var about string
+	var asJSON, source, rules bool
+	var about, unwanted string
 	cmd := &cobra.Command{
 		Use:   "asks [ID]",
 		Short: "List all that waits for you, or show one ask in full",
@@ -41,6 +41,12 @@ func (a *app) asks() *cobra.Command {
 		switch {
 		case source && side, len(args) == 0 && (source || side):
 			return exit.Usagef("give an ask's id, and either --source or --about: see `mage asks --help`")
+		case len(args) > 0 && (rules || unwanted != ""):
+			return exit.Usagef("--rules and --remove-rule take no ask's id: see `mage asks --help`")
+		case unwanted != "":
+			return a.removeRule(q, unwanted)
+		case rules:
+			return a.listRules(q, asJSON)
 		case len(args) == 0:
 			return a.listAsks(ctx, q, asJSON)
 		case source:
@@ -52,11 +58,25 @@ func (a *app) asks() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&source, "source", false, "show the transcript around the ask")
 	cmd.Flags().StringVar(&about, "about", "", "put this `question` to a read-only copy of the asking session")
+	cmd.Flags().BoolVar(&rules, "rules", false, "list the rules that answering \"always\" has kept")
+	cmd.Flags().StringVar(&unwanted, "remove-rule", "", "remove one such `rule`, by its number or its text")
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }
 
+// fetchTimeout is how long the list of asks waits for those of other clones.
+const fetchTimeout = 10 * time.Second
+
+func (a *app) fetchAsks(ctx context.Context, q *card.Queue) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	if err := q.Shared.Sync(ctx); err != nil {
+		fmt.Fprintln(a.log, "The asks of cards may be out of date:", text.Line(err.Error()))
+	}
+}
+
 func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
+	a.fetchAsks(ctx, q)
 	asks, readErr := inbox.List(ctx, q)
 	if failure := inbox.NotifyFailure(q.State); failure != "" {
 		fmt.Fprintln(a.log, "The last notification failed:", text.Line(failure))
@@ -74,6 +94,9 @@ func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
 			a.printQuestions(ask, false)
 		} else if len(ask.Choices) > 0 {
 			fmt.Fprintf(a.out, "  %s\n", inbox.Numbered(ask.Choices))
+		}
+		if len(ask.Rules) > 0 {
+			fmt.Fprintf(a.out, "  always keeps %s\n", text.Line(strings.Join(ask.Rules, " and ")))
 		}
 	}
 	if len(asks) > 0 {
@@ -124,6 +147,9 @@ func (a *app) showAsk(ctx context.Context, q *card.Queue, id string, asJSON bool
 	a.printQuestions(ask, true)
 	if ask.Kind != inbox.Question && len(ask.Choices) > 0 {
 		fmt.Fprintln(a.out, inbox.Numbered(ask.Choices))
+	}
+	if len(ask.Rules) > 0 {
+		fmt.Fprintf(a.out, "Allow %s from now on: mage answer %s always\n", text.Line(strings.Join(ask.Rules, " and ")), ask.ID)
 	}
 	if ask.TextHint != "" {
 		fmt.Fprintf(a.out, "%s: mage answer %s TEXT\n", ask.TextHint, ask.ID)

@@ -14,7 +14,7 @@ import (
 func (a *app) card() *cobra.Command {
 	cmd := group("card", "File, list and steer cards",
 		a.cardAdd(), a.cardClaim(), a.cardClose(), a.cardEdit(), a.cardExport(), a.cardImport(), a.cardList(), a.cardLog(),
-		a.cardNote(), a.cardPark(), a.cardReady(), a.cardRelease(), a.cardRevoke(), a.cardShow())
+		a.cardNote(), a.cardPark(), a.cardReady(), a.cardRelease(), a.cardRevoke(), a.cardShow(), a.cardSplit())
 	cmd.Long = cmd.Short + ".\n\nN is a card's number, like 12 or '#12', or its issue's URL."
 	return cmd
 }

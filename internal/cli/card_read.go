@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -45,15 +46,17 @@ func (a *app) cardList() *cobra.Command {
 			if ready {
 				entries = slices.DeleteFunc(entries, func(e card.Entry) bool { return e.State != card.Ready })
 			}
+			plans := planning.Statuses(ctx, q, entries)
 			switch {
 			case asJSON:
 				records := make([]card.Record, len(entries))
 				for i, e := range entries {
 					records[i] = e.Record()
+					records[i].Plan = string(plans[i])
 				}
 				return a.printJSON(records)
 			case len(entries) > 0:
-				return a.printCards(entries)
+				return a.printCards(entries, plans)
 			case ready:
 				fmt.Fprintln(a.log, "No card is ready: `mage card list` shows where each one stands.")
 			default:
@@ -68,7 +71,7 @@ func (a *app) cardList() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printCards(entries []card.Entry) error {
+func (a *app) printCards(entries []card.Entry, plans []planning.Status) error {
 	var numberWidth, stateWidth int
 	for _, e := range entries {
 		numberWidth = max(numberWidth, len(strconv.Itoa(e.Number)))
@@ -80,8 +83,11 @@ func (a *app) printCards(entries []card.Entry) error {
 		card.Blocked: text.Yellow, card.Parked: text.Red,
 	}
 	terminal, out := text.TerminalOf(a.out), bufio.NewWriter(a.out)
-	for _, e := range entries {
+	for i, e := range entries {
 		line := fmt.Sprintf("#%-*d  %-*s  P%d  %s", numberWidth, e.Number, stateWidth, e.State, e.Priority, text.Line(e.Title))
+		if plans[i] != planning.None && e.State != card.Done {
+			line += fmt.Sprintf("  [plan %s]", plans[i])
+		}
 		if why := standing(e); why != "" {
 			line += "  (" + why + ")"
 		}
@@ -131,7 +137,9 @@ func (a *app) cardShow() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return a.printJSON(e.Detail())
+				detail := e.Detail()
+				detail.Plan = string(planning.Statuses(ctx, q, []card.Entry{e})[0])
+				return a.printJSON(detail)
 			}
 			a.printCard(e, q)
 			return nil
@@ -162,6 +170,9 @@ func (a *app) printCard(e card.Entry, q *card.Queue) {
 		state += " (" + why + ")"
 	}
 	fact("State", state)
+	if c.Ask != nil {
+		fact("Ask", c.Ask.ID)
+	}
 	fact("Priority", strconv.Itoa(e.Priority))
 	fact("Labels", strings.Join(e.Labels, ", "))
 	fact("Blocked by", forge.Numbers(e.Blockers(), ", "))

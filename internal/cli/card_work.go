@@ -54,12 +54,15 @@ func (a *app) cardClaim() *cobra.Command {
 	return cmd
 }
 
+// maxReason is the limit on the text of --reason, in bytes. The claim keeps its start.
+const maxReason = 1 << 20
+
 // lettingGo makes a command that ends the work on a card, in one way for a session and in another for a person.
 func (a *app) lettingGo(cmd *cobra.Command,
 	bySession func(*work.Session, context.Context, work.Claims, string) (card.Claim, error),
 	byPerson func(ctx context.Context, q *card.Queue, number int, reason string) error,
 ) *cobra.Command {
-	var reason string
+	var reason, reasonFile string
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 1 || len(args) == 1 && strings.Contains(strings.TrimSpace(args[0]), " ") {
 			return usageError(cmd, errors.New("put the reason after --reason, in quotes"))
@@ -74,7 +77,10 @@ func (a *app) lettingGo(cmd *cobra.Command,
 		if err := who.MayChange(number); err != nil {
 			return err
 		}
-		reason = strings.TrimSpace(text.LF(reason))
+		if reason, err = a.textOrFile("reason", reason, reasonFile, maxReason); err != nil {
+			return err
+		}
+		reason = strings.TrimSpace(reason)
 		own, inSession := who.CardSession()
 		switch {
 		case !inSession:
@@ -89,10 +95,11 @@ func (a *app) lettingGo(cmd *cobra.Command,
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.out, "Card #%d is %s. Now run `mage end-session`.\n", number, cmp.Or(c.State, "back in the queue"))
+		fmt.Fprintf(a.out, "Card #%d is %s. Stop here: the session ends with your next message.\n", number, cmp.Or(c.State, "back in the queue"))
 		return nil
 	})
 	cmd.Flags().StringVar(&reason, "reason", "", "the `text` that says why; a session must give it")
+	cmd.Flags().StringVar(&reasonFile, "reason-file", "", "read the reason from this `file`, or - for standard input")
 	return cmd
 }
 

@@ -34,53 +34,27 @@ func onCard(run func(ctx context.Context, who caller.Caller, q *card.Queue, e ca
 }
 
 func (a *app) plan() *cobra.Command {
-	return group("plan", "Start or approve a card's spec", a.planNew(), a.planApprove())
+	return group("plan", "Start, submit or approve a card's spec", a.planNew(), a.planSubmit(), a.planApprove())
 }
 
 func (a *app) planNew() *cobra.Command {
 	return &cobra.Command{
 		Use:   "new [N]",
 		Short: "Write a card's spec from the template",
-		Long:  "Write docs/changes/N-slug.md from the template in docs/changes/README.md, and print its path. An existing spec is never replaced.",
-		Args:  takes(0, 1),
+		Long: "Write docs/changes/N-slug.md from the template in docs/changes/README.md, and print its path. An existing spec is never replaced.\n" +
+			"A card that has an approved spec gets that text instead.",
+		Args: takes(0, 1),
 		RunE: onCard(func(ctx context.Context, _ caller.Caller, q *card.Queue, e card.Entry) error {
-			path, err := spec.New(q.Repo.Root, q.Quotable(ctx, e))
+			path, err := plan.Restore(ctx, q, e.Claim)
+			if path == "" && err == nil {
+				path, err = spec.New(q.Repo.Root, q.Quotable(ctx, e))
+			}
 			if errors.Is(err, fs.ErrExist) {
 				return fmt.Errorf("card #%d has a spec already: edit %s", e.Number, path)
 			} else if err == nil {
 				fmt.Fprintln(a.out, text.Line(path))
 			}
 			return err
-		}),
-	}
-}
-
-func (a *app) planApprove() *cobra.Command {
-	return &cobra.Command{
-		Use:   "approve [N]",
-		Short: "Approve a card's spec ahead of time",
-		Long: "Approve a card's spec, so that a session starts work with no question for as long as the approval is fresh.\n" +
-			"The spec is the one in this checkout, else on the card's branch, else on the base. It need not be committed.",
-		Args: takes(0, 1),
-		RunE: onCard(func(ctx context.Context, who caller.Caller, q *card.Queue, e card.Entry) error {
-			if err := who.MayApprovePlan(); err != nil {
-				return err
-			}
-			s, err := plan.Find(ctx, q, e.Claim)
-			if err != nil {
-				return err
-			}
-			if err := plan.Approve(ctx, q, s, q.Me.String(), func(card.Claim) error { return nil }); err != nil {
-				return err
-			}
-			fmt.Fprintf(a.out, "Approved %s:\n", text.Line(s.Path))
-			for _, rule := range s.Rules {
-				fmt.Fprintf(a.out, "  %s %s\n", rule.ID, text.Line(rule.Text))
-			}
-			if e.State == card.Parked || e.State == card.Draft {
-				fmt.Fprintf(a.out, "`mage card ready %d` puts the card in the queue.\n", e.Number)
-			}
-			return nil
 		}),
 	}
 }

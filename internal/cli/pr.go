@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -34,7 +35,10 @@ func leased(cmd *cobra.Command, run func(ctx context.Context, q *card.Queue, l c
 		if err != nil {
 			return err
 		}
-		own, _ := who.CardSession()
+		own, inSession := who.CardSession()
+		if inSession && own.Planning {
+			return errors.New("this session only plans: write the spec, and run `mage plan submit`")
+		}
 		return run(ctx, q, lease, own)
 	})
 	return cmd
@@ -158,7 +162,7 @@ func (a *app) prHandoff() *cobra.Command {
 		next := "A running slot lands it, or `mage land` does now."
 		if own != nil {
 			err = own.HandedOff(err)
-			next = "Now run `mage end-session`."
+			next = "Say in one line what you delivered, and stop: that ends the session."
 		}
 		if err == nil {
 			fmt.Fprintf(a.out, "Handed off pull request #%d. %s\n", number, next)

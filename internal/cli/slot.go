@@ -31,7 +31,8 @@ func (a *app) slot() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&o.Once, "once", false, "quit after one card")
 	cmd.Flags().BoolVar(&o.Drain, "drain", false, "quit once nothing is ready or waiting to land")
-	cmd.Flags().BoolVar(&o.Headless, "headless", false, "run with no terminal; a card that needs a person is parked")
+	cmd.Flags().BoolVar(&o.Headless, "headless", false, "run with no terminal; a card that asks is set aside at once")
+	cmd.Flags().BoolVar(&o.Plan, "plan", false, "only draft a plan for each ready card that needs one, then quit")
 	return cmd
 }
 

@@ -19,6 +19,9 @@ type Launched struct {
 	PID      int
 	Task     driver.Task
 	Headless bool
+	Planning bool
+	Wanted   int
+	Recalled bool
 	Worktree string
 	Base     string
 	Mode     string
@@ -45,6 +48,9 @@ func (e Launched) apply(t *transition) {
 		Plain:    e.Task == driver.Chat,
 		Tried:    e.Task == driver.Resume, // its prompt must not ask for the brief, which it gets as it starts
 		Headless: e.Headless,
+		Planning: e.Planning,
+		Wanted:   e.Wanted,
+		Recalled: e.Recalled,
 		Worktree: e.Worktree,
 		Base:     e.Base,
 		Mode:     e.Mode,
@@ -57,6 +63,7 @@ func (e Launched) apply(t *transition) {
 		return
 	}
 	t.Work = last.Work
+	t.Planning = last.Planning
 	t.Kept = false
 	t.Attempt = e.Carry.Attempt
 	t.CostAtLaunch = last.Cost
@@ -145,6 +152,8 @@ func circumstanceOfExit(r session.Record) string {
 		return " with no card"
 	case !r.Holds():
 		return ""
+	case r.Aside != nil:
+		return " with its ask unanswered"
 	case failed(r):
 		return " after an error: " + cmp.Or(r.Failure.Message, r.Failure.Kind)
 	case r.Halt.Why != "":
@@ -190,6 +199,7 @@ func (Vacated) apply(t *transition) {
 		return
 	}
 	t.Work = session.Work{}
+	t.Aside = nil
 	t.Plain = false
 	t.Judged = true
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -62,6 +63,8 @@ type Disposition struct {
 	Action  Action
 	Charged bool   // the card loses an attempt
 	Reason  string // for the card's history and its next session
+	// Ask goes with Park, where the card waits for an answer.
+	Ask *aside.Ask
 	// NewConversation is set when the old one must not be resumed.
 	NewConversation bool
 
@@ -92,6 +95,9 @@ func Outcome(r session.Record, c Circumstances) Disposition {
 }
 
 func triggered(r session.Record, c Circumstances) Disposition {
+	if r.Aside != nil && r.Holds() { // whatever else has happened since, the ask must stay in the list
+		return Disposition{Action: Park, Reason: r.Aside.Summary, Ask: &r.Aside.Ask}
+	}
 	switch c.Trigger {
 	case SlotStopping:
 		return Disposition{Action: Release, Reason: "the slot was stopped"}
@@ -123,6 +129,8 @@ func ending(r session.Record) Disposition {
 		return Disposition{Action: Resume}
 	case r.ClaimError != "":
 		return claimFailure(r)
+	case r.Card == 0 && r.Recalled: // the conversation could not be resumed, and is not tried again
+		return Disposition{Action: None}
 	case r.Card == 0 && r.Exit != "" && r.EndAsked.IsZero():
 		return neverBegan(r)
 	case !r.Holds():

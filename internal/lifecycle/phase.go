@@ -32,7 +32,7 @@ func PhaseOf(r session.Record) Phase {
 		return Launching
 	case r.Claiming:
 		return Claiming
-	case r.Stalled != "", !r.Dozing.IsZero():
+	case r.Stalled != "", !r.Dozing.IsZero(), !r.Expecting.IsZero():
 		return Waiting
 	}
 	return Working
@@ -40,18 +40,19 @@ func PhaseOf(r session.Record) Phase {
 
 // MustEnd reports whether a session cannot go on, so that its client is ended without waiting for its last words.
 func MustEnd(r session.Record) bool {
-	return r.ClaimError != "" || r.Halt.Why != "" || !r.Plain && failed(r)
+	stopped := r.Stalled != "" || !r.Expecting.IsZero()
+	return r.ClaimError != "" || r.Halt.Why != "" || !r.Plain && failed(r) || r.Aside != nil && stopped
 }
 
 // Overstays reports whether a client is only still there for its last words. One whose card has been delivered may
 // keep working, since its last steps are its own; one that has lost its card may not.
 func Overstays(r session.Record, working func() bool) bool {
-	return Settlement(r.Settled) == Lost || !r.EndAsked.IsZero() || r.Settled != "" && !working()
+	return Settlement(r.Settled) == Lost || !r.EndAsked.IsZero() || r.Aside != nil || r.Settled != "" && !working()
 }
 
 // finished reports whether the end of a turn is the end of the session.
 func finished(r session.Record) bool {
-	return !r.EndAsked.IsZero() || r.Card != 0 && !r.Holds() || r.Halt.Why != ""
+	return !r.EndAsked.IsZero() || r.Card != 0 && !r.Holds() || r.Halt.Why != "" || r.Aside != nil
 }
 
 func failed(r session.Record) bool { return r.Failure != session.Failure{} }

@@ -25,9 +25,13 @@ type Prompted struct{ StartsWork bool }
 
 func (e Prompted) apply(t *transition) {
 	first := !t.Tried
+	if first && t.Recalled && !e.StartsWork { // the client's news of what the conversation had left running
+		return
+	}
 	t.Tried = true
 	t.Stalled = ""
 	t.Dozing = time.Time{}
+	t.Expecting = time.Time{}
 	t.Failure = session.Failure{}
 	t.clearOutage()
 	switch {
@@ -48,9 +52,13 @@ func (e MailPosted) apply(t *transition) { t.post(e.Message) }
 func (t *transition) post(message string) { t.Mail = append(t.Mail, message) }
 
 // ToolDone is a result on its way to the main agent.
-type ToolDone struct{}
+type ToolDone struct{ Call string }
 
-func (ToolDone) apply(t *transition) {
+func (e ToolDone) apply(t *transition) {
+	if t.Aside != nil && t.Aside.Call != "" && t.Aside.Call == e.Call && t.Holds() {
+		t.journal(journal.Answer, "%s %s: it was answered in the terminal after all", t.Aside.Kind, t.Aside.ID)
+		t.Aside = nil
+	}
 	if len(t.Mail) > 0 {
 		t.emit(Deliver{t.Mail})
 		t.Mail = nil
@@ -115,7 +123,9 @@ func (e TurnEnded) apply(t *transition) {
 	case len(t.Mail) > 0:
 		t.emit(Continue{strings.Join(t.Mail, "\n\n")})
 		t.Mail = nil
-	case !t.Holds() || e.Asking:
+	case !t.Holds():
+	case e.Asking:
+		t.Expecting = t.now
 	case e.Background:
 		t.Dozing = t.now
 	case t.Outage != "" && t.now.Sub(t.OutageAt) < outageMemory:
@@ -135,8 +145,8 @@ func (t *transition) nudge(lastWords string) (prompt string, ok bool) {
 		return "", false
 	}
 	t.Nudges--
-	return fmt.Sprintf("Card #%d is not finished. Go on with the work-queue skill's next step. If you need a person, see its references/stuck.md; "+
-		"if you cannot finish, run `mage card park --reason \"...\"`.", t.Card), true
+	return fmt.Sprintf("Card #%d is not finished. Go on with the work-queue skill's next step. If you need a decision, run `mage ask`; "+
+		"if a person must do something first, run `mage card park --reason \"...\"`.", t.Card), true
 }
 
 func stallNotice(lastWords string) string {
@@ -158,9 +168,21 @@ func (e Stalled) apply(t *transition) {
 type StallAnswered struct{ Message string }
 
 func (e StallAnswered) apply(t *transition) {
-	if t.Stalled != "" {
+	if t.Stalled != "" && t.Aside == nil {
 		t.emit(Send{e.Message, Stalled{t.Stalled}})
 		t.Stalled = ""
+	}
+}
+
+// AskSetAside ends the wait for an ask, and with it the session. Only the first has an effect.
+type AskSetAside struct {
+	session.Aside
+	Stall bool // the ask is the session's stall, which an answer may just have ended
+}
+
+func (e AskSetAside) apply(t *transition) {
+	if t.Holds() && t.Aside == nil && (!e.Stall || t.Stalled != "") {
+		t.Aside = &e.Aside
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/yuin/goldmark/util"
+
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -22,6 +24,9 @@ func Escape(s string) string {
 	}
 	return out.String()
 }
+
+// Unescape undoes Escape.
+func Unescape(s string) string { return string(util.UnescapePunctuations([]byte(s))) }
 
 // Fenced returns s as a code block that nothing in s can end.
 func Fenced(info, s string) string {

@@ -3,12 +3,15 @@ package work
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 )
@@ -21,6 +24,7 @@ type Claims interface {
 	Release(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
 	Fail(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
 	Park(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
+	ParkToAsk(ctx context.Context, l card.Lease, ask aside.Ask) (card.Claim, error)
 	Book(ctx context.Context, l card.Lease) error
 }
 
@@ -60,6 +64,11 @@ func (s *Session) Dispose(ctx context.Context, claims Claims, d lifecycle.Dispos
 		write = claims.Fail
 	case d.Action == lifecycle.Release:
 		write = claims.Release
+	case d.Action == lifecycle.Park && d.Ask != nil:
+		s.keepConversation()
+		write = func(ctx context.Context, l card.Lease, _ string) (card.Claim, error) {
+			return claims.ParkToAsk(ctx, l, *d.Ask)
+		}
 	case d.Action == lifecycle.Park:
 		write = claims.Park
 	default:
@@ -88,6 +97,26 @@ func (s *Session) GiveUp(ctx context.Context, claims Claims, reason string) (car
 // Park sets the card aside for a person, at the agent's request.
 func (s *Session) Park(ctx context.Context, claims Claims, reason string) (card.Claim, error) {
 	return s.Dispose(ctx, claims, lifecycle.Disposition{Action: lifecycle.Park, Reason: reason})
+}
+
+// ParkToAsk sets the card aside with an ask that the session does not wait for.
+func (s *Session) ParkToAsk(ctx context.Context, claims Claims, ask aside.Ask) error {
+	if _, err := s.Dispose(ctx, claims, lifecycle.Disposition{Action: lifecycle.Park, Reason: ask.Summary, Ask: &ask}); err != nil {
+		return err
+	}
+	s.Journal(journal.Ask, fmt.Sprintf("%s %s: %s", ask.Kind, ask.ID, ask.Summary))
+	return nil
+}
+
+// ParkWithAsk parks the card with the ask that the record has set aside, without waiting for the session's end. It does
+// nothing when there is none, or when the card is parked already.
+func (s *Session) ParkWithAsk(ctx context.Context, claims Claims) error {
+	d := lifecycle.Outcome(s.Record, lifecycle.Circumstances{})
+	if d.Ask == nil {
+		return nil
+	}
+	_, err := s.Dispose(ctx, claims, d)
+	return err
 }
 
 // Renew extends the lease, and records a loss.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/plan"
@@ -28,6 +29,23 @@ func (s *Session) RecordPlan(ctx context.Context, q *card.Queue) error {
 		return err
 	}
 	_, err = s.Apply(lifecycle.PlanRecorded{})
+	return err
+}
+
+// CommitSpec puts the card's spec on its branch, where a session on any machine finds it, and commits nothing else.
+func (s *Session) CommitSpec(ctx context.Context) error {
+	repo := (&git.Repo{Root: s.Worktree}).Internal()
+	found, err := spec.Find(ctx, repo, "", s.Card)
+	if err != nil {
+		return err
+	}
+	if _, err := repo.Run(ctx, "add", "--", found.Path); err != nil {
+		return err
+	}
+	if _, err := repo.Run(ctx, "diff", "--cached", "--quiet", "--", found.Path); !git.ExitedWith(err, 1) {
+		return err
+	}
+	_, err = repo.Run(ctx, "commit", "--no-gpg-sign", "-m", fmt.Sprintf("Plan card %d", s.Card), "--", found.Path)
 	return err
 }
 

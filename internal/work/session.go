@@ -90,6 +90,10 @@ func Handouts(slot session.Slot, name ...string) string {
 // ClaimLock is held by the prompt hook for as long as it lives.
 func ClaimLock(slot session.Slot) string { return slot.Path("claim.lock") }
 
+// SeekLock is held by a slot that is about to claim a card. The clone's lock of the same name lets one slot at a time
+// count the others.
+func SeekLock(slot session.Slot) string { return slot.Path("seek.lock") }
+
 // Title names a session for people.
 func Title(slot int, w session.Work) string {
 	if w.Card == 0 {

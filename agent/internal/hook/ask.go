@@ -3,47 +3,42 @@ package hook
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"github.com/slotkit/slotkit/agent/inbox"
-	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/driver"
-	"github.com/slotkit/slotkit/internal/git"
-	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/spec"
 )
 
-// asked waits for an answer from the list of asks. With no terminal there is nobody to wait for.
+// asked waits for an answer from the list of asks, or until the ask times out.
 func (h *Hook) asked(ctx context.Context) driver.Reply {
-	if !h.Headless {
-		reply, err := inbox.AwaitReply(ctx, h.Slot, h.Record, h.Event)
-		logging.Dropped(err, "list a request among the asks", "slot", h.Slot.N, "card", h.Card) // the terminal's dialog still works
-		return reply
+	reply, err := inbox.AwaitReply(ctx, h.Slot, h.Record, h.Event)
+	logging.Dropped(err, "list a request among the asks", "slot", h.Slot.N, "card", h.Card) // the terminal's dialog still works
+	if now, _ := h.Slot.Record().Read(); now.Aside != nil && now.Aside.Spec.Path != "" {
+		logging.Dropped(h.CommitSpec(ctx), "commit the spec", "slot", h.Slot.N, "card", h.Card) // it is saved with the other files
 	}
-	summary := inbox.Summarize(h.Event)
-	h.Journal(journal.Ask, "with nobody to answer: "+summary)
-	why := "A headless session needs a person. " + summary
-	if h.Event.Request.Kind == driver.Plan {
-		logging.Dropped(h.commitSpec(ctx), "commit the spec", "slot", h.Slot.N, "card", h.Card) // it is saved with the other files
-		why = fmt.Sprintf("The plan needs approval: read the spec on %s, then run `mage plan approve %d` and `mage card ready %[2]d`.", h.Branch, h.Card)
-	}
-	h.Try(lifecycle.LimitReached{Halt: session.Halt{Why: why, Park: true}})
-	return refuse("No person is watching, so slotkit parks the card with this request. Stop here.")
+	return reply
 }
 
-// commitSpec puts the spec on the card's branch, where a person on any machine can read and approve it.
-func (h *Hook) commitSpec(ctx context.Context) error {
-	repo := (&git.Repo{Root: h.Worktree}).Internal()
-	found, err := spec.Find(ctx, repo, "", h.Card)
-	if err != nil {
-		return err
+// restrain returns why a tool may not run, given what the session is for and what has become of its ask.
+func (h *Hook) restrain() error {
+	if h.Aside != nil && h.Holds() {
+		return inbox.ErrSetAside
 	}
-	if _, err := repo.Run(ctx, "add", "--", found.Path); err != nil {
-		return err
+	if !h.Planning || h.Event.Tool.Action != driver.WriteFiles {
+		return nil
 	}
-	_, err = repo.Run(ctx, "commit", "--no-gpg-sign", "-m", fmt.Sprintf("Plan card %d", h.Card), "--", found.Path)
-	return err
+	for _, path := range h.Event.Tool.Paths {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(h.Event.Dir, path)
+		}
+		if inside, err := filepath.Rel(h.Worktree, path); err == nil && filepath.IsLocal(inside) && filepath.Dir(inside) != spec.Dir {
+			return fmt.Errorf("this session only plans: write the spec in %s, and run `mage plan submit`", spec.Dir)
+		}
+	}
+	return nil
 }
 
 // planApproved records the plan that a person has just approved, and returns what the model must know.

@@ -69,7 +69,7 @@ func (h *Hook) claim(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	e, err := q.ClaimNext(ctx, q.Slot(h.Slot.N), slices.Concat(h.Skip, occupied.Cards()))
+	e, err := h.take(ctx, q, slices.Concat(h.Skip, occupied.Cards(), work.ReadConversations(h.Slot.State).ReservedByOthers(h.Slot)))
 	if err != nil {
 		return err
 	}
@@ -91,6 +91,17 @@ func (h *Hook) claim(ctx context.Context) error {
 	return h.prepare(ctx, q, e)
 }
 
+// take claims the card that the session was launched for, or else the next.
+func (h *Hook) take(ctx context.Context, q *card.Queue, skip []int) (card.Entry, error) {
+	switch {
+	case h.Wanted == 0:
+		return q.ClaimNext(ctx, q.Slot(h.Slot.N), skip)
+	case slices.Contains(skip, h.Wanted):
+		return card.Entry{}, card.ErrNoneReady
+	}
+	return q.Claim(ctx, h.Wanted, q.Slot(h.Slot.N))
+}
+
 // prepare puts the card's work in the worktree, and writes its brief.
 func (h *Hook) prepare(ctx context.Context, q *card.Queue, e card.Entry) error {
 	base, err := q.FetchBase(ctx)
@@ -108,7 +119,12 @@ func (h *Hook) prepare(ctx context.Context, q *card.Queue, e card.Entry) error {
 	if restored != "" {
 		notes = append(notes, fmt.Sprintf("The approved spec is in `%s`. Commit it as it is.", restored))
 	}
-	brief, err := q.Brief(ctx, e, card.Situation{Headless: h.Headless, Worktree: notes})
+	if answers := e.Claim.Answers; len(answers) > 0 && answers[len(answers)-1].Plan != "" {
+		if _, err := h.Apply(lifecycle.PlanApproved{Plan: answers[len(answers)-1].Plan}); err != nil {
+			return err
+		}
+	}
+	brief, err := q.Brief(ctx, e, h.situation(ctx, q, e, notes))
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/attention"
+	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/caller"
@@ -60,7 +62,7 @@ func Read(d driver.Driver, input io.Reader) (*Hook, error) {
 func (h *Hook) Answer(ctx context.Context) driver.Reply {
 	switch h.Event.Kind {
 	case driver.ToolWanted:
-		if err := h.guard(ctx); err != nil {
+		if err := cmp.Or(h.restrain(), h.guard(ctx)); err != nil {
 			return refuse("slotkit refuses this: " + err.Error())
 		}
 	case driver.Prompted:
@@ -93,6 +95,8 @@ func (h *Hook) dispatch(ctx context.Context) driver.Reply {
 		return driver.Reply{Verb: driver.Proceed}
 	case driver.Asked:
 		return h.asked(ctx)
+	case driver.Denied:
+		logging.Dropped(inbox.ListDenial(h.Slot, h.Record, ev), "list a denied call", "slot", h.Slot.N, "card", h.Card)
 	case driver.ToolDone:
 		return h.Inform(nil)
 	case driver.PlanApproved:
@@ -137,7 +141,7 @@ func (h *Hook) Inform(news []string) driver.Reply {
 	if !h.Event.FromMainAgent() {
 		return driver.Reply{}
 	}
-	if deliver, ok := lifecycle.Find[lifecycle.Deliver](h.TryIfNeeded(lifecycle.ToolDone{})); ok {
+	if deliver, ok := lifecycle.Find[lifecycle.Deliver](h.TryIfNeeded(lifecycle.ToolDone{Call: h.Event.Tool.Key})); ok {
 		news = append(news, deliver.Mail...)
 	}
 	if len(news) == 0 {

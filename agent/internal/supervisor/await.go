@@ -13,15 +13,12 @@ import (
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/pr"
 )
-
-// seekingLock is held by a slot that is about to claim a card. The clone's lock of the same name lets one slot at a
-// time count the others.
-func seekingLock(slot session.Slot) string { return slot.Path("seek.lock") }
 
 // await waits, at no model cost, until there is a card for this slot or the person asks for a plain session.
 func (s *slot) await(ctx context.Context) (driver.Task, error) {
@@ -43,7 +40,7 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 			s.failures = failures{}
 		}
 		if s.Drain && !seen.outstanding {
-			s.console.say("Nothing is ready or waiting to land.%s", seen.news)
+			s.console.say("%s%s", s.lastLine(), seen.news)
 			return 0, errQuit
 		}
 		line := seen.line + seen.news
@@ -55,6 +52,13 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 			return 0, ctx.Err()
 		}
 	}
+}
+
+func (s *slot) lastLine() string {
+	if s.Plan {
+		return "No ready card lacks a plan. `mage asks` lists the plans that wait, and `mage plan approve N...` approves them."
+	}
+	return "Nothing is ready or waiting to land."
 }
 
 // idle shows a status line until a time, or until wake says so. It reports whether the person pressed Enter.
@@ -122,7 +126,7 @@ func (s *slot) poll(ctx context.Context) (forecast, error) {
 			f.expect(pausedUntil)
 		}
 	case len(outlook.Ready) > seekers:
-		s.seeking, err = state.Try(seekingLock(s.Slot))
+		err = s.startSeeking(ctx, outlook.Ready)
 	case len(outlook.Ready) > 0:
 		f.expect(time.Now().Add(time.Second))
 	case !outlook.Next.IsZero():
@@ -132,19 +136,14 @@ func (s *slot) poll(ctx context.Context) (forecast, error) {
 	return f, err
 }
 
-func countSeekers(clone state.Dir) (seekers int) {
-	for _, slot := range session.All(clone) {
-		if state.Held(seekingLock(slot)) {
-			seekers++
-		}
-	}
-	return seekers
-}
-
 // findReady finds up to most cards that this slot could claim, and whose work is in no other worktree.
 func (s *slot) findReady(ctx context.Context, most int, f *forecast) (card.Outlook, error) {
 	q := s.queue()
-	outlook, err := q.Look(ctx, q.Slot(s.N), s.skip, most)
+	skip, err := s.unwanted(ctx)
+	if err != nil {
+		return card.Outlook{}, err
+	}
+	outlook, err := q.Look(ctx, q.Slot(s.N), skip, most)
 	if err == nil && outlook.Holds { // the push of a hook that was killed, which only a later fetch shows
 		err = rescue.ReleaseUnrecorded(ctx, q, q.Slot(s.N), lifecycle.HookKilled)
 		f.expect(time.Now().Add(tick))
@@ -162,7 +161,16 @@ func (s *slot) findReady(ctx context.Context, most int, f *forecast) (card.Outlo
 	if s.isSlotWorktree(dir) { // which is about to be vacated, unlike a person's
 		f.expect(time.Now().Add(time.Second))
 	}
-	return q.Look(ctx, q.Slot(s.N), slices.Concat(s.skip, occupied.Cards()), most)
+	return q.Look(ctx, q.Slot(s.N), slices.Concat(skip, occupied.Cards()), most)
+}
+
+// unwanted lists the cards that this slot leaves alone.
+func (s *slot) unwanted(ctx context.Context) ([]int, error) {
+	if !s.Plan {
+		return s.skip, nil
+	}
+	planned, err := planning.Planned(ctx, s.queue())
+	return slices.Concat(s.skip, planned), err
 }
 
 func (s *slot) isSlotWorktree(dir string) bool {
@@ -174,6 +182,9 @@ func (s *slot) isSlotWorktree(dir string) bool {
 
 // expectOthers adds the cards that wait to land, and those of dead slots, which are about to be released.
 func (s *slot) expectOthers(ctx context.Context, f *forecast) (err error) {
+	if s.Plan {
+		return nil
+	}
 	q := s.queue()
 	report := pr.LastReport(q.State)
 	var claims []card.Claim
@@ -216,11 +227,4 @@ func (s *slot) willBeRescued(c card.Claim) bool {
 	}
 	record, _ := owner.Record().Read() // a damaged one keeps no card
 	return !record.Kept
-}
-
-func (s *slot) stopSeeking() {
-	if s.seeking != nil {
-		s.seeking.Release()
-		s.seeking = nil
-	}
 }

@@ -54,6 +54,7 @@ func (s *slot) watchClone(ctx context.Context) {
 	for clock.Sleep(ctx, s.untilNext(time.Second)) == nil {
 		q := s.queue()
 		claims := cache.claims(ctx, q)
+		inbox.NoticeAnswers(s.State, claims)
 		inbox.Notify(ctx, s.Slot, q.Config, claims, s.console.bell())
 		for _, err := range sweeper.Sweep(ctx, q, claims) {
 			slog.Warn("cannot rescue a dead slot", "error", err.Error())

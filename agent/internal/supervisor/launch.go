@@ -22,6 +22,7 @@ import (
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/proc"
 	"github.com/slotkit/slotkit/internal/work"
 )
@@ -35,10 +36,11 @@ type launch struct {
 	worktree  string
 	title     string
 	sessionID string // to resume
+	wanted    int    // the only card that it may claim
 	carry     *lifecycle.Carry
 }
 
-// begin starts a session with an empty context, on the freshly fetched base.
+// begin starts a session on the freshly fetched base. Its context is empty, unless it goes on with a card that was set aside.
 func (s *slot) begin(ctx context.Context, task driver.Task) error {
 	q := s.queue()
 	s.show(session.Starting, "preparing the worktree", false)
@@ -64,7 +66,12 @@ func (s *slot) begin(ctx context.Context, task driver.Task) error {
 	if err := errors.Join(os.RemoveAll(work.Handouts(s.Slot)), os.RemoveAll(work.Scratch(tree.Dir)), s.Meter().Update(resetCosts)); err != nil {
 		return err
 	}
-	return s.run(ctx, launch{task: task, worktree: tree.Dir, title: work.Title(s.N, session.Work{})})
+	next := launch{task: task, worktree: tree.Dir, title: work.Title(s.N, session.Work{})}
+	if s.seeking != nil {
+		next.wanted = s.seeking.card
+		next.sessionID = s.seeking.conversation.ID
+	}
+	return s.run(ctx, next)
 }
 
 // resume carries on with the card that the last session left, in the same conversation where there is one.
@@ -195,6 +202,9 @@ func (s *slot) launched(l launch) lifecycle.Launched {
 		Carry:    l.carry,
 		Worktree: l.worktree,
 		Headless: s.Headless,
+		Planning: s.Plan && l.task != driver.Chat,
+		Wanted:   l.wanted,
+		Recalled: l.wanted != 0 && l.sessionID != "",
 		Skip:     s.skip,
 		Base:     s.base,
 		Mode:     q.Config.Agent.PermissionMode,
@@ -223,8 +233,14 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 	if err := os.MkdirAll(scratch, 0o700); err != nil {
 		return nil, err
 	}
+	kept, err := operator.Rules(s.State)
+	if err != nil {
+		return nil, err
+	}
+	setup := s.setup()
+	setup.Config.Allow = slices.Concat(setup.Config.Allow, operator.Texts(kept))
 	return s.driver.Command(driver.Launch{
-		Setup:     s.setup(),
+		Setup:     setup,
 		Task:      l.task,
 		SessionID: l.sessionID,
 		Title:     l.title,

@@ -150,11 +150,15 @@ func (s *slot) pauseCause(outcome lifecycle.Disposition) error {
 
 // finishCard empties the slot after a session that holds no card any more. counts is false when it ended in a pause.
 func (s *slot) finishCard(ctx context.Context, last *work.Session, counts bool) error {
-	had := last.Work
+	had, ask := last.Work, last.Aside
 	if err := rescue.Vacate(ctx, s.queue(), last, lifecycle.NextRound, s.Log); err != nil || had.Card == 0 {
 		return err
 	}
-	s.console.say("Card #%d is %s.", had.Card, strings.ReplaceAll(had.Settled, "-", " "))
+	if ask != nil && lifecycle.Settlement(had.Settled) == lifecycle.Parked {
+		s.console.say("Card #%d is parked until ask %s is answered: %s", had.Card, ask.ID, ask.Summary)
+	} else {
+		s.console.say("Card #%d is %s.", had.Card, strings.ReplaceAll(had.Settled, "-", " "))
+	}
 	if counts {
 		s.finished++
 		s.failures = failures{}

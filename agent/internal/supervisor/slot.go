@@ -37,6 +37,7 @@ type Options struct {
 	Once     bool
 	Drain    bool
 	Headless bool
+	Plan     bool
 	In       *os.File
 	Out, Log io.Writer
 }
@@ -56,9 +57,9 @@ type slot struct {
 	started    time.Time
 
 	failures failures
-	finished int         // cards that have left this slot
-	skip     []int       // cards that the person released here
-	seeking  *state.Lock // held from seeing a ready card until the session has claimed one
+	finished int     // cards that have left this slot
+	skip     []int   // cards that the person released here
+	seeking  *search // from seeing a ready card until the session has claimed one
 }
 
 func (s *slot) queue() *card.Queue { return s.cards.Load() }
@@ -75,6 +76,7 @@ func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Option
 		return err
 	}
 	defer lock.Release()
+	o.Drain = o.Drain || o.Plan
 	s := &slot{Slot: place, Options: o, driver: d, started: time.Now(), console: newConsole(o.In, o.Log, d.Profile().ResetTerminal)}
 	s.console.say("slotkit slot %d", s.N)
 	defer s.console.clear()
@@ -86,7 +88,9 @@ func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Option
 	}
 	background, stop := context.WithCancel(ctx)
 	var tasks sync.WaitGroup
-	tasks.Go(func() { s.land(background) })
+	if !s.Plan {
+		tasks.Go(func() { s.land(background) })
+	}
 	tasks.Go(func() { s.keepLease(background) })
 	tasks.Go(func() { s.watchClone(background) })
 	err = s.loop(ctx)

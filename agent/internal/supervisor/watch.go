@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 
@@ -32,6 +33,11 @@ func (s *slot) watch(ctx context.Context, live *work.Session, cmd *exec.Cmd) {
 		_ = cmd.Wait() // ProcessState says how it ended
 		close(ended)
 	}()
+	inSession, stop := context.WithCancel(ctx)
+	var patience sync.WaitGroup
+	patience.Go(func() { s.enforcePatience(inSession) })
+	defer patience.Wait()
+	defer stop()
 	ticks := time.NewTicker(tick)
 	defer ticks.Stop()
 	meter := stopwatch{slot: s, last: time.Now()}

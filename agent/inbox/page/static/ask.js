@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { age, build, el, mark, tell, warn } from "./dom.js";
 
-const labels = { allow: "Allow", deny: "Deny", ready: "Make ready", continue: "Continue", yes: "Yes", no: "No" };
+const labels = { allow: "Allow", deny: "Deny", ready: "Make ready", continue: "Continue", yes: "Yes", no: "No", always: "Allow always", dismiss: "Dismiss" };
 const planLabels = { allow: "Approve", deny: "Reject" };
 const speakers = { assistant: "agent", tool: "tool call", copy: "a copy of the session" };
 
@@ -33,6 +33,7 @@ export function askCard(ask, title, closed) {
     title && el("p", { className: "title" }, title),
     !needsForm && heading(ask),
     ask.detail && Object.assign(build(ask.detail), ask.format === "diff" && { tabIndex: 0 }),
+    ask.denied && ask.rules && el("p", {}, `Allowing it always keeps: ${ask.rules.join(", ")}`),
     answers,
     ask.session && tools(ask, send));
   return card;
@@ -44,7 +45,7 @@ function heading(ask) {
   if (ask.questions) words = ask.questions[0].text;
   else if (ask.format === "command" || ask.kind === "message") words = ask.summary.split(": ")[0];
   else if (ask.detail && ask.kind !== "permission") {
-    words = { verify: "", parked: "", landing: "", plan: "", stalled: "Stopped with its card unfinished", terminal: "Waits in its terminal" }[ask.kind] ?? words;
+    words = { verify: "", split: "Split the card", parked: "", landing: "", plan: "", stalled: "Stopped with its card unfinished", terminal: "Waits in its terminal" }[ask.kind] ?? words;
   }
   return words && el("h3", { className: "summary" }, words);
 }

@@ -34,6 +34,9 @@ func (c *client) play(prompt string) error {
 		source = "resume"
 	}
 	brief := c.fire(claude.Event{Name: claude.SessionStart, Source: source}).Specific.Context
+	if c.resumed {
+		c.spend(0) // the client reports as it starts
+	}
 	if prompt != "" {
 		out := c.fire(claude.Event{Name: claude.UserPromptSubmit, Prompt: prompt})
 		brief += out.Specific.Context
@@ -81,7 +84,10 @@ func (a agent) work() error {
 }
 
 func (a agent) must(command string) error {
-	if output, ok := a.bash(command); !ok {
+	switch output, ok := a.bash(command); {
+	case toldToStop(output):
+		return a.stall("Stopping.")
+	case !ok:
 		return stepError(fmt.Sprintf("`%s` failed: %s", command, output))
 	}
 	return nil
@@ -91,7 +97,7 @@ func (a agent) deliver() error {
 	if err := a.plan(); err != nil {
 		return err
 	}
-	if err := a.each("run ask cost fail stop stall doze hang leave crash", a.act); err != nil {
+	if err := a.each("run ask question choose cost fail stop stall doze hang leave crash", a.play); err != nil {
 		return err
 	}
 	needsFix := strings.Contains(a.brief, "## Why the card came back")
@@ -154,14 +160,24 @@ func (a agent) plan() error {
 		if err := a.must(write); err != nil {
 			return err
 		}
-		shown, _ := a.bash(fmt.Sprintf("cat docs/changes/%d-*", a.card))
-		tool := call(claude.ExitPlanMode, claude.Input{Plan: shown})
-		if !a.request(tool) {
-			return a.stall("The plan was not approved.")
+		if err := a.present(); err != nil {
+			return err
 		}
-		a.fire(claude.Event{Name: claude.PostToolUse, ToolCall: tool, ToolResponse: tool.ToolInput})
 	}
 	return a.must(fmt.Sprintf("mkdir -p tests && echo '# R%d.1' > tests/card_%[1]d_test.sh", a.card))
+}
+
+func (a agent) present() error {
+	if !a.has("plan mode") {
+		return a.must("slotkit plan submit")
+	}
+	shown, _ := a.bash(fmt.Sprintf("cat docs/changes/%d-*", a.card))
+	tool := call(claude.ExitPlanMode, claude.Input{Plan: shown})
+	if !a.request(tool) {
+		return a.stall("The plan was not approved.")
+	}
+	a.fire(claude.Event{Name: claude.PostToolUse, ToolCall: tool, ToolResponse: tool.ToolInput})
+	return nil
 }
 
 func (a agent) review() error {

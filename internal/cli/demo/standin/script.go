@@ -20,6 +20,9 @@ import (
 //	fix COMMAND    a Bash call, after a red gate or check and when the card has come back
 //	late COMMAND   a Bash call, between the hand-off and the end of the session
 //	ask COMMAND    a Bash call that asks for permission
+//	question TEXT  ask with `slotkit ask`, unless the brief has the answer, and write the answer to answers/N.txt
+//	choose TEXT    the same, in a dialog
+//	plan mode      present the plan in a dialog, and not with `slotkit plan submit`
 //	skip STEP      leave out plan, gate, review or wait
 //	reject         have the review fail
 //	cost DOLLARS   report a cost
@@ -66,7 +69,9 @@ func (s script) each(verbs string, play func(verb, rest string) error) error {
 	return nil
 }
 
-func (s script) skips(step string) bool { return slices.Contains(s.lines, "skip "+step) }
+func (s script) has(line string) bool { return slices.Contains(s.lines, line) }
+
+func (s script) skips(step string) bool { return s.has("skip " + step) }
 
 // act plays one line.
 func (c *client) act(verb, rest string) error {
@@ -77,7 +82,10 @@ func (c *client) act(verb, rest string) error {
 		}
 		fallthrough
 	case "run", "fix", "late":
-		if output, ok := c.bash(rest); !ok {
+		switch output, ok := c.bash(rest); {
+		case toldToStop(output):
+			return c.stall("Stopping.")
+		case !ok:
 			c.say("failed at `%s`: %s", rest, output)
 		}
 	case "cost":

@@ -1,0 +1,120 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/slotkit/slotkit/agent/inbox/ledger"
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/work"
+	"github.com/slotkit/slotkit/plan"
+	"github.com/slotkit/slotkit/spec"
+)
+
+// The asks of cards that were set aside. Their answers go to the claim, and so work from any clone.
+
+func asideOf(s stored) aside.Ask {
+	ask := aside.Ask{ID: s.ID, Kind: string(s.Kind), At: s.Since.UTC(), Summary: s.Summary, Detail: s.Detail, Format: string(s.Format),
+		Choices: s.Choices, TextHint: s.TextHint, Spec: s.Spec}
+	for _, prompt := range s.Questions {
+		question := aside.Question{Text: prompt.Text, Several: prompt.Several}
+		for _, option := range prompt.Options {
+			question.Options = append(question.Options, aside.Option(option))
+		}
+		ask.Questions = append(ask.Questions, question)
+	}
+	return ask
+}
+
+func ofAside(number int, from aside.Ask) Ask {
+	ask := Ask{ID: from.ID, Kind: Kind(from.Kind), Card: number, Since: from.At, Summary: oneLine(from.Summary), Detail: from.Detail,
+		Format: Format(from.Format), Choices: from.Choices, TextHint: from.TextHint}
+	for _, question := range from.Questions {
+		prompt := Prompt{Text: question.Text, Several: question.Several}
+		for _, option := range question.Options {
+			prompt.Options = append(prompt.Options, Option(option))
+		}
+		ask.Questions = append(ask.Questions, prompt)
+	}
+	return ask
+}
+
+// isAside reports whether an ask that can be answered belongs to a card and to no session.
+func (a Ask) isAside() bool { return a.Slot == 0 && a.Kind != Parked }
+
+// answerAside answers the ask of a card that was set aside. If d's slot has yet to park the card, it does that first.
+// It returns the reply with what came of it.
+func (d desk) answerAside(ctx context.Context, claims *card.Queue, ask Ask, r Reply) (Reply, error) {
+	q, err := card.Open(ctx, claims.Workspace)
+	if err != nil {
+		return r, err
+	}
+	if d.rec.Aside != nil && d.rec.Aside.ID == ask.ID {
+		if err := work.Of(d.slot, d.rec).ParkWithAsk(ctx, q); work.IgnoreLost(err) != nil {
+			return r, err
+		}
+	}
+	c, err := q.ClaimOf(ctx, ask.Card)
+	if err == nil {
+		err = c.Awaits(ask.ID)
+	}
+	if err == nil {
+		r, err = deliver(ctx, q, c, ask, r)
+	}
+	if errors.Is(err, card.ErrMovedOn) {
+		err = tooLate(ask.ID, ledger.Answered)
+	}
+	return r, err
+}
+
+func deliver(ctx context.Context, q *card.Queue, c card.Claim, ask Ask, r Reply) (Reply, error) {
+	answer := aside.Answer{Ask: ask.ID, Text: r.forNextSession(ask)}
+	switch {
+	case r.Choice != Allow:
+	case ask.Kind == Split:
+		children, err := q.AllowSplit(ctx, c.Card, ask.ID)
+		if err == nil {
+			r.Text = "filed " + forge.Numbers(children, ", ")
+		}
+		return r, err
+	case c.Ask.Spec.Path != "":
+		s, err := spec.Parse(c.Ask.Spec.Path, c.Ask.Spec.Text, c.Card)
+		if err != nil {
+			return r, err
+		}
+		return r, plan.Approve(ctx, q, s, q.Me.String(), func(current card.Claim) error { return current.Awaits(ask.ID) })
+	case ask.Kind == Plan:
+		answer.Plan = ask.Detail
+	}
+	return r, q.Answer(ctx, c.Card, answer)
+}
+
+// forNextSession words a checked reply for a session that may not have seen the ask's choices.
+func (r Reply) forNextSession(ask Ask) string {
+	switch {
+	case ask.Kind == Plan && r.Choice == Allow:
+		return "The plan is approved."
+	case ask.Kind == Plan:
+		return "The plan is not approved. " + r.reason()
+	case ask.Kind == Split:
+		return "The card is not to be split in that way. " + r.reason()
+	case ask.Kind == Question && r.Choice == Deny:
+		return "The operator declined to answer. " + r.Text
+	}
+	return r.Words()
+}
+
+// notOpen is the error for an id that no list has.
+func notOpen(id string, claims []card.Claim) error {
+	answered := func(c card.Claim) bool {
+		return slices.ContainsFunc(c.Answers, func(a aside.Answer) bool { return a.Ask == id })
+	}
+	if id != "" && slices.ContainsFunc(claims, answered) {
+		return tooLate(id, ledger.Answered)
+	}
+	return exit.Describe(ErrGone, "no open ask has the id %q: `mage asks` lists the open ones", id)
+}

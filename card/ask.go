@@ -1,0 +1,66 @@
+package card
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/slotkit/slotkit/internal/aside"
+)
+
+// A card that waits for an answer is parked with its ask, so that any clone can read and answer it.
+
+// ParkToAsk sets the holder's card aside until an ask is answered. It costs no attempt.
+func (q *Queue) ParkToAsk(ctx context.Context, l Lease, ask aside.Ask) (Claim, error) {
+	return q.endTenure(ctx, l, func(c *Claim) { c.parkToAsk(ask, now()) })
+}
+
+// Propose is ParkToAsk for a card that no slot holds.
+func (q *Queue) Propose(ctx context.Context, number int, ask aside.Ask) error {
+	return q.intervene(ctx, number, func(c *Claim) error {
+		if _, err := q.Own(*c); err != nil && c.State == Working {
+			return err
+		}
+		if c.State == HandedOff {
+			return fmt.Errorf("card #%d waits to land: `mage card revoke %[1]d` takes it back", number)
+		}
+		if err := c.checkUnsplit(); err != nil {
+			return err
+		}
+		c.parkToAsk(ask, now())
+		return nil
+	})
+}
+
+// Awaits returns ErrMovedOn unless the card waits for the ask with this id.
+func (c Claim) Awaits(id string) error {
+	if c.State != Parked || c.Ask == nil || c.Ask.ID != id {
+		return ErrMovedOn
+	}
+	return nil
+}
+
+// Answer gives a card the answer to its ask, and puts it ahead of new cards. Of several callers one wins, and the
+// others get ErrMovedOn.
+func (q *Queue) Answer(ctx context.Context, number int, answer aside.Answer) error {
+	answer.At = now()
+	answer.By = q.Me.String()
+	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
+		if slices.ContainsFunc(c.Answers, func(have aside.Answer) bool { return have.At.Equal(answer.At) }) { // a retried write
+			return errUnchanged
+		}
+		if err := c.Awaits(answer.Ask); err != nil {
+			return err
+		}
+		if err := c.checkUnsplit(); err != nil {
+			return err
+		}
+		c.answer(answer)
+		return nil
+	})
+	if err != nil && !errors.Is(err, errUnchanged) {
+		return err
+	}
+	return q.labelReady(ctx, number)
+}

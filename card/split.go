@@ -1,0 +1,184 @@
+package card
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/text"
+)
+
+// A split is proposed as an ask. Its cards are filed only once that is allowed, so a refusal leaves nothing behind.
+
+const (
+	// MaxSplit is the limit on the file of a split, in bytes. The claim carries it.
+	MaxSplit    = 64 << 10
+	maxChildren = 20
+	// filingTerm is how long other clones leave an allowed split to the clone that files it.
+	filingTerm = 5 * time.Minute
+)
+
+func (c Claim) isSplit() bool { return c.State == Parked && len(c.Children) > 0 }
+
+// checkUnsplit refuses a card whose children are filed, or partly so.
+func (c Claim) checkUnsplit() error {
+	switch {
+	case c.isSplit():
+		return fmt.Errorf("card #%d is %s", c.Card, c.Reason)
+	case c.Ask.Is(aside.Split) && c.Ask.Filing != aside.Filing{}:
+		return fmt.Errorf("the split of card #%d was allowed, and some of its cards may be filed: `mage answer %s allow` files the rest", c.Card, c.Ask.ID)
+	}
+	return nil
+}
+
+// SplitAsk checks a file of child cards, and returns the ask that proposes them. It files nothing. waits is set
+// when the card already waits with this very proposal.
+func (q *Queue) SplitAsk(ctx context.Context, number int, name, source string) (ask aside.Ask, waits bool, err error) {
+	parent, err := q.writable(ctx, number)
+	if err != nil {
+		return ask, false, err
+	}
+	if open := parent.Claim.Ask; open.Is(aside.Split) && open.Cards == source {
+		return *open, true, nil
+	}
+	children, _, err := q.planSplit(ctx, parent.Card, name, source)
+	if err != nil {
+		return ask, false, err
+	}
+	var titles, details []string
+	for _, child := range children {
+		titles = append(titles, child.card.Title)
+		details = append(details, describeChild(child, children))
+	}
+	return aside.Ask{
+		ID:       aside.NewID(),
+		Kind:     aside.Split,
+		At:       now(),
+		Summary:  firstLine(text.Line(fmt.Sprintf("Split it into %d cards: %s", len(children), strings.Join(titles, "; ")))),
+		Detail:   strings.Join(details, "\n\n"),
+		Format:   "text", // as Markdown, a body could hide text from the person who allows it
+		Choices:  []string{"allow", "deny"},
+		TextHint: "Deny, with a reason",
+		Cards:    source,
+	}, false, nil
+}
+
+func describeChild(child incoming, all []incoming) string {
+	position := func(number int) int {
+		return 1 + slices.IndexFunc(all, func(in incoming) bool { return in.Number == number })
+	}
+	lines := []string{fmt.Sprintf("%d. %s", position(child.Number), child.card.Title)}
+	for _, blocker := range child.BlockedBy {
+		if at := position(blocker); at > 0 {
+			lines = append(lines, fmt.Sprintf("After: %d. %s", at, all[at-1].card.Title))
+		} else {
+			lines = append(lines, fmt.Sprintf("After: card #%d", blocker))
+		}
+	}
+	lines = append(lines, "Labels: "+strings.Join(child.card.Labels, ", "), child.card.Body)
+	return strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n   ")
+}
+
+// planSplit reads the children, which get their parent's labels and priority. Those that exist already are not added.
+func (q *Queue) planSplit(ctx context.Context, parent forge.Card, name, source string) ([]incoming, *importPlan, error) {
+	children, err := q.parseImport(name, source)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(children) < 2 || len(children) > maxChildren {
+		return nil, nil, exit.Usagef("%s has %s: a split takes 2 to %d, one to a line", name, text.Count(len(children), "card"), maxChildren)
+	}
+	for i := range children {
+		if err := q.adoptChild(&children[i], parent, children); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", children[i].at, err)
+		}
+	}
+	plan, err := q.planAgainstForge(ctx, children)
+	return children, plan, err
+}
+
+func (q *Queue) adoptChild(child *incoming, parent forge.Card, all []incoming) (err error) {
+	parentInFile := slices.ContainsFunc(all, func(in incoming) bool { return in.Number == parent.Number })
+	switch {
+	case child.State == Parked, child.State == Done:
+		return exit.Usagef("a split's cards start ready: leave its state out")
+	case slices.Contains(child.BlockedBy, parent.Number) && !parentInFile:
+		return exit.Usagef("it is blocked by #%d, which waits for it: give each card a \"number\", and name those in blocked_by", parent.Number)
+	}
+	labels := slices.Concat(child.Labels, slices.DeleteFunc(slices.Clone(parent.Labels), isPriority))
+	priority := child.Priority
+	if priority == nil && !slices.ContainsFunc(labels, isPriority) {
+		priority = new(priorityOf(parent.Labels))
+	}
+	body := strings.TrimSpace(fmt.Sprintf("%s\n\nPart of #%d.", strings.TrimSpace(child.Body), parent.Number))
+	child.card, err = q.prepare(forge.NewCard{Title: child.Title, Body: body, Labels: labels}, priority, false)
+	return err
+}
+
+// AllowSplit files the cards of a split as ready, and returns their numbers. After a failure the ask stays open, and
+// allowing it again files only the cards that are missing.
+func (q *Queue) AllowSplit(ctx context.Context, number int, id string) (children []int, err error) {
+	lock, err := state.Await(ctx, q.State.Path("split.lock"))
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Release()
+	c, err := q.setFiling(ctx, number, id, filingTerm)
+	if err != nil {
+		return nil, err
+	}
+	if children, err = q.fileChildren(ctx, c); err != nil {
+		_, unreleased := q.setFiling(context.WithoutCancel(ctx), number, id, 0)
+		logging.Dropped(unreleased, "leave a split to other clones", "card", number)
+		return nil, fmt.Errorf("the cards are not all filed, and `mage answer %s allow` files the rest: %w", id, err)
+	}
+	c, err = q.change(ctx, number, func(c *Claim) error {
+		if err := c.Awaits(id); err != nil {
+			return err
+		}
+		c.splitInto(children, q.Me, now())
+		return nil
+	})
+	if err == nil {
+		q.display(ctx, c)
+	}
+	return children, err
+}
+
+func (q *Queue) setFiling(ctx context.Context, number int, id string, term time.Duration) (Claim, error) {
+	return q.changeOpen(ctx, number, func(c *Claim) error {
+		if err := c.Awaits(id); err != nil {
+			return err
+		}
+		if filing := c.Ask.Filing; filing.Clone != q.Me.Clone && now().Before(filing.Until) {
+			return exit.Describe(ErrMovedOn, "another clone has allowed it, and is filing the cards")
+		}
+		c.Ask.Filing = aside.Filing{Clone: q.Me.Clone, Until: now().Add(term)}
+		return nil
+	})
+}
+
+func (q *Queue) fileChildren(ctx context.Context, c Claim) (numbers []int, err error) {
+	parent, err := q.read(ctx, c.Card)
+	if err != nil {
+		return nil, err
+	}
+	children, plan, err := q.planSplit(ctx, parent, "the split", c.Ask.Cards)
+	if err != nil {
+		return nil, err
+	}
+	if err := q.file(ctx, plan); err != nil {
+		return nil, err
+	}
+	for _, child := range children {
+		numbers = append(numbers, plan.numbers[child.Number])
+	}
+	return numbers, nil
+}

@@ -1,0 +1,128 @@
+// Package aside is the stored form of an ask that outlives its session, and of its answer. Both lie in the card's claim,
+// where every clone can read them.
+package aside
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// The kinds whose answer does more than reach the card's next session.
+const (
+	Plan  = "plan"
+	Split = "split"
+)
+
+// IDLength gives an ask's id 35 bits, and keeps it short enough to type.
+const IDLength = 7
+
+// NewID names a new ask.
+func NewID() string { return strings.ToLower(rand.Text()[:IDLength]) }
+
+// Ask is what a card that was set aside waits for.
+type Ask struct {
+	ID        string     `json:"id"`
+	Kind      string     `json:"kind"`
+	At        time.Time  `json:"at"` // when it was asked
+	Summary   string     `json:"summary"`
+	Detail    string     `json:"detail,omitempty"`
+	Format    string     `json:"format,omitempty"`
+	Choices   []string   `json:"choices,omitempty"`
+	TextHint  string     `json:"text_hint,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+
+	// Spec is what allowing a Plan approves. A plan that no spec matches has none.
+	Spec Spec `json:"spec,omitzero"`
+	// Cards is what allowing a Split files, in the form that `mage card import` reads.
+	Cards string `json:"cards,omitempty"`
+	// Filing is set once a Split has been allowed, until all its cards are filed.
+	Filing Filing `json:"filing,omitzero"`
+	// Earlier is why the card had come back before it was set aside, which still holds after the answer.
+	Earlier string `json:"earlier,omitempty"`
+}
+
+// Question is one question of an ask.
+type Question struct {
+	Text    string   `json:"text"`
+	Options []Option `json:"options,omitempty"`
+	Several bool     `json:"several,omitempty"`
+}
+
+// Option is one of a question's answers.
+type Option struct {
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+}
+
+// Spec is a spec's file.
+type Spec struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+// Filing keeps other clones from filing a split's cards at the same time.
+type Filing struct {
+	Clone string    `json:"clone"`
+	Until time.Time `json:"until"`
+}
+
+// Answer is a person's answer to a card that waited.
+type Answer struct {
+	At time.Time `json:"at"`
+	By string    `json:"by"`
+	// The rest is empty for a card that was parked with no Ask.
+	Ask   string `json:"ask,omitempty"` // its id
+	Asked string `json:"asked,omitempty"`
+	Text  string `json:"text,omitempty"`
+	// Plan is an approved plan that no spec matched. It counts once one does.
+	Plan string `json:"plan,omitempty"`
+}
+
+// Is reports whether there is an ask, and of that kind.
+func (a *Ask) Is(kind string) bool { return a != nil && a.Kind == kind }
+
+// Words is what was asked, for the card's next session.
+func (a *Ask) Words() string {
+	var lines []string
+	for _, question := range a.Questions {
+		lines = append(lines, question.Text)
+	}
+	switch {
+	case lines != nil:
+		return strings.Join(lines, "\n")
+	case a.Is(Plan), a.Is(Split):
+		return a.Summary
+	}
+	return a.Detail
+}
+
+// Reason is the ask as the reason why its card is parked. It is all that is left once an older slotkit has written
+// the claim, so it stands alone.
+func (a *Ask) Reason(card int) string {
+	switch {
+	case a.Spec.Path != "":
+		return fmt.Sprintf("%s\n\nRead %s, then run `mage plan approve %d` and, if the card stays parked, `mage card ready %[3]d`.", a.Summary, a.Spec.Path, card)
+	case a.Is(Plan), a.Is(Split):
+		return a.Summary + "\n\n" + a.Detail
+	case len(a.Questions) == 0:
+		return withChoices(a.Detail, a.Choices)
+	}
+	var parts []string
+	for _, question := range a.Questions {
+		var labels []string
+		for _, option := range question.Options {
+			labels = append(labels, option.Label)
+		}
+		parts = append(parts, withChoices(question.Text, labels))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func withChoices(question string, choices []string) string {
+	if len(choices) == 0 {
+		return question
+	}
+	return question + "\nThe choices: " + strings.Join(choices, "; ")
+}
