@@ -37,6 +37,7 @@ import "embed"
 //go:embed agent/claude/plugin/agents/reviewer.md
 //go:embed agent/claude/plugin/hooks/hooks.json
 //go:embed agent/claude/registry.go
+//go:embed agent/claude/rule.go
 //go:embed agent/claude/sandbox.go
 //go:embed agent/claude/settings.go
 //go:embed agent/claude/skills/work-queue/SKILL.md

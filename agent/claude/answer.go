@@ -50,5 +50,5 @@ func (e Event) allow(reply driver.Reply) (*Output, error) {
 	case e.ToolName == ExitPlanMode:
 		return Decide(ApprovePlan(e.ToolCall, reply.Mode)), nil
 	}
-	return Decide(Allow()), nil
+	return Decide(allowFromNowOn(reply.Rules)), nil
 }

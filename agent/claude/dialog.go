@@ -57,7 +57,8 @@ func ApprovePlan(call ToolCall, mode string) Decision {
 	case "manual":
 		mode = "default" // its name everywhere but on the command line
 	}
-	return Decision{Behavior: "allow", UpdatedInput: call.ToolInput, UpdatedPermissions: []PermissionUpdate{{"setMode", mode, "session"}}}
+	setMode := PermissionUpdate{Type: "setMode", Mode: mode, Destination: "session"}
+	return Decision{Behavior: "allow", UpdatedInput: call.ToolInput, UpdatedPermissions: []PermissionUpdate{setMode}}
 }
 
 // AnswerQuestions answers an AskUserQuestion call. answers is keyed by the questions' text.

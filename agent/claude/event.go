@@ -25,6 +25,8 @@ const (
 	SubagentStop       = "SubagentStop"
 	Stop               = "Stop"
 	StopFailure        = "StopFailure"
+
+	permissionDenied = "PermissionDenied" // by auto mode
 )
 
 // Event is a hook's input.
@@ -37,12 +39,13 @@ type Event struct {
 	AgentType  string `json:"agent_type,omitempty"`
 
 	Source string `json:"source,omitempty"` // SessionStart: startup, resume, clear, compact
-	Reason string `json:"reason,omitempty"` // SessionEnd: prompt_input_exit, clear, other
+	Reason string `json:"reason,omitempty"` // SessionEnd: prompt_input_exit, clear, other; PermissionDenied: why
 	Prompt string `json:"prompt,omitempty"`
 
 	ToolCall
 	ToolResponse json.RawMessage `json:"tool_response,omitempty"`
-	ToolCalls    []ToolCall      `json:"tool_calls,omitempty"` // PostToolBatch
+	ToolCalls    []ToolCall      `json:"tool_calls,omitempty"`             // PostToolBatch
+	Suggestions  json.RawMessage `json:"permission_suggestions,omitempty"` // PermissionRequest
 
 	Message          string `json:"message,omitempty"`
 	NotificationType string `json:"notification_type,omitempty"`

@@ -34,9 +34,11 @@ type Decision struct {
 
 // PermissionUpdate changes the session's permissions along with a Decision.
 type PermissionUpdate struct {
-	Type        string `json:"type"`
-	Mode        string `json:"mode"`
-	Destination string `json:"destination"`
+	Type        string  `json:"type"`
+	Mode        string  `json:"mode,omitempty"`
+	Behavior    string  `json:"behavior,omitempty"`
+	Rules       *[]rule `json:"rules,omitempty"` // a pointer keeps the struct comparable
+	Destination string  `json:"destination"`
 }
 
 // Block refuses a prompt, or keeps a session from stopping.

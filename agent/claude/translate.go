@@ -36,6 +36,11 @@ func (e Event) Translate() driver.Event {
 		ev.Kind = driver.Asked
 		ev.Tool = e.keyedTool()
 		ev.Request = e.request()
+	case permissionDenied:
+		ev.Kind = driver.Denied
+		ev.Tool = e.keyedTool()
+		ev.Request = e.request()
+		ev.Text = e.Reason
 	case PostToolUse, PostToolUseFailure:
 		ev.Kind = driver.ToolDone
 		ev.Tool = e.keyedTool()
@@ -179,6 +184,7 @@ func (e Event) request() driver.Request {
 		request.Unsandboxed = e.ToolName == "Bash" && e.Unsandboxed()
 		request.Edit = e.fileEdit()
 		request.Input = indented.String()
+		request.Rules = e.lastingRules()
 	}
 	return request
 }

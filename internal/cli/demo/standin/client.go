@@ -204,8 +204,19 @@ func (c *client) bash(command string) (output string, ok bool) {
 func (c *client) request(tool claude.ToolCall) (allowed bool) {
 	c.fire(claude.Event{Name: claude.PreToolUse, ToolCall: tool})
 	tool.ToolUseID = ""
-	decision := c.fire(claude.Event{Name: claude.PermissionRequest, ToolCall: tool}).Specific.Decision
+	asked := claude.Event{Name: claude.PermissionRequest, ToolCall: tool}
+	if tool.ToolName == "Bash" {
+		asked.Suggestions = suggestExactly(tool.Input().Command)
+	}
+	decision := c.fire(asked).Specific.Decision
 	return decision != nil && decision.Behavior == "allow"
+}
+
+// suggestExactly is the client's suggestion for a program that it does not know: a rule for just that line.
+func suggestExactly(command string) json.RawMessage {
+	const suggestion = `[{"type":"addRules","behavior":"allow","destination":"localSettings","rules":[{"toolName":"Bash","ruleContent":%s}]}]`
+	quoted, _ := json.Marshal(command)
+	return fmt.Appendf(nil, suggestion, quoted)
 }
 
 // endTurn ends the turn, and returns when a hook, a message or a person continues the session.
