@@ -212,6 +212,7 @@ import "embed"
 //go:embed forge/github/pulls.go
 //go:embed forge/github/rest.go
 //go:embed forge/github/status.go
+//go:embed forge/internal/joblog/joblog.go
 //go:embed forge/internal/transport/transport.go
 //go:embed forge/internal/transport/wait.go
 //go:embed forge/internal/transport/write.go
@@ -324,6 +325,17 @@ import "embed"
 //go:embed internal/driver/optional.go
 //go:embed internal/driver/reply.go
 //go:embed internal/drivers/drivers.go
+//go:embed internal/excerpt/cargo.go
+//go:embed internal/excerpt/excerpt.go
+//go:embed internal/excerpt/gocompiler.go
+//go:embed internal/excerpt/gocrash.go
+//go:embed internal/excerpt/gotest.go
+//go:embed internal/excerpt/javascript.go
+//go:embed internal/excerpt/line.go
+//go:embed internal/excerpt/passage.go
+//go:embed internal/excerpt/pytest.go
+//go:embed internal/excerpt/render.go
+//go:embed internal/excerpt/scan.go
 //go:embed internal/exit/exit.go
 //go:embed internal/git/folder.go
 //go:embed internal/git/objects.go

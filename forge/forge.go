@@ -67,7 +67,7 @@ type Hosted interface {
 	PutComment(ctx context.Context, number int, marker, body string) error
 	// ReviewComments lists the inline comments of one review.
 	ReviewComments(ctx context.Context, pull int, review int64) ([]Comment, error)
-	// CheckLog returns the end of a check's log, or "" where the forge's API has none.
+	// CheckLog returns a check's log, up to its last 32 MiB, or "" where the forge's API has none.
 	CheckLog(ctx context.Context, c Check) (string, error)
 	// Labels lists the labels that the repository can use, its organisation's included.
 	Labels(ctx context.Context) ([]string, error)

@@ -92,10 +92,11 @@ func (r *run) executeUnder(ctx context.Context, watchdog *process.Watchdog, step
 		p.Stop()
 	}
 	ended.Took = time.Since(began)
-	if ended.Reason != "" {
-		ended.Outcome, ended.Tail = Failed, log.tail(tailLines)
-	}
 	closeLog()
+	if ended.Reason != "" {
+		ended.Outcome = Failed
+		ended.Tail = log.failures()
+	}
 	return ended, ctx.Err()
 }
 
@@ -110,7 +111,7 @@ func (r *run) await(ctx context.Context, step Step, p *process.Process, log *ste
 	for {
 		select {
 		case <-tick:
-			r.show.now(step.Name, "running", text.Span(time.Since(began))+" "+log.tail(1))
+			r.show.now(step.Name, "running", text.Span(time.Since(began))+" "+log.lastLine())
 		case <-ctx.Done():
 			return "interrupted"
 		case <-timeout:

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
-	"strings"
 	"sync"
 
-	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/excerpt"
 )
 
 const (
@@ -16,9 +14,8 @@ const (
 	logStart = 32 << 20
 	logEnd   = 1 << 20
 
-	tailLines   = 30
-	tailColumns = 400
-	tailWindow  = 64 << 10
+	tailLines      = 30 // shown of output in which no failure is recognised
+	lastLineWindow = 64 << 10
 )
 
 // stepLog is a step's output.
@@ -55,22 +52,20 @@ func (l *stepLog) close() error {
 	return errors.Join(l.err, l.file.Close())
 }
 
-// escapes matches the sequences that colour text, move the cursor or set a title.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\)|\(B)`)
-})
-
-// tail returns the last n lines as plain text.
-func (l *stepLog) tail(n int) string {
+// lastLine returns the latest line of a running step.
+func (l *stepLog) lastLine() string {
 	l.mu.Lock()
-	recent := string(l.recent[max(0, len(l.recent)-tailWindow):])
-	l.mu.Unlock()
-	lines := strings.Split(strings.TrimRight(recent, "\r\n\t "), "\n")
-	lines = lines[max(0, len(lines)-n):]
-	for i, line := range lines {
-		// A progress bar redraws its line after a carriage return.
-		line = strings.TrimRight(escapes().ReplaceAllString(line, ""), "\r")
-		lines[i] = text.Fit(text.Safe(line[strings.LastIndexByte(line, '\r')+1:]), tailColumns)
+	defer l.mu.Unlock()
+	return excerpt.LastLine(string(l.recent[max(0, len(l.recent)-lastLineWindow):]))
+}
+
+// failures returns the lines of a closed log that say what failed.
+func (l *stepLog) failures() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	output, err := os.ReadFile(l.file.Name())
+	if err != nil || l.err != nil { // the disk is full, or the step has removed its log
+		output = l.recent
 	}
-	return strings.Join(lines, "\n")
+	return excerpt.Of(string(output), tailLines)
 }

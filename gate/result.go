@@ -27,7 +27,7 @@ type StepResult struct {
 	Outcome Outcome       `json:"outcome"`
 	Took    time.Duration `json:"took_ns"`          // for a cached step, how long it took when it ran
 	Reason  string        `json:"reason,omitempty"` // why it failed or was skipped
-	Tail    string        `json:"tail,omitempty"`   // a failed step's last lines
+	Tail    string        `json:"tail,omitempty"`   // the lines that say what failed, or else the last ones
 	Log     string        `json:"log,omitempty"`    // the file that holds the output of a step that ran
 }
 
@@ -42,7 +42,7 @@ type Result struct {
 	Warnings  []string      `json:"warnings,omitempty"`
 }
 
-// Failure describes the failed step, with its last lines and the path of its log. It returns "" for a pass.
+// Failure describes the failed step, with the lines that failed and the path of its log. It returns "" for a pass.
 func (r Result) Failure() string {
 	for _, step := range r.Steps {
 		if step.Outcome != Failed {

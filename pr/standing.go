@@ -9,14 +9,15 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/excerpt"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
 const (
-	maxLogs     = 3 // failing checks whose log is fetched
-	maxLogLines = 40
+	maxLogs   = 3  // failing checks whose log is fetched
+	tailLines = 40 // shown of a log in which no failure is recognised
 )
 
 // standing is what stands between a pull request's head and the base.
@@ -69,7 +70,7 @@ func assess(ctx context.Context, q *card.Queue, c card.Claim, status forge.Statu
 	return s, err
 }
 
-// logExcerpt returns the end of a check's log as a paragraph to append, or "".
+// logExcerpt returns the failures in a check's log as a paragraph to append, or "".
 func logExcerpt(ctx context.Context, f forge.Forge, check forge.Check) string {
 	reader, ok := f.(logReader)
 	if !ok {
@@ -80,8 +81,7 @@ func logExcerpt(ctx context.Context, f forge.Forge, check forge.Check) string {
 	if log == "" {
 		return ""
 	}
-	lines := strings.Split(strings.TrimSpace(text.Safe(text.LF(log))), "\n")
-	return "\n\n" + markdown.Fenced("", strings.Join(lines[max(0, len(lines)-maxLogLines):], "\n"))
+	return "\n\n" + markdown.Fenced("", excerpt.Of(log, tailLines))
 }
 
 func (s *standing) addChecks(ctx context.Context, f forge.Forge, checks []forge.Check) {

@@ -11,13 +11,11 @@ import (
 	sdk "code.gitea.io/sdk/gitea"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/forge/internal/joblog"
 	"github.com/slotkit/slotkit/forge/internal/transport"
 )
 
-const (
-	logEnd  = 64 << 10
-	jobLink = "/actions/runs/%d/jobs/%d"
-)
+const jobLink = "/actions/runs/%d/jobs/%d"
 
 // CheckLog returns the end of the log of a failed Gitea Actions job. Other checks have none. The link holds the
 // job's place in its run, where the API wants its id, and only the repository's owner may list the ids. So other
@@ -43,7 +41,7 @@ func (f *Forge) CheckLog(ctx context.Context, c forge.Check) (string, error) {
 		key:  func(job *sdk.ActionWorkflowJob) int64 { return job.ID },
 		past: linked,
 	}.all(f)
-	ctx = transport.KeepEnd(ctx, logEnd)
+	ctx = transport.KeepEnd(ctx, joblog.Window)
 	if status := statusOf(err); status == http.StatusNotFound || status == http.StatusForbidden {
 		return f.publicLog(ctx, link)
 	}
@@ -52,7 +50,7 @@ func (f *Forge) CheckLog(ctx context.Context, c forge.Check) (string, error) {
 		return "", err
 	}
 	log, resp, err := f.api(ctx).GetRepoActionJobLogs(f.owner, f.repo, jobs[i].ID)
-	return string(log), f.check(resp, err)
+	return joblog.Output(string(log)), f.check(resp, err)
 }
 
 // publicLog downloads a log as a visitor of the job's page would.
@@ -70,5 +68,5 @@ func (f *Forge) publicLog(ctx context.Context, link string) (string, error) {
 		return "", nil
 	}
 	log, err := io.ReadAll(resp.Body)
-	return string(log), err
+	return joblog.Output(string(log)), err
 }

@@ -3,7 +3,6 @@
 package gitea
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -19,6 +18,8 @@ jobs:
   lint: {runs-on: test, steps: [{run: lint}]}
   unit: {runs-on: test, steps: [{run: unit}]}
 `
+
+var filler = strings.Repeat("x", 40<<10)
 
 // runner speaks the protocol of Gitea's Actions runner, and runs nothing.
 type runner struct {
@@ -53,7 +54,7 @@ func (r runner) failNext() {
 		return fetched.Task.ID != ""
 	})
 	var rows []object
-	for _, line := range []string{"start", strings.Repeat("x", logEnd/2), strings.Repeat("y", logEnd/2), "FAIL " + fetched.Task.Context.Job} {
+	for _, line := range []string{"start", filler, filler, "FAIL " + fetched.Task.Context.Job} {
 		rows = append(rows, object{"time": time.Now().UTC(), "content": line})
 	}
 	r.call("UpdateLog", object{"taskId": fetched.Task.ID, "rows": rows, "noMore": true}, nil)
@@ -73,16 +74,16 @@ func TestGiteaActionsLog(t *testing.T) {
 		read := func(f *Forge, c forge.Check) string {
 			log, err := f.CheckLog(t.Context(), c)
 			testrig.Must(t, err)
-			return fmt.Sprint(len(log), " ", log[max(0, len(log)-len("FAIL unit\n")):])
+			return strings.ReplaceAll(log, filler+"\n", "")
 		}
 		testrig.Equal(t, checks[0].Name+" "+string(checks[0].State), "CI / lint (pull_request) failed")
 		testrig.Contains(t, checks[0].URL, r.forge.Info().URL+"/actions/runs/")
-		testrig.Equal(t, read(r.forge, checks[0]), "65536 FAIL lint\n")
-		testrig.Equal(t, read(r.forge, checks[1]), "65536 FAIL unit\n")
-		testrig.Equal(t, read(r.forge, forge.Check{URL: "https://ci.example.test/other/repo/actions/runs/1/jobs/0"}), "0 ")
+		testrig.Equal(t, read(r.forge, checks[0]), "start\nFAIL lint")
+		testrig.Equal(t, read(r.forge, checks[1]), "start\nFAIL unit")
+		testrig.Equal(t, read(r.forge, forge.Check{URL: "https://ci.example.test/other/repo/actions/runs/1/jobs/0"}), "")
 
 		r.do(owner, "PATCH", "", object{"private": true})
-		testrig.Equal(t, read(r.forge, checks[1]), "0 ")
-		testrig.Equal(t, read(r.connect(r.forge.site, users[owner]), checks[1]), "65536 FAIL unit\n")
+		testrig.Equal(t, read(r.forge, checks[1]), "")
+		testrig.Equal(t, read(r.connect(r.forge.site, users[owner]), checks[1]), "start\nFAIL unit")
 	})
 }

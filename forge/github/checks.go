@@ -7,12 +7,11 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/forge/internal/joblog"
 	"github.com/slotkit/slotkit/forge/internal/transport"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -126,21 +125,16 @@ func checks(reports []report, required []string) []forge.Check {
 	return slices.SortedFunc(maps.Values(byName), func(a, b forge.Check) int { return strings.Compare(a.Name, b.Name) })
 }
 
-const (
-	logWindow = 512 << 10 // how far from a log's end its last error is looked for
-	logEnd    = 16 << 10
-)
-
 // CheckLog implements forge.Hosted. An Actions job has the id of its check run; any other run has only its output.
 func (f *Forge) CheckLog(ctx context.Context, c forge.Check) (string, error) {
 	if c.ID == 0 {
 		return "", nil
 	}
 	address := fmt.Sprintf("%s/actions/jobs/%d/logs", f.repoURL, c.ID)
-	resp, err := f.send(transport.KeepEnd(ctx, logWindow), http.MethodGet, address, "", nil) //nolint:bodyclose // see send
+	resp, err := f.send(transport.KeepEnd(ctx, joblog.Window), http.MethodGet, address, "", nil) //nolint:bodyclose // see send
 	if err == nil {
 		log, err := io.ReadAll(resp.Body)
-		return endOf(failure(string(log))), err
+		return joblog.Output(string(log)), err
 	}
 	if !refusedWith(err, http.StatusNotFound, http.StatusGone, http.StatusForbidden) {
 		return "", err
@@ -152,27 +146,5 @@ func (f *Forge) CheckLog(ctx context.Context, c forge.Check) (string, error) {
 		return "", nil
 	}
 	parts := slices.DeleteFunc([]string{run.Output.Title, run.Output.Summary, run.Output.Text}, func(part string) bool { return part == "" })
-	return endOf(strings.Join(parts, "\n")), err
-}
-
-var logNoise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*m`)
-})
-
-// failure drops a job's time stamps and colours, and the clean-up steps that follow its last error.
-func failure(log string) string {
-	if last := strings.LastIndex(log, "##[error]"); last >= 0 {
-		line, _, _ := strings.Cut(log[last:], "\n")
-		log = log[:last] + line
-	}
-	return logNoise().ReplaceAllString(log, "")
-}
-
-func endOf(log string) string {
-	log = strings.TrimRight(text.LF(log), "\n")
-	if len(log) > logEnd {
-		log = log[len(log)-logEnd:]
-		log = log[strings.IndexByte(log, '\n')+1:]
-	}
-	return strings.ToValidUTF8(log, "")
+	return text.LF(strings.Join(parts, "\n")), err
 }

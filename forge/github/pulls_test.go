@@ -151,8 +151,8 @@ func TestCheckLog(t *testing.T) {
 		testrig.Must(t, err)
 		logs = append(logs, log)
 	}
-	testrig.Equal(t, strings.ReplaceAll(logs[0], "ok ✓\n", ""), "want 2, got 3\n##[error]exit code 1")
-	testrig.Equal(t, len(logs[0]) <= logEnd, true)
+	testrig.Equal(t, strings.ReplaceAll(logs[0], "ok ✓\n", ""), "\x1b[31mwant 2, got 3\x1b[0m\n##[error]exit code 1")
+	testrig.Equal(t, strings.Count(logs[0], "ok ✓\n"), 30000)
 	testrig.Equal(t, logs[1:], []string{"Coverage fell\nfrom 80 to 70", ""})
 
 	base := r.f.transport.Base
