@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -184,14 +185,18 @@ func TestUpgradeFromTheReleaseLeavesWhatAFreshInitWrites(t *testing.T) {
 	box := testrig.New(t)
 	toolkit := func(repo *testrig.Repo) string {
 		repo.Git("add", "-A")
-		return repo.Git("ls-files", "--stage", ".slotkit", "magefiles")
+		// The config stays as the release wrote it, and so does its hash.
+		manifest := regexp.MustCompile(`"slotkit.toml": "\w+"`).ReplaceAllString(repo.Read(".slotkit/manifest.json"), "")
+		return manifest + repo.Git("ls-files", "--stage", ".slotkit", "magefiles", ":!.slotkit/manifest.json")
 	}
 	fresh := box.Init("fresh")
 	fresh.Slotkit("init")
 	upgraded := box.Init("upgraded")
 	upgraded.OK(testrig.ReleasedBinary(t), "init")
 	testrig.Contains(t, toolkit(upgraded), ".slotkit/internal/adopt/adopt.go")
+	config := upgraded.Read("slotkit.toml")
 	upgraded.Slotkit("init")
+	testrig.Equal(t, upgraded.Read("slotkit.toml"), config)
 	testrig.Equal(t, toolkit(upgraded), toolkit(fresh))
 }
 
