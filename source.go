@@ -256,7 +256,13 @@ import "embed"
 //go:embed internal/caller/rights.go
 //go:embed internal/cli/adopt/adopt.go
 //go:embed internal/cli/adopt/apply.go
+//go:embed internal/cli/adopt/detect/allow.go
+//go:embed internal/cli/adopt/detect/allow_make.go
+//go:embed internal/cli/adopt/detect/allow_node.go
+//go:embed internal/cli/adopt/detect/allow_tasks.go
+//go:embed internal/cli/adopt/detect/allow_tools.go
 //go:embed internal/cli/adopt/detect/detect.go
+//go:embed internal/cli/adopt/detect/package.go
 //go:embed internal/cli/adopt/detect/toolchain.go
 //go:embed internal/cli/adopt/detect/workflow.go
 //go:embed internal/cli/adopt/editor.go
@@ -293,6 +299,7 @@ import "embed"
 //go:embed internal/cli/demo/throwaway/server.go
 //go:embed internal/cli/demo/throwaway/site.go
 //go:embed internal/cli/doctor.go
+//go:embed internal/cli/doctor/allow.go
 //go:embed internal/cli/doctor/client.go
 //go:embed internal/cli/doctor/doctor.go
 //go:embed internal/cli/doctor/forge.go

@@ -126,6 +126,21 @@ func TestDoctorNamesEachFaultAndItsFix(t *testing.T) {
 	}
 }
 
+func TestDoctorSuggestsRulesThatCanBePasted(t *testing.T) {
+	p := newPatient(t)
+	configure := func(agent string) string {
+		p.Commit("Configure", "Cargo.toml", "", "slotkit.toml", "[agent]\n"+agent+"\n"+aGate)
+		p.Git("push", "-q")
+		return p.complaints()
+	}
+	got := configure("")
+	testrig.Contains(t, got, "warn allow: agent.allow is empty", `"Bash(cargo test *)"`)
+	_, suggested, _ := strings.Cut(got, "slotkit.toml: ")
+	testrig.Equal(t, configure(suggested), "")
+	testrig.Lacks(t, configure("sandbox = true"), "agent.allow")
+	testrig.Lacks(t, configure("permission_mode = 'bypassPermissions'"), "agent.allow")
+}
+
 func TestDoctorChecksTheTokenAndInitCreatesLabelsOnRequest(t *testing.T) {
 	p := newPatient(t)
 	hub := githubdouble.New(p.origin)

@@ -129,6 +129,24 @@ func (a *app) printChoices(c detect.Choices) {
 	if len(c.Skip) > 0 {
 		row("", "without "+strings.Join(c.Skip, ", "), "they install or publish something")
 	}
+	for _, allowance := range c.Allow {
+		row("allow", allowance.Toolchain, "sessions run these unasked")
+		for _, line := range wrapList(allowance.Commands, 90) {
+			fmt.Fprintln(a.out, "          "+line)
+		}
+	}
+}
+
+// wrapList joins items with commas, and starts a new line where the next would pass the columns.
+func wrapList(items []string, columns int) (lines []string) {
+	for _, item := range items {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(", ")+len(item) <= columns {
+			lines[last] += ", " + item
+		} else {
+			lines = append(lines, item)
+		}
+	}
+	return lines
 }
 
 // printChanges lists the changes, with one line for each kind of change to the toolkit's own files.

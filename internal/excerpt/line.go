@@ -33,7 +33,11 @@ func withoutEscapes(line string) string {
 	out.Grow(len(line))
 	for found {
 		out.WriteString(before)
-		before, rest, found = strings.Cut(afterEscape(rest), "\x1b")
+		after := afterEscape(rest)
+		if len(after) == len(rest) { // an unknown sequence stays, and is later marked as unprintable
+			out.WriteByte('\x1b')
+		}
+		before, rest, found = strings.Cut(after, "\x1b")
 	}
 	out.WriteString(before)
 	return out.String()

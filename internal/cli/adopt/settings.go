@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
@@ -40,5 +41,20 @@ func (p *Plan) settings(ctx context.Context, ws *workspace.Workspace, forge stri
 	if ws.Config, err = config.Parse(config.File, []byte(content)); err != nil {
 		return err
 	}
+	if found && sameButForRules(have, ws.Config) {
+		// An upgrade must not change what sessions may run. Doctor suggests the rules instead.
+		p.Choices.Allow = nil
+		content = have
+		if ws.Config, err = config.Load(ws.Repo.Root); err != nil {
+			return err
+		}
+	}
 	return p.place(config.File, content)
+}
+
+// sameButForRules reports whether a config file says what was detected, agent.allow aside.
+func sameButForRules(content string, detected config.Config) bool {
+	written, err := config.Parse(config.File, []byte(content))
+	written.Agent.Allow = detected.Agent.Allow
+	return err == nil && reflect.DeepEqual(written, detected)
 }

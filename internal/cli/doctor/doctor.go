@@ -24,7 +24,7 @@ type exam struct {
 func Run(ctx context.Context, ws *workspace.Workspace, report func(driver.Finding)) error {
 	ws.Repo.Unattended = true // as in a slot, where git cannot ask for a password
 	e := exam{ws, report, map[string]bool{}}
-	for _, check := range []func(context.Context){e.git, e.golang, e.mage, e.client, e.forge, e.remote, e.gate, e.state} {
+	for _, check := range []func(context.Context){e.git, e.golang, e.mage, e.client, e.forge, e.remote, e.gate, e.allow, e.state} {
 		bounded, cancel := context.WithTimeout(ctx, checkTimeout)
 		check(bounded)
 		cancel()

@@ -1,4 +1,4 @@
-// Package detect works out a repository's forge, base and gate from what is in it.
+// Package detect works out a repository's forge, base, gate and toolchains from what is in it.
 package detect
 
 import (
@@ -34,6 +34,8 @@ type Choices struct {
 	GateWhy  string   `json:"gate_why"`
 	Unfit    []string `json:"unfit,omitempty"` // why a CI job or a manifest was passed over
 
+	Allow []Allowance `json:"allow,omitempty"`
+
 	Setup      string `json:"setup,omitempty"`
 	LandOnGate bool   `json:"land_on_gate,omitempty"`
 }
@@ -61,6 +63,7 @@ func Choose(ctx context.Context, ws *workspace.Workspace, forge string) (Choices
 	hasCI := c.fromWorkflow(files)
 	c.LandOnGate = !hasCI && c.Forge.Kind != connect.Local
 	c.fromToolchains(files)
+	c.Allow = allowances(files)
 	return c, nil
 }
 

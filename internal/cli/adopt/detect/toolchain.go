@@ -1,10 +1,10 @@
 package detect
 
 import (
-	"encoding/json"
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -101,31 +101,22 @@ func golang(files tree) toolchain {
 }
 
 func node(files tree) toolchain {
-	t := toolchain{name: "node", file: "package.json"}
+	t := toolchain{name: "node", file: packageFile}
 	if !files.has(t.file) {
 		return t
 	}
-	var manifest struct {
-		Scripts, Dependencies, DevDependencies map[string]json.RawMessage
-		Workspaces                             json.RawMessage
-		PackageManager                         string
-	}
-	if err := json.Unmarshal([]byte(files.text(t.file)), &manifest); err != nil {
+	manifest, err := readPackage(files)
+	if err != nil {
 		t.unfit = "package.json cannot be read: " + err.Error()
 		return t
 	}
-	manager := "npm"
-	switch named, _, _ := strings.Cut(manifest.PackageManager, "@"); {
-	case named == "pnpm" || files.has("pnpm-lock.yaml"):
-		manager, t.setup = "pnpm", "pnpm install --frozen-lockfile"
-	case named == "yarn" || files.has("yarn.lock"):
-		manager, t.setup = "yarn", "yarn install --frozen-lockfile"
-		if files.has(".yarnrc.yml") {
-			t.setup = "yarn install --immutable"
-		}
-	case named == "bun" || files.has("bun.lock") || files.has("bun.lockb"):
-		manager, t.setup = "bun", "bun install --frozen-lockfile"
-	case files.has("package-lock.json") || files.has("npm-shrinkwrap.json"):
+	manager := packageManager(files, manifest)
+	switch {
+	case manager == "yarn" && files.has(".yarnrc.yml"):
+		t.setup = "yarn install --immutable"
+	case manager != "npm":
+		t.setup = manager + " install --frozen-lockfile"
+	case slices.ContainsFunc(npmLockFiles(), files.has):
 		t.setup = "npm ci"
 	case len(manifest.Dependencies)+len(manifest.DevDependencies)+len(manifest.Workspaces) > 0:
 		t.setup = "npm install --no-package-lock" // a new lock file would be a change on every card
@@ -170,7 +161,7 @@ func python(files tree) toolchain {
 }
 
 func makefile(files tree) (t toolchain) {
-	for _, t.file = range []string{"GNUmakefile", "makefile", "Makefile"} {
+	for _, t.file = range makefileNames() {
 		if !files.has(t.file) {
 			continue
 		}
