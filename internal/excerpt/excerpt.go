@@ -13,7 +13,7 @@ const (
 	MaxBytes = 5000
 
 	maxLines     = 100
-	maxFailures  = 8  // shown in detail; the others are only named
+	maxFailures  = 12 // shown in detail; the others are only named
 	closingLines = 15 // of unknown output after the runners', which may be what failed the step
 	noteBytes    = 100
 )

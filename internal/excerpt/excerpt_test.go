@@ -107,9 +107,9 @@ func TestALongFailureKeepsItsKeyLinesAndLeavesRoomForOthers(t *testing.T) {
 }
 
 func TestFurtherFailuresAreNamedAndCounted(t *testing.T) {
-	got := excerpt.Of("--- FAIL: TestAll (0.00s)\n"+numbered("    --- FAIL: TestAll/%[1]d (0.00s)\n        a_test.go:1: detail %[1]d\n", 11), tailLines)
-	testrig.Contains(t, got, "detail 7", "--- FAIL: TestAll/10", "[4 of 23 lines left out, with the details of 3 more failures]")
-	testrig.Lacks(t, got, "detail 8")
+	got := excerpt.Of("--- FAIL: TestAll (0.00s)\n"+numbered("    --- FAIL: TestAll/%[1]d (0.00s)\n        a_test.go:1: detail %[1]d\n", 15), tailLines)
+	testrig.Contains(t, got, "detail 11", "--- FAIL: TestAll/14", "[4 of 31 lines left out, with the details of 3 more failures]")
+	testrig.Lacks(t, got, "detail 12")
 }
 
 func TestJestsRepeatOfItsFailuresIsLeftOut(t *testing.T) {
