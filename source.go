@@ -221,6 +221,7 @@ import "embed"
 //go:embed forge/github/pulls.go
 //go:embed forge/github/rest.go
 //go:embed forge/github/status.go
+//go:embed forge/internal/joblog/joblog.go
 //go:embed forge/internal/transport/transport.go
 //go:embed forge/internal/transport/wait.go
 //go:embed forge/internal/transport/write.go
@@ -265,7 +266,13 @@ import "embed"
 //go:embed internal/caller/rights.go
 //go:embed internal/cli/adopt/adopt.go
 //go:embed internal/cli/adopt/apply.go
+//go:embed internal/cli/adopt/detect/allow.go
+//go:embed internal/cli/adopt/detect/allow_make.go
+//go:embed internal/cli/adopt/detect/allow_node.go
+//go:embed internal/cli/adopt/detect/allow_tasks.go
+//go:embed internal/cli/adopt/detect/allow_tools.go
 //go:embed internal/cli/adopt/detect/detect.go
+//go:embed internal/cli/adopt/detect/package.go
 //go:embed internal/cli/adopt/detect/toolchain.go
 //go:embed internal/cli/adopt/detect/workflow.go
 //go:embed internal/cli/adopt/editor.go
@@ -304,6 +311,7 @@ import "embed"
 //go:embed internal/cli/demo/throwaway/server.go
 //go:embed internal/cli/demo/throwaway/site.go
 //go:embed internal/cli/doctor.go
+//go:embed internal/cli/doctor/allow.go
 //go:embed internal/cli/doctor/client.go
 //go:embed internal/cli/doctor/doctor.go
 //go:embed internal/cli/doctor/forge.go
@@ -339,6 +347,17 @@ import "embed"
 //go:embed internal/driver/optional.go
 //go:embed internal/driver/reply.go
 //go:embed internal/drivers/drivers.go
+//go:embed internal/excerpt/cargo.go
+//go:embed internal/excerpt/excerpt.go
+//go:embed internal/excerpt/gocompiler.go
+//go:embed internal/excerpt/gocrash.go
+//go:embed internal/excerpt/gotest.go
+//go:embed internal/excerpt/javascript.go
+//go:embed internal/excerpt/line.go
+//go:embed internal/excerpt/passage.go
+//go:embed internal/excerpt/pytest.go
+//go:embed internal/excerpt/render.go
+//go:embed internal/excerpt/scan.go
 //go:embed internal/exit/exit.go
 //go:embed internal/git/folder.go
 //go:embed internal/git/objects.go
