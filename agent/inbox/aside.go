@@ -44,7 +44,7 @@ func ofAside(number int, from aside.Ask) Ask {
 }
 
 // isAside reports whether an ask that can be answered belongs to a card and to no session.
-func (a Ask) isAside() bool { return a.Slot == 0 && a.Kind != Parked }
+func (a Ask) isAside() bool { return a.Slot == 0 && a.Card != 0 && a.Kind != Parked }
 
 // answerAside answers the ask of a card that was set aside. If d's slot has yet to park the card, it does that first.
 // It returns the reply with what came of it.

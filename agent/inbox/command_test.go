@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"syscall"
@@ -96,8 +97,8 @@ func TestAskInAHeadlessSlotParksTheCard(t *testing.T) {
 	testrig.Must(t, err)
 	r.Change(func(rec *session.Record) { rec.Headless, rec.Card, rec.Lease = true, c.Number, e.Claim.Lease })
 	testrig.Contains(t, r.inside().Slotkit("ask", "Which name?", "--choice", "dump"), "is parked")
-	testrig.Equal(t, r.only().Kind, Parked)
-	testrig.Contains(t, r.only().Detail, "Which name?", "dump")
+	testrig.Equal(t, fmt.Sprintln(r.only().Kind, r.only().Slot, r.only().Detail, r.only().Choices), "verify 0 Which name? [dump]\n")
+	testrig.Contains(t, r.repo.Slotkit("card", "show", "1"), "parked", "The choices: dump")
 }
 
 func TestTellSaysWhatBecameOfTheMessage(t *testing.T) {

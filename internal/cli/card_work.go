@@ -95,7 +95,7 @@ func (a *app) lettingGo(cmd *cobra.Command,
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.out, "Card #%d is %s. Stop here: the session ends with your next message.\n", number, cmp.Or(c.State, "back in the queue"))
+		fmt.Fprintf(a.out, "Card #%d is %s. Stop here: that ends the session, with no need for `mage end-session`.\n", number, cmp.Or(c.State, "back in the queue"))
 		return nil
 	})
 	cmd.Flags().StringVar(&reason, "reason", "", "the `text` that says why; a session must give it")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/testrig"
@@ -43,11 +44,14 @@ func play(events ...Event) (r record, last []Effect, entries []journal.Event) {
 }
 
 var (
-	launched = Launched{ID: "a", PID: 7, Task: driver.Work, Nudges: 1}
-	started  = Started{Conversation: driver.Conversation{ID: "chat-1"}}
-	claimed  = Claimed{Card: 4, Lease: "lease", Attempt: 1, Stage: StageBuild}
-	outage   = CommandRan{Outage: "the remote is down"}
-	reviewer = []Event{ReviewRequested{"diff"}, ReviewerStarted{"r"}}
+	launched   = Launched{ID: "a", PID: 7, Task: driver.Work, Nudges: 1}
+	started    = Started{Conversation: driver.Conversation{ID: "chat-1"}}
+	claimed    = Claimed{Card: 4, Lease: "lease", Attempt: 1, Stage: StageBuild}
+	outage     = CommandRan{Outage: "the remote is down"}
+	recalled   = Launched{ID: "a", PID: 7, Task: driver.Work, Wanted: 4, Recalled: true}
+	setAside   = AskSetAside{Aside: session.Aside{Ask: aside.Ask{ID: "k7f2qab", Summary: "Which?"}, Call: "dialog"}}
+	stallAside = AskSetAside{Aside: session.Aside{Ask: aside.Ask{ID: "k7f2qab"}}, Stall: true}
+	reviewer   = []Event{ReviewRequested{"diff"}, ReviewerStarted{"r"}}
 )
 
 // working is a session with its card and its brief, and then more.
@@ -89,7 +93,14 @@ func TestApply(t *testing.T) {
 		{"until it stalls", working(TurnEnded{}, TurnEnded{}), Waiting, ""},
 		{"an answer wakes it", working(TurnEnded{}, TurnEnded{}, StallAnswered{"Go"}), Working, `Send{Message:"Go"`},
 		{"a second one does not", working(TurnEnded{}, TurnEnded{}, StallAnswered{"Go"}, StallAnswered{"No"}), Working, ""},
-		{"a stop for an open ask", working(TurnEnded{Asking: true}), Working, ""},
+		{"a stop for an open ask", working(TurnEnded{Asking: true}), Waiting, ""},
+		{"and its answer", working(TurnEnded{Asking: true}, Prompted{}), Working, ""},
+		{"a stop after the ask is set aside", working(setAside, TurnEnded{}), Ending, "EndClient"},
+		{"the terminal had answered it", working(setAside, ToolDone{Call: "dialog"}, TurnEnded{}), Working, "not finished"},
+		{"another tool's end is no answer", working(setAside, ToolDone{Call: "other"}, TurnEnded{}), Ending, "EndClient"},
+		{"a stall that is set aside takes no answer", working(TurnEnded{}, TurnEnded{}, stallAside, StallAnswered{"Go"}), Ending, ""},
+		{"an answered one is not set aside", working(TurnEnded{}, TurnEnded{}, StallAnswered{"Go"}, stallAside), Working, ""},
+		{"a recalled conversation claims after old news", []Event{recalled, started, Prompted{}, Prompted{StartsWork: true}}, Claiming, "ClaimCard"},
 		{"a stop for background work", working(TurnEnded{Background: true}, later(time.Minute), Tick{time.Hour}), Waiting, ""},
 		{"which never ends", working(TurnEnded{Background: true}, later(2*time.Hour), Tick{time.Hour}), Working, "Send{Message:\"Card #4"},
 

@@ -46,6 +46,7 @@ func stalled(r *record)    { r.Stalled = "Well?" }
 func personLeft(r *record) { r.PersonLeft = true }
 func slotKilled(r *record) { r.Exit = "" }
 func handedOff(r *record)  { r.Settled = string(HandedOff) }
+func asked(r *record)      { r.Aside = &setAside.Aside }
 func overBudget(r *record) { r.Halt = session.Halt{Why: "too dear", Park: true} }
 
 const charged, free = true, false
@@ -85,6 +86,11 @@ func TestOutcome(t *testing.T) {
 		{"no credit", NextRound, failing(driver.AccountProblem), Release, free, AccountFault, "API Error"},
 		{"the API refuses this conversation", NextRound, failing(driver.ConversationRefused), Retry, charged, NoPause, "API Error"},
 		{"an error that is new", NextRound, failing(driver.Unrecognised), Resume, free, SlotFault, "does not know: API Error"},
+		{"an ask was set aside", NextRound, asked, Park, free, NoPause, "Which?"},
+		{"and then the API failed", NextRound, all(asked, failing(driver.ConversationRefused)), Park, free, NoPause, "Which?"},
+		{"and then the slot was stopped", SlotStopping, all(asked, judged), Park, free, NoPause, "Which?"},
+		{"and then the slot died", SlotDead, all(asked, slotKilled), Park, free, NoPause, "Which?"},
+		{"a conversation that cannot be recalled", NextRound, all(noCard, func(r *record) { r.Recalled = true }), None, free, NoPause, ""},
 
 		{"the slot is stopped", SlotStopping, asItIs, Release, free, NoPause, "stopped"},
 		{"the agent gives up", AgentGaveUp, asItIs, Release, charged, NoPause, "no idea"},

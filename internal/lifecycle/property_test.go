@@ -72,7 +72,7 @@ func (w *world) anyEvent() Event {
 		MailPosted{"mail"}, ToolDone{}, CommandRan{pick(w, "", "down")}, BudgetWarned{Message: "hurry"}, Metered{Cost: w.random.Float64()},
 		LimitReached{session.Halt{Why: "limit", Park: w.chance(2)}}, EndRequested{}, Stalled{"stuck"}, StallAnswered{"go"}, Tick{time.Minute},
 		TurnEnded{Background: w.chance(4), Asking: w.chance(4)}, TurnFailed{driver.Failure{Cause: cause}}, PersonLeft{},
-		LeaseLost{Lease: "earlier"}, Exited{pick(w, "", "exit status 1")}, SlotRestarted{}, Vacated{},
+		LeaseLost{Lease: "earlier"}, Exited{pick(w, "", "exit status 1")}, SlotRestarted{}, Vacated{}, setAside, stallAside, ToolDone{"dialog"},
 	)
 }
 

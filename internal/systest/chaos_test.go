@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	chaosLease = 9 * time.Second
+	chaosLease    = 9 * time.Second
+	chaosPatience = time.Second
 	// chaosGate fails on a broken file, and where two cards that pass alone have both landed.
 	chaosGate = `! grep -rs BROKEN cards && [ -z "$(ls pairs 2> /dev/null | cut -d- -f1 | uniq -d)" ]`
 )
@@ -55,6 +56,7 @@ type storm struct {
 func chaos(t *testing.T, cards, strikes int) {
 	seed := chaosSeed(t)
 	first := slottest.New(t, fmt.Sprintf("cards.lease = %q", chaosLease), `forge.poll = "1s"`, "cards.max_attempts = 6", `base = "main"`,
+		fmt.Sprintf("agent.patience = %q", chaosPatience),
 		fmt.Sprintf(`gate.step = [{name = "check", pool = "e2e", run = '%s'}]`, chaosGate))
 	origin := first.Publish()
 	start := origin.Git("rev-parse", "main")
@@ -67,6 +69,7 @@ func chaos(t *testing.T, cards, strikes int) {
 		r.start()
 		s.runners = append(s.runners, r)
 	}
+	stopAnswering := answerLate(t, clones, seed)
 
 	landed := func() int { return len(strings.Fields(origin.Git("rev-list", start+"..main"))) }
 	for done, last := 0, time.Now(); done < strikes; time.Sleep(200 * time.Millisecond) {
@@ -84,7 +87,7 @@ func chaos(t *testing.T, cards, strikes int) {
 			testrig.Must(t, json.Unmarshal([]byte(first.Slotkit("card", "list", "--json")), &open))
 			unfinished := 0
 			for _, card := range open {
-				if card.State != "parked" {
+				if card.State != "parked" || asksSomething(card.Number) {
 					unfinished++
 				}
 			}
@@ -92,11 +95,13 @@ func chaos(t *testing.T, cards, strikes int) {
 			return unfinished < left
 		})
 	}
+	answers := stopAnswering()
 	s.stop()
 	t.Logf("seed %d: %v; %d cards landed, and %d were parked", seed, s.struck, landed(), len(open))
 
 	checkLanding(first, origin, start, cards, open)
 	checkWork(clones, origin)
+	checkAnswers(first, origin, answers, cards)
 	testrig.Eventually(t, "every process to end", func() bool { return len(proc.Marked("TMPDIR="+first.Path("tmp"))) == 0 })
 	testrig.Contains(t, first.Slotkit("status", "--json"), `"pools":[]`)
 	claims := origin.Git("for-each-ref", "--format=%(contents)", "refs/slotkit/claims")
@@ -105,7 +110,7 @@ func chaos(t *testing.T, cards, strikes int) {
 }
 
 // fileCards files cards that each write a new file in every session, and note it outside the repository once it is
-// there. Some conflict, some are red together, some are blocked and some can never pass.
+// there. Some conflict, some are red together, some are blocked, some ask and some can never pass.
 func fileCards(p slottest.Project, count int) {
 	p.Write("../write.sh", fmt.Sprintf("mkdir -p cards pairs && echo written-$1-$$ > cards/$1-$$.txt && echo written-$1-$$ >> %s", p.Path("written")))
 	var lines strings.Builder
@@ -116,6 +121,12 @@ func fileCards(p slottest.Project, count int) {
 			script += fmt.Sprintf("run echo %d > shared.txt\n", n)
 		case 5, 6:
 			script += fmt.Sprintf("run touch pairs/%d-%d\nfix rm -f pairs/%[1]d-%[2]d\n", n/12, n)
+		case 1, 7:
+			script += "question Is it dry?\n"
+		case 4:
+			script += "choose Which roof?\n"
+		case 9:
+			script += "ask true\n"
 		case 8:
 			blockers = fmt.Sprintf("[%d]", n-1)
 		}

@@ -111,19 +111,20 @@ func TestRevokedCardMovesWithItsWorkAndTheSessionIsTold(t *testing.T) {
 	workLanded(p)
 }
 
-func TestHeadlessSlotParksWhatNeedsAPerson(t *testing.T) {
+func TestHeadlessSlotParksWhatNeedsAPersonAndDeniesPermissions(t *testing.T) {
 	p := project(t, `plan.approval = "required"`)
 	p.Add("Needs its plan approved")
 	p.Slotkit("card", "add", "Asks", "--label", "plan:skip", "--body", "```stand-in\nask rm -r build\n```")
 	p.Slotkit("card", "add", "Stalls", "--label", "plan:skip", "--body", "```stand-in\nstall\n```")
 	p.Drain("--headless")
-	for number, why := range []string{"mage plan approve 1", "rm -r build", "I cannot decide."} {
-		card := p.Card(number + 1)
+	testrig.Equal(t, p.Card(2).State, "done")
+	testrig.Lacks(t, p.Slotkit("status"), "away")
+	for number, why := range map[int]string{1: "mage plan approve 1", 3: "I cannot decide."} {
+		card := p.Card(number)
 		testrig.Equal(t, card.State, "parked")
 		testrig.Contains(t, card.Text, why)
 	}
 	p.Slotkit("plan", "approve", "1")
-	p.Slotkit("card", "ready", "1")
 	p.Drain("--headless")
 	testrig.Equal(t, p.Card(1).State, "done")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/proc"
@@ -99,6 +100,27 @@ func (p Project) Await(number int, state string) (c Card) {
 		return c.State == state
 	})
 	return c
+}
+
+// Asks lists the open asks.
+func (p Project) Asks() (asks []inbox.Ask) {
+	p.T.Helper()
+	testrig.Must(p.T, json.Unmarshal([]byte(p.Slotkit("asks", "--json")), &asks))
+	return asks
+}
+
+// AwaitAsk waits until a card has an ask.
+func (p Project) AwaitAsk(number int) (found inbox.Ask) {
+	p.T.Helper()
+	testrig.Eventually(p.T, fmt.Sprintf("an ask of card #%d", number), func() bool {
+		for _, found = range p.Asks() {
+			if found.Card == number {
+				return true
+			}
+		}
+		return false
+	})
+	return found
 }
 
 // Drain runs a slot until nothing is left, and returns all that it printed.
