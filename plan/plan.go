@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -108,7 +110,7 @@ func Restore(ctx context.Context, q *card.Queue, c card.Claim) (string, error) {
 		return "", err
 	}
 	defer root.Close()
-	if have, err := spec.Find(ctx, q.Repo, "", c.Card); !errors.Is(err, spec.ErrNone) && !superseded(ctx, q, c, have) {
+	if _, err := spec.Find(ctx, q.Repo, "", c.Card); !errors.Is(err, spec.ErrNone) && !superseded(ctx, q, c) {
 		return "", nil
 	}
 	if err := root.MkdirAll(spec.Dir, 0o777); err != nil {
@@ -119,8 +121,9 @@ func Restore(ctx context.Context, q *card.Queue, c card.Claim) (string, error) {
 
 // superseded reports whether a worktree's spec is an older text than the approved one: that of the base, or one that
 // a session committed before a person approved their own.
-func superseded(ctx context.Context, q *card.Queue, c card.Claim, have spec.Spec) bool {
-	if have.Path != c.Approval.Path || c.Approval.Covers(have) {
+func superseded(ctx context.Context, q *card.Queue, c card.Claim) bool {
+	have, err := text.ReadFile(filepath.Join(q.Repo.Root, c.Approval.Path), spec.MaxSize) // which need not be a finished spec
+	if err != nil || c.Approval.Covers(spec.Spec{Text: have}) {
 		return false
 	}
 	older := []string{c.Approval.Base}
@@ -128,10 +131,8 @@ func superseded(ctx context.Context, q *card.Queue, c card.Claim, have spec.Spec
 		older = append(older, c.Head)
 	}
 	return slices.ContainsFunc(older, func(commit string) bool {
-		then, err := spec.Find(ctx, q.Repo, commit, c.Card)
-		if !errors.Is(err, spec.ErrNone) {
-			logging.Dropped(err, "read an earlier spec", "card", c.Card)
-		}
-		return have.Text == then.Text
+		raw, err := q.Repo.File(ctx, commit, c.Approval.Path)
+		then, unread := text.Read(bytes.NewReader(raw), c.Approval.Path, spec.MaxSize)
+		return err == nil && unread == nil && then == have
 	})
 }

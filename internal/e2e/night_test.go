@@ -61,13 +61,13 @@ func TestANightWithNobodyThereAndAMorningInAnotherClone(t *testing.T) {
 		return claudetest.Together(claudetest.Write(file, parts), claudetest.Bash("mage card split --file "+file))
 	}), stop})
 	add("Lay the path", []claudetest.Step{claudetest.Bash(`mage card park --reason "Order the gravel"`), stop})
-	add("Sweep the yard", []claudetest.Step{claudetest.Bash("cksum /etc/hostname > ../yard.sum")}, finishing("yard.txt", "swept"))
+	add("Sweep the yard", []claudetest.Step{claudetest.Bash("perl -e 1")}, finishing("yard.txt", "swept"))
 	add("Oil the gate", []claudetest.Step{claudetest.Bash("make test")}, finishing("gate.txt", "oiled"))
 
 	testrig.Equal(t, p.Terminal("slotkit", "slot", "--drain").Wait(), 0)
 	testrig.Equal(t, p.Card(5).State+" "+p.Card(6).State, "done done")
 	api.WaitFor("Never disguise")
-	testrig.Contains(t, p.Slotkit("asks"), "Denied Bash: cksum /etc/hostname")
+	testrig.Contains(t, p.Slotkit("asks"), "Denied Bash: perl -e 1")
 
 	other := p.Clone("other")
 	var kinds []string

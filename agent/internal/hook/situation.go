@@ -72,7 +72,8 @@ func unasked(agent config.Agent, scratch string) string {
 	where := fmt.Sprintf("Temporary files go in the scratch folder, `%s`.", scratch)
 	switch {
 	case agent.Sandbox:
-		return "Runs unasked: every shell command, in a sandbox. " + where
+		return "Runs unasked: every shell command, in a sandbox that can write only here and in the scratch folder, and reach only allowed hosts. " +
+			"If the card needs more, park it and name the host or path. " + where
 	case agent.PermissionMode == "bypassPermissions":
 		return "Runs unasked: all that slotkit does not refuse. " + where
 	}
