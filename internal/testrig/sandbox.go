@@ -39,7 +39,8 @@ func New(t testing.TB) *Sandbox {
 	Must(t, os.WriteFile(s.Path("bin", "claude"), []byte("#!/bin/sh\necho 'this test did not set agent.command' >&2\nexit 127\n"), 0o700))
 	Must(t, os.WriteFile(s.Path("home", ".gitconfig"), []byte("[user]\nname = Test\nemail = test@example.test\n[init]\ndefaultBranch = main\n"), 0o600))
 	s.Env = []string{"PATH=" + s.Path("bin") + ":/usr/bin:/bin", "HOME=" + s.Path("home"), "TMPDIR=" + s.Path("tmp"),
-		"TERM=xterm-256color", "LANG=C.UTF-8", "SHELL=/bin/bash", "GIT_CONFIG_NOSYSTEM=1"}
+		"TERM=xterm-256color", "LANG=C.UTF-8", "SHELL=/bin/bash", "GIT_CONFIG_NOSYSTEM=1",
+		"SLOTKIT_MANAGED_SETTINGS=" + s.Path("managed")}
 	return s
 }
 
