@@ -100,7 +100,7 @@ func decide(rec session.Record, r reports, listed driver.Activity, now time.Time
 		if rec.Reported || rec.Headless || now.Sub(rec.Started) < startDeadline {
 			return Attention{State: Unknown, Since: rec.Started}
 		}
-		why := "the session has not started: a dialog about trust, settings or login may be open"
+		why := "the session has not started: a dialog about trust, settings or login may be open, or its hooks are turned off; see `mage doctor`"
 		return needsYou(Terminal, why).since(rec.Started.Add(startDeadline))
 	}
 	turn := r.turn()

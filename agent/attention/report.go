@@ -64,7 +64,7 @@ func markOf(ev driver.Event) (source string, m mark) {
 		if ev.Exit != driver.Switched {
 			m.State = Ended
 		}
-	case driver.Prompted, driver.ToolWanted, driver.ToolDone, driver.PlanApproved, driver.ToolsDone:
+	case driver.Prompted, driver.ToolWanted, driver.Denied, driver.ToolDone, driver.PlanApproved, driver.ToolsDone:
 		m.State = Working
 	case driver.SubagentEnded:
 		if !ev.FromMainAgent() && ev.Subagent.Name != "" {

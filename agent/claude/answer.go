@@ -18,7 +18,10 @@ func (e Event) Answer(reply driver.Reply) (*Output, error) {
 	case driver.Refuse:
 		return e.refuse(reply.Text), nil
 	case driver.Proceed:
-		return Foreground(e.ToolCall), nil
+		if e.Name == PermissionRequest { // see asksOnlyForTheMode
+			return e.grant(nil), nil
+		}
+		return e.proceed(), nil
 	case driver.Allow:
 		return e.allow(reply)
 	case driver.Review:
@@ -50,5 +53,5 @@ func (e Event) allow(reply driver.Reply) (*Output, error) {
 	case e.ToolName == ExitPlanMode:
 		return Decide(ApprovePlan(e.ToolCall, reply.Mode)), nil
 	}
-	return Decide(allowFromNowOn(reply.Rules)), nil
+	return e.grant(reply.Rules), nil
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/semver"
-
 	"github.com/slotkit/slotkit/internal/driver"
 )
 
@@ -19,21 +17,21 @@ func (c claudeCode) Check(ctx context.Context, s driver.Setup) []driver.Finding 
 	}
 	client := Install{Command: slices.Concat([]string{path}, s.Config.Command[1:]), Dir: s.Checkout}
 	version, err := client.Version(ctx)
-	found := passed(name, version)
 	switch {
 	case err != nil:
 		return []driver.Finding{fatal(name, err.Error(), "install Claude Code again, or fix agent.command in slotkit.toml")}
 	case version == "":
 		detail := path + " does not answer as Claude Code does, so login, trust and the plugin were not checked"
 		return []driver.Finding{warning(name, detail, "check agent.command in slotkit.toml")}
-	case semver.Compare("v"+version, "v"+Tested) < 0:
-		found = warning(name, version+" is older than "+Tested+", which slotkit is tested with", "claude update")
 	}
-	findings := []driver.Finding{found, checkLogin(ctx, client), checkTrust(s.Checkout), checkPlugin(ctx, client, s)}
+	findings := []driver.Finding{checkVersion(name, version), checkLogin(ctx, client), checkTrust(s.Checkout), checkHooks(s), checkPlugin(ctx, client, s)}
 	return append(findings, checkSandbox(ctx, s)...)
 }
 
 func (c claudeCode) Preflight(ctx context.Context, s driver.Setup) error {
+	if err := c.requireClient(ctx, s); err != nil {
+		return err
+	}
 	return requireSandbox(ctx, s)
 }
 

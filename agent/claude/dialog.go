@@ -51,14 +51,7 @@ func Refuse(message string) Decision { return Decision{Behavior: "deny", Message
 // ApprovePlan approves the plan of an ExitPlanMode call and goes on in the mode that the session was launched with.
 // The client ignores an allow that does not repeat the input.
 func ApprovePlan(call ToolCall, mode string) Decision {
-	switch mode {
-	case "", "plan":
-		mode = "acceptEdits"
-	case "manual":
-		mode = "default" // its name everywhere but on the command line
-	}
-	setMode := PermissionUpdate{Type: "setMode", Mode: mode, Destination: "session"}
-	return Decision{Behavior: "allow", UpdatedInput: call.ToolInput, UpdatedPermissions: []PermissionUpdate{setMode}}
+	return Decision{Behavior: "allow", UpdatedInput: call.ToolInput, UpdatedPermissions: []PermissionUpdate{setMode(mode)}}
 }
 
 // AnswerQuestions answers an AskUserQuestion call. answers is keyed by the questions' text.

@@ -28,6 +28,7 @@ var _ interface {
 	driver.Forker
 	driver.ExitCostReader
 	driver.Statusliner
+	driver.ResetReader
 } = claudeCode{}
 
 func (claudeCode) Profile() driver.Profile {
@@ -66,6 +67,7 @@ func (c claudeCode) Command(l driver.Launch) (*exec.Cmd, error) {
 		Readable:   slices.Concat([]string{plugin.Dir}, l.Readable),
 		Commands:   l.Commands,
 		Allow:      l.Config.Allow,
+		Env:        map[string]string{envMode: l.Config.PermissionMode},
 		AgentTeams: l.Config.AgentTeams,
 		Statusline: l.Config.Statusline,
 	}
@@ -91,6 +93,7 @@ func (c claudeCode) Command(l driver.Launch) (*exec.Cmd, error) {
 		launch.Prompt = resumePrompt
 	}
 	file := settings.file()
+	file.allowWrites(l)
 	if err := file.confine(l); err != nil {
 		return nil, err
 	}
@@ -105,6 +108,7 @@ func (c claudeCode) Command(l driver.Launch) (*exec.Cmd, error) {
 
 func (claudeCode) Decode(input io.Reader) (driver.Event, error) {
 	payload, err := ReadEvent(input)
+	payload.trackMode()
 	return payload.Translate(), err
 }
 

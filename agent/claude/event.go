@@ -53,6 +53,8 @@ type Event struct {
 	LastMessage     string           `json:"last_assistant_message,omitempty"`
 	BackgroundTasks []BackgroundTask `json:"background_tasks,omitempty"`
 	Error           string           `json:"error,omitempty"` // StopFailure: rate_limit, server_error, authentication_failed, unknown
+
+	mode string // the session's permission mode
 }
 
 // ToolCall is one use of a tool. A PermissionRequest has no ToolUseID.
@@ -101,9 +103,14 @@ func (e Event) ApprovedPlan() string { return ToolCall{ToolInput: e.ToolResponse
 
 // ReadEvent decodes a hook's standard input.
 func ReadEvent(r io.Reader) (e Event, err error) {
-	if err := json.NewDecoder(r).Decode(&e); err != nil {
+	input := struct {
+		*Event
+		Mode string `json:"permission_mode"`
+	}{Event: &e}
+	if err := json.NewDecoder(r).Decode(&input); err != nil {
 		return e, fmt.Errorf("the hook's input is not a Claude Code event: %w", err)
 	}
+	e.mode = input.Mode
 	return e, nil
 }
 

@@ -42,7 +42,7 @@ func (p Plugin) SkillFile() string { return filepath.Join(p.Dir, skillDir, "SKIL
 
 // Write writes the plugin. With no Binary, the copy that is there stays.
 func (p Plugin) Write() error {
-	if err := os.RemoveAll(filepath.Join(p.Dir, "skills")); err != nil {
+	if err := errors.Join(os.RemoveAll(filepath.Join(p.Dir, "skills")), os.RemoveAll(manualMark(p.Dir))); err != nil {
 		return err
 	}
 	if err := errors.Join(copyTree(p.Dir, files, "plugin"), copyTree(filepath.Join(p.Dir, "skills"), files, "skills")); err != nil {

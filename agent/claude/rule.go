@@ -2,6 +2,8 @@ package claude
 
 import (
 	"encoding/json"
+	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -39,30 +41,32 @@ func folderRule(tool, dir string) rule {
 	return whole
 }
 
-// suggestedRules returns what the client's own dialog would allow from now on. A change of mode is no rule.
-func (e Event) suggestedRules() (rules []rule) {
-	var suggestions []struct {
-		Type, Behavior string
-		Rules          []rule
-		Directories    []string
-	}
-	_ = json.Unmarshal(e.Suggestions, &suggestions) // there may be none
-	for _, suggestion := range suggestions {
-		switch {
-		case suggestion.Type == "addRules" && suggestion.Behavior == "allow":
-			rules = append(rules, suggestion.Rules...)
-		case suggestion.Type == "addDirectories":
-			for _, dir := range suggestion.Directories {
-				rules = append(rules, folderRule("Edit", dir))
-			}
-		}
-	}
-	return rules
+// suggestion is what the client's own dialog offers to allow from now on.
+type suggestion struct {
+	Type, Behavior string
+	Rules          []rule
+	Directories    []string
+}
+
+// suggestions returns nil where the client gave no list, and an empty list where it gave one.
+func (e Event) suggestions() (all []suggestion) {
+	_ = json.Unmarshal(e.Suggestions, &all) // there may be none
+	return all
 }
 
 // lastingRules returns the rules that would allow the call from now on.
 func (e Event) lastingRules() (texts []string) {
-	for _, r := range e.suggestedRules() {
+	suggestions := e.suggestions()
+	var rules []rule
+	for _, s := range suggestions {
+		rules = append(rules, e.rulesOf(s)...)
+	}
+	// The list is empty for a line that the client cannot analyse, which an exact rule allows. It is missing where no
+	// rule helps, as for a subshell or the user's own ask rule.
+	if e.Name == permissionDenied || suggestions != nil && len(suggestions) == 0 && e.ToolName == "Bash" {
+		rules = e.exactRules()
+	}
+	for _, r := range rules {
 		if !slices.Contains(texts, r.String()) {
 			texts = append(texts, r.String())
 		}
@@ -70,17 +74,62 @@ func (e Event) lastingRules() (texts []string) {
 	return texts
 }
 
-// allowFromNowOn grants a permission, and adds rules to the running client. Any other destination is a file of the
-// user's, or one in the repository.
-func allowFromNowOn(texts []string) Decision {
-	decision := Allow()
-	if len(texts) == 0 {
-		return decision
+// rulesOf returns the rules that do a suggestion's job. A change of mode has none.
+func (e Event) rulesOf(s suggestion) (rules []rule) {
+	if s.Type == "addRules" && s.Behavior == "allow" {
+		return s.Rules
 	}
+	if s.Type != "addDirectories" {
+		return nil
+	}
+	for _, dir := range s.Directories {
+		// Unless edits are approved by hand, the client asks about the worktree only for files that no rule opens.
+		isProtected := e.mode != manualMode && projectDir() != "" && strings.HasPrefix(dir+"/", projectDir()+"/")
+		if dir != "/" && !isProtected {
+			rules = append(rules, folderRule("Edit", dir))
+		}
+	}
+	return rules
+}
+
+// exactRules returns a rule for just this call, if there can be one. In a rule, a star would match any text.
+func (e Event) exactRules() []rule {
+	switch subject := e.Subject(); e.ToolName {
+	case "Bash":
+		line := strings.TrimSpace(e.Input().Command)
+		isOverruled := e.Unsandboxed() || e.Name == permissionDenied && isJudgedAnyway(line)
+		if line != "" && !strings.ContainsAny(line, "*\n") && !isOverruled {
+			return []rule{{Tool: "Bash", Content: line}}
+		}
+	case "WebFetch":
+		if address, err := url.Parse(subject); err == nil && address.Hostname() != "" {
+			return []rule{{Tool: "WebFetch", Content: "domain:" + address.Hostname()}}
+		}
+	case "Read":
+		if filepath.IsAbs(subject) {
+			return []rule{pathRule("Read", subject)}
+		}
+	case "Edit", "MultiEdit", "Write", "NotebookEdit":
+		if filepath.IsAbs(subject) {
+			return []rule{pathRule("Edit", subject)}
+		}
+	}
+	return nil
+}
+
+// isJudgedAnyway reports whether auto mode checks a line even where an exact rule allows it: one with a pipe, a
+// redirection or a subshell, or one that starts an interpreter.
+func isJudgedAnyway(line string) bool {
+	program, _, _ := strings.Cut(line, " ")
+	interpreters := []string{"python", "perl", "ruby", "node", "deno", "php", "lua"}
+	return strings.ContainsAny(line, "|<>(") || slices.Contains(interpreters, strings.TrimRight(program, "0123456789."))
+}
+
+// addRules adds rules to the running client. Any other destination is a file of the user's, or one in the repository.
+func addRules(texts []string) PermissionUpdate {
 	rules := make([]rule, len(texts))
 	for i, text := range texts {
 		rules[i] = parseRule(text)
 	}
-	decision.UpdatedPermissions = []PermissionUpdate{{Type: "addRules", Behavior: "allow", Rules: &rules, Destination: "session"}}
-	return decision
+	return PermissionUpdate{Type: "addRules", Behavior: "allow", Rules: &rules, Destination: "session"}
 }

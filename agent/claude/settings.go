@@ -21,12 +21,16 @@ type Settings struct {
 	Statusline bool // slotkit's display, in place of the user's own
 }
 
-// gitVerbs are the git commands that a session runs with no dialog.
-const gitVerbs = "add blame branch checkout cherry-pick commit diff fetch grep log ls-files merge merge-base mv rebase reset restore " +
-	"rev-parse revert rm show status"
+// gitVerbs are the git commands that a session runs with no dialog. The guard refuses their harmful uses.
+const gitVerbs = "add blame branch cat-file check-ignore checkout cherry-pick commit describe diff fetch grep log ls-files ls-tree " +
+	"merge merge-base mv range-diff rebase reset restore rev-list rev-parse revert rm shortlog show stash status switch"
+
+// fileCommands are those that acceptEdits runs unasked. The client checks their paths even where a rule allows them.
+// sed is not among them, since a rule would let its scripts run commands.
+const fileCommands = "cp mkdir mv rm rmdir touch"
 
 // launchers are the ways in which a session may start one of slotkit's commands.
-func launchers() []string { return []string{"mage", "go tool mage", "slotkit"} }
+func launchers() []string { return driver.Launchers() }
 
 func (s Settings) rules() (rules []string) {
 	for _, launcher := range launchers() {
@@ -42,9 +46,8 @@ func (s Settings) rules() (rules []string) {
 			rules = append(rules, "Bash("+command+" *)")
 		}
 	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`)
 	for _, dir := range s.Readable {
-		rules = append(rules, "Read(/"+literal.Replace(dir)+"/**)") // two slashes start an absolute path
+		rules = append(rules, folderRule("Read", dir).String())
 	}
 	return slices.Concat(rules, []string{"EnterPlanMode"}, s.Allow)
 }
@@ -53,12 +56,18 @@ func (s Settings) rules() (rules []string) {
 type settingsFile struct {
 	Env         map[string]string `json:"env"`
 	Permissions struct {
-		Allow []string `json:"allow"`
-		Deny  []string `json:"deny,omitempty"`
+		Allow   []string `json:"allow"`
+		Deny    []string `json:"deny,omitempty"`
+		Folders []string `json:"additionalDirectories,omitempty"`
 	} `json:"permissions"`
 	Sandbox          *sandboxSettings `json:"sandbox,omitempty"`
 	StatusLine       statusCommand    `json:"statusLine"`
 	DisableAgentView bool             `json:"disableAgentView"` // from there a session can be sent to the background, out of its slot
+
+	// These are stated because the user's own settings, or the client's defaults, may say otherwise.
+	DisableAllHooks bool   `json:"disableAllHooks"`
+	AutoModeInPlan  bool   `json:"useAutoModeDuringPlan"` // the classifier's dialog fires no hook, so nobody outside can answer it
+	Inbound         string `json:"crossSessionInbound"`   // in bypassPermissions, the slot's messages would be held and dropped
 }
 
 type statusCommand struct {
@@ -81,11 +90,28 @@ func (s Settings) file() *settingsFile {
 	maps.Copy(file.Env, s.Env)
 	file.Permissions.Allow = s.rules()
 	file.DisableAgentView = true
+	file.Inbound = "accept"
 	file.StatusLine = statusCommand{"command", "'" + strings.ReplaceAll(s.Binary, "'", `'\''`) + "' statusline"}
 	if !s.Statusline {
 		file.StatusLine.Command += " --own"
 	}
 	return file
+}
+
+// allowWrites lets a session write in its scratch folder, and in its worktree where the mode would deny that.
+func (file *settingsFile) allowWrites(l driver.Launch) {
+	permissions := &file.Permissions
+	if l.Scratch != "" {
+		permissions.Folders = append(permissions.Folders, l.Scratch)
+		permissions.Allow = append(permissions.Allow, folderRule("Edit", l.Scratch).String())
+	}
+	if l.Config.PermissionMode != "dontAsk" {
+		return
+	}
+	permissions.Allow = append(permissions.Allow, folderRule("Edit", l.Worktree).String())
+	for command := range strings.FieldsSeq(fileCommands) {
+		permissions.Allow = append(permissions.Allow, "Bash("+command+" *)")
+	}
 }
 
 func (file *settingsFile) write(path string) error {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
@@ -32,7 +33,15 @@ func (e Event) Translate() driver.Event {
 	case PreToolUse:
 		ev.Kind = driver.ToolWanted
 		ev.Tool = e.tool()
+		if e.messagesPeer() {
+			ev.Tool.Action = driver.MessagePeer
+		}
 	case PermissionRequest:
+		if e.asksOnlyForTheMode() { // so it waits for nobody
+			ev.Kind = driver.ToolWanted
+			ev.Tool = e.tool()
+			break
+		}
 		ev.Kind = driver.Asked
 		ev.Tool = e.keyedTool()
 		ev.Request = e.request()
@@ -156,12 +165,20 @@ func (c ToolCall) Fingerprint() string {
 	return fmt.Sprintf("%s %.8x", c.ToolName, sha256.Sum256(sorted))
 }
 
-// gist is a looser fingerprint: the transcript has the input as the model wrote it, without the client's defaults.
+// gist is a looser fingerprint: the transcript has the input as the model wrote it, without the client's defaults,
+// and with the scratch folder's variable where the hook has spelled it out.
 func (c ToolCall) gist() string {
 	if c.AnswerChangesInput() {
 		return c.ToolName
 	}
-	return fmt.Sprintf("%s %.8x", c.ToolName, sha256.Sum256([]byte(c.Subject())))
+	subject := c.Subject()
+	if c.ToolName == "Bash" {
+		namesScratch := func(word string) bool {
+			return strings.Contains(word, driver.EnvScratch) || strings.Contains(word, ".scratch")
+		}
+		subject = strings.Join(slices.DeleteFunc(strings.Split(subject, " "), namesScratch), " ")
+	}
+	return fmt.Sprintf("%s %.8x", c.ToolName, sha256.Sum256([]byte(subject)))
 }
 
 func (e Event) request() driver.Request {

@@ -194,7 +194,7 @@ func (w *walker) program(in invocation) {
 		w.git(slices.Concat([]string{name[4:]}, args), in)
 	default:
 		w.wrapper(name, args, in)
-		w.tool(name, args)
+		w.tool(name, args, in.shell)
 		w.checkFileArgs(name, args, in)
 	}
 }

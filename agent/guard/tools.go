@@ -13,13 +13,10 @@ const (
 )
 
 // tool checks calls to slotkit itself, to forge clients and to git hook managers.
-func (w *walker) tool(name string, args []string) {
+func (w *walker) tool(name string, args []string, s shell) {
 	switch name {
 	case "slotkit", "mage":
-		if sub := strings.ToLower(getoptLeading(args, "-d -w -t").operand(0)); oneOf(sub, "hook statusline") {
-			w.refuse("`%s %s` is for the agent's client to call, and a call by hand would record a false event: "+
-				"see the current state with `mage status`", name, sub)
-		}
+		w.slotkit(name, args, s)
 	case "pre-commit", "lefthook", "husky":
 		if slices.Contains(args, "uninstall") {
 			w.refuseHookSkip(name + " uninstall")
@@ -41,6 +38,20 @@ func (w *walker) tool(name string, args []string) {
 	case "http", "https", "xh":
 		method := getoptLeading(args, "-a -A").operand(0)
 		w.request(slices.Concat([]string{onlyIf(oneOf(method, "PUT POST PATCH DELETE"), "-X"+method)}, args), "")
+	}
+}
+
+// slotkit checks slotkit's own commands. `plan approve` would refuse a session itself, but only after a person had been
+// asked to let it run.
+func (w *walker) slotkit(launcher string, args []string, s shell) {
+	o := getoptLeading(args, "-d -w -t")
+	switch sub := strings.ToLower(o.operand(0)); {
+	case oneOf(lastOr(args, ""), "-h --help") && !slices.Contains(args, "--"): // prints the help
+	case oneOf(sub, "hook statusline"):
+		w.refuse("`%s %s` is for the agent's client to call, and a call by hand would record a false event: "+
+			"see the current state with `mage status`", launcher, sub)
+	case sub == "plan" && o.operand(1) == "approve" && within(resolve(s.dir), w.Worktree):
+		w.refuse("only a person approves a plan: raise it with `mage plan submit`")
 	}
 }
 

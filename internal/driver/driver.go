@@ -98,10 +98,16 @@ type Launch struct {
 	Env       []string // NAME=value, for the client, its hooks and its commands
 }
 
+// EnvScratch is the variable that gives a session its Launch.Scratch.
+const EnvScratch = "SLOTKIT_SCRATCH"
+
+// Launchers are the ways in which a session may start one of slotkit's commands.
+func Launchers() []string { return []string{"mage", "go tool mage", "slotkit"} }
+
 // AgentCommands are the slotkit commands that a session runs with no dialog.
 func AgentCommands() []string {
 	return []string{
-		"gate", "pr", "plan new", "plan submit", "plan-check", "card add", "card list", "card show", "card note", "card park",
+		"gate", "pr", "plan new", "plan submit", "plan-check", "card add", "card list", "card log", "card show", "card note", "card park",
 		"card release", "card split", "extend", "ask", "tell", "status", "end-session",
 	}
 }

@@ -11,7 +11,8 @@ const (
 	Inform
 	// Refuse stops a Prompted, a ToolWanted or an Asked. Text says why.
 	Refuse
-	// Proceed leaves a ToolWanted to the client's own permissions. The driver may adapt the call to a slot.
+	// Proceed leaves a ToolWanted to the client's own permissions. The driver may adapt the call to a slot, and
+	// grant a routine one.
 	Proceed
 	// Allow grants an Asked, with Answers where it has questions.
 	Allow

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/workspace"
 )
 
 // guard returns why a tool may not run. It fails closed.
@@ -35,8 +36,20 @@ func (h *Hook) guard(ctx context.Context) error {
 		}
 	case driver.LeaveWorktree:
 		return fmt.Errorf("work outside the slot's worktree is not saved: stay in %s", h.Worktree)
+	case driver.MessagePeer:
+		return h.mayMessagePeer(ctx)
 	}
 	return nil
+}
+
+// mayMessagePeer holds the client's own messages to agent.messages, as `mage tell` is.
+func (h *Hook) mayMessagePeer(ctx context.Context) error {
+	ws, err := workspace.Open(ctx, h.Worktree)
+	if err != nil || ws.Config.Agent.Messages == "deliver" {
+		return err
+	}
+	return errors.New("a message to another session waits for the operator here: send it with `mage tell SLOT TEXT`. " +
+		"Your own subagents and teammates take messages by their id or their bare name")
 }
 
 func (h *Hook) renewLease(ctx context.Context) error {

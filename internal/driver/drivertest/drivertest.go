@@ -143,7 +143,11 @@ func (s suite) launchIsForOneSession() {
 
 	args := map[driver.Task]string{}
 	for _, task := range []driver.Task{driver.Chat, driver.Work, driver.Resume} {
-		cmd, err := s.Command(driver.Launch{Setup: setup, Task: task, SessionID: "the-old-id", Worktree: setup.Checkout, Env: []string{"SLOTKIT_SLOT=3"}})
+		launch := driver.Launch{Setup: setup, Task: task, Worktree: setup.Checkout, Env: []string{"SLOTKIT_SLOT=3"}}
+		if task != driver.Chat {
+			launch.SessionID = "the-old-id"
+		}
+		cmd, err := s.Command(launch)
 		testrig.Must(s.T, err)
 		testrig.Equal(s.T, cmd.Dir, setup.Checkout)
 		testrig.Contains(s.T, strings.Join(cmd.Env, "\n"), "SLOTKIT_SLOT=3", "HOME="+home)
@@ -151,7 +155,8 @@ func (s suite) launchIsForOneSession() {
 		testrig.Contains(s.T, args[task], "--the-users-flag")
 	}
 	testrig.Contains(s.T, args[driver.Resume], "the-old-id")
-	testrig.Lacks(s.T, args[driver.Chat]+args[driver.Work], "the-old-id")
+	testrig.Contains(s.T, args[driver.Work], "the-old-id")
+	testrig.Lacks(s.T, args[driver.Chat], "the-old-id")
 
 	files := s.Files(setup.Dir)
 	copied, err := os.ReadFile(files.Binary)

@@ -15,6 +15,7 @@ type reply struct {
 	tool, id string
 	input    Input
 	text     string
+	flag     string  // why auto mode's check objects to the tool call
 	beside   []reply // more tool calls in the same message
 }
 
@@ -45,8 +46,26 @@ func (r reply) write(w http.ResponseWriter, request Request) {
 		send("content_block_delta", fmt.Sprintf(`,"index":%d,"delta":%s`, i, delta))
 		send("content_block_stop", fmt.Sprintf(`,"index":%d`, i))
 	}
-	send("message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":%s`, stop, usage))
+	send("message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q%s},"usage":%s`, stop, r.verdicts(request), usage))
 	send("message_stop", "")
+}
+
+// verdicts answers auto mode's check, which comes with the request. Without an answer, the session stalls.
+func (r reply) verdicts(request Request) string {
+	if request.body.Safeguards == nil {
+		return ""
+	}
+	uses := map[string]Input{}
+	for i, block := range append([]reply{r}, r.beside...) {
+		id := fmt.Sprint(r.id, i)
+		switch {
+		case block.flag != "":
+			uses[id] = Input{"type": "evaluated", "outcome": "flagged", "explanation": block.flag}
+		case block.tool != "":
+			uses[id] = Input{"type": "evaluated", "outcome": "not_flagged"}
+		}
+	}
+	return fmt.Sprintf(`,"safeguard_results":[{"type":"dangerous_tool_use","status":{"type":"available","tool_uses":%s}}]`, encode(uses))
 }
 
 func (r reply) writeError(w http.ResponseWriter) {

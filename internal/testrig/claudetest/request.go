@@ -17,11 +17,12 @@ type Request struct {
 	Raw      string // the JSON as it was sent
 
 	body struct {
-		Model    string
-		System   content
-		Messages []message
-		Tools    []struct{ Name string }
-		Output   struct{ Format json.RawMessage } `json:"output_config"`
+		Model      string
+		System     content
+		Messages   []message
+		Tools      []struct{ Name string }
+		Safeguards json.RawMessage
+		Output     struct{ Format json.RawMessage } `json:"output_config"`
 	}
 }
 

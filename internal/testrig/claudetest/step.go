@@ -42,6 +42,15 @@ func Together(first Step, others ...Step) Step {
 	}}
 }
 
+// Flagged is a tool call to which auto mode's check objects.
+func Flagged(call Step, why string) Step {
+	return Step{func(ctx context.Context, r Request) *reply {
+		flagged := call.run(ctx, r)
+		flagged.flag = why
+		return flagged
+	}}
+}
+
 // Do computes a step from the request.
 func Do(choose func(Request) Step) Step {
 	return Step{func(ctx context.Context, r Request) *reply { return choose(r).run(ctx, r) }}

@@ -47,7 +47,8 @@ type commands struct {
 			Args               []string
 		}
 	}
-	StatusLine struct{ Command string }
+	StatusLine  struct{ Command string }
+	Permissions struct{ Allow []string } // of which only the rules for an exact line are understood
 }
 
 func readCommands(plugin, settings string) (c commands, err error) {
@@ -205,11 +206,30 @@ func (c *client) request(tool claude.ToolCall) (allowed bool) {
 	c.fire(claude.Event{Name: claude.PreToolUse, ToolCall: tool})
 	tool.ToolUseID = ""
 	asked := claude.Event{Name: claude.PermissionRequest, ToolCall: tool}
+	rules := &c.commands.Permissions.Allow
 	if tool.ToolName == "Bash" {
+		if slices.Contains(*rules, exactRule(tool.Input().Command)) {
+			return true
+		}
 		asked.Suggestions = suggestExactly(tool.Input().Command)
 	}
 	decision := c.fire(asked).Specific.Decision
-	return decision != nil && decision.Behavior == "allow"
+	if decision == nil || decision.Behavior != "allow" {
+		return false
+	}
+	for _, update := range decision.UpdatedPermissions {
+		if update.Rules == nil {
+			continue
+		}
+		for _, added := range *update.Rules {
+			*rules = append(*rules, exactRule(added.Content))
+		}
+	}
+	return true
+}
+
+func exactRule(command string) string {
+	return "Bash(" + strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`).Replace(command) + ")"
 }
 
 // suggestExactly is the client's suggestion for a program that it does not know: a rule for just that line.
