@@ -231,7 +231,7 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 		Worktree:  l.worktree,
 		Headless:  s.Headless,
 		MaxCost:   q.Config.Budget.Cost,
-		Readable:  []string{work.Handouts(s.Slot)},
+		Readable:  []string{work.Handouts(s.Slot), s.State.Path("gate", "logs")},
 		Scratch:   scratch,
 		Commands:  s.gateCommands(ctx),
 		Env: slices.Concat(work.Ports(q.Workspace, s.N), []string{
