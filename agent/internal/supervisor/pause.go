@@ -96,6 +96,9 @@ func (s *slot) pauseMachine(last *work.Session, why string) error {
 			until = limit.Resets
 		}
 	}
+	if stated := driver.LimitResets(s.driver, why, time.Now()); stated.After(until) {
+		until = stated
+	}
 	last.Journal(journal.Pause, fmt.Sprintf("the slots paused until %s for a usage limit: %s", until.Format(time.DateTime), why))
 	return usageLimitFile().UpdateOrReset(func(stored *usageLimit) error {
 		if until.After(stored.Until) {
