@@ -88,7 +88,7 @@ func TestDoctorNamesEachFaultAndItsFix(t *testing.T) {
 		"fail Claude Code: cannot start|agent.command":      func(p patient) { configure(p, "agent.command = ['./gone']\n"+aGate) },
 		"fail Claude Code:|broken|install Claude Code":      func(p patient) { p.program("claude", "echo broken >&2; exit 1") },
 		"warn Claude Code:|does not answer as Claude Code":  func(p patient) { p.program("claude", "echo 1.0") },
-		"warn Claude Code: 2.1.9 is older|claude update": func(p patient) {
+		"fail Claude Code: 2.1.9 is older|claude update": func(p patient) {
 			p.program("claude", `case $1 in --version) echo "2.1.9 (Claude Code)";; auth) echo '{"loggedIn": true}';; esac`)
 		},
 		"fail trust:|run `claude` once":                   func(p patient) { p.At(p.Path("home")).Write(".claude.json", "{}") },
