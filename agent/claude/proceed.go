@@ -16,7 +16,7 @@ func (e Event) proceed() *Output {
 	scratch := os.Getenv(driver.EnvScratch)
 	written := e.Input().Command
 	line := routine.DirectHelp(routine.SpellOut(written, driver.EnvScratch, scratch))
-	granted := routine.Place{Dir: e.Cwd, Writable: scratch}.Allows(line)
+	granted := !routine.IsBare(line) && routine.Place{Dir: e.Cwd, Writable: scratch}.Allows(line)
 	if !granted && line == written {
 		return nil
 	}

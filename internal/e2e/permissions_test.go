@@ -35,13 +35,14 @@ func TestOrdinaryWorkRaisesNoDialog(t *testing.T) {
 	for _, program := range []string{"go", "gofmt"} { // the client judges only the line
 		testrig.Must(t, os.Symlink("/bin/echo", p.Path("bin", program)))
 	}
+	p.At(api.ConfigDir).Write("settings.json", `{"permissions": {"deny": ["Bash(mage tell *)"], "ask": ["Bash(mage card note *)"]}}`)
 	p.Add("Mend the roof")
 	logs := p.Path("repo", ".git", "slotkit", "gate", "logs")
 	readLog := claudetest.Do(func(r claudetest.Request) claudetest.Step {
 		return claudetest.Read(r.Find(`(/\S+\.log):ok  roof`))
 	})
 	api.Script("Card #1", slices.Concat(shell(
-		"mage plan approve 1",
+		"mage plan approve 1", `mage tell 2 "Psst"`,
 		"go test -run TestRoof . 2>&1 | tail -20", "gofmt -l *.md && go vet . && go test ./...", "go doc -all ./roof | head -12",
 		"mage card --help", "go tool mage answer -h", "slotkit help land", "mage plan approve --help | head -n 3", "go tool mage -l",
 		"mage card add \"Gutters\" --body \"Part of #1.\n\n## Scope\n- \\`Gutter.Drain\\`\" 2>&1 | tail -1 && mage card log",
@@ -51,7 +52,7 @@ func TestOrdinaryWorkRaisesNoDialog(t *testing.T) {
 	), []claudetest.Step{
 		claudetest.Write(p.Path("repo.slots", "1.scratch", "note.md"), "dry"), claudetest.Read(p.Path("repo.slots", "1.scratch", "count")),
 		claudetest.Write("roof.txt", "slate"), commitAll(), claudetest.Bash("mage gate"), claudetest.Bash("grep -r -- 'ok  roof' " + logs), readLog,
-		claudetest.Bash("mage card close 2"), claudetest.Say("That was all."),
+		claudetest.Bash(`mage card note "Unasked"`), claudetest.Say("That was all."),
 	})...)
 	p.Start("slotkit", "slot", "--once", "--headless")
 
@@ -60,17 +61,20 @@ func TestOrdinaryWorkRaisesNoDialog(t *testing.T) {
 		if requests := api.Requests(); len(requests) > 0 {
 			results = requests[len(requests)-1].Results()
 		}
-		return len(results) > 1 && slices.ContainsFunc(results[1:], func(r claudetest.Result) bool { return r.Failed })
+		return len(results) > 2 && slices.ContainsFunc(results[2:], func(r claudetest.Result) bool { return r.Failed }) || len(results) == 22
 	})
-	if len(results) != 21 {
-		t.Fatalf("call %d failed: %s", len(results), results[len(results)-1].Text)
+	if len(results) != 22 || slices.ContainsFunc(results[2:21], func(r claudetest.Result) bool { return r.Failed }) {
+		t.Fatalf("a call failed: %+v", results[2:])
 	}
 	testrig.Contains(t, results[0].Text, "only a person approves a plan")
-	testrig.Contains(t, results[4].Text, "Available Commands")
+	testrig.Contains(t, results[5].Text, "Available Commands")
 	testrig.Contains(t, p.Card(2).Text, "## Scope", "`Gutter.Drain`")
-	testrig.Contains(t, results[14].Text, "1\t1")
-	testrig.Contains(t, results[19].Text, "ok  roof")
-	testrig.Lacks(t, results[20].Text, "for a person to do") // it was never run, since it is no agent command
+	testrig.Contains(t, results[15].Text, "1\t1")
+	testrig.Contains(t, results[20].Text, "ok  roof")
+
+	// The user's own rules come before the hook's grant.
+	testrig.Contains(t, results[1].Text, "denied")
+	testrig.Equal(t, results[21].Failed, true)
 }
 
 func TestDontAskEditsItsWorktreeAndNothingElse(t *testing.T) {

@@ -17,24 +17,30 @@ type Place struct {
 }
 
 // Allows reports whether a line does nothing but run slotkit's agent commands, print slotkit's help, and make plain
-// changes to files in the writable folder. One that only prints is left to the client.
+// changes to files in the writable folder.
 func (p Place) Allows(line string) bool {
 	file, ok := parse(line)
-	if !ok || p.onlyPrints(file) {
+	if !ok || len(file.Stmts) == 0 {
 		return false
 	}
 	return !slices.ContainsFunc(file.Stmts, func(stmt *syntax.Stmt) bool { return !p.allows(stmt) })
 }
 
-func (p Place) onlyPrints(file *syntax.File) bool {
+// IsBare reports whether a line only prints and runs agent commands, with no quotes and no file. A client's rules can
+// allow such a line by themselves.
+func IsBare(line string) bool {
+	file, ok := parse(line)
+	if !ok || strings.ContainsAny(line, `'"`) {
+		return false
+	}
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.CallExpr:
-			if args, ok := literalCall(node); !ok || !isFilter(args) {
+			if args, ok := literalCall(node); !ok || !isFilter(args) && !isAgentCommand(args) {
 				return false
 			}
 		case *syntax.Redirect:
-			if target, _ := literal(node.Word); node.Hdoc == nil && p.Holds(target) {
+			if node.Op != syntax.DplOut {
 				return false
 			}
 		}

@@ -23,7 +23,7 @@ func TestOnlyLinesThatCanDoNothingElseAreAllowed(t *testing.T) {
 			"slotkit", "slotkit --help", "slotkit help card close", "slotkit card close 3 -h | head -5", "mage -l", "go tool mage -h deploy",
 		},
 		false: {
-			"", "echo a | tail", "mage", "mage deploy", "mage card", "mage card close 3", "mage gateway", "./mage gate", "mage -d .. gate", "mage -l deploy",
+			"", "mage", "mage deploy", "mage card", "mage card close 3", "mage gateway", "./mage gate", "mage -d .. gate", "mage -l deploy",
 			"mage up --help", "slotkit land", "slotkit deploy --help", "slotkit card close 3 --reason --help", "slotkit tell2 -- -h",
 			"mage gate; uname", "uname | mage gate", "mage gate &", "(mage gate)", "A=1 mage gate", "cd / && mage gate", "mage gate 'open",
 			"mage pr --note \"`uname`\"", "mage pr --note \"$(uname)\"", "mage pr --note $HOME", "mage pr --note $'a'", "mage pr *", "mage pr ~",
@@ -42,6 +42,17 @@ func TestOnlyLinesThatCanDoNothingElseAreAllowed(t *testing.T) {
 	}
 	testrig.Equal(t, routine.Place{Dir: "/"}.Allows("touch /a"), false)
 	testrig.Equal(t, routine.Place{Dir: place.Dir, Writable: place.Dir}.Allows("cp a --target-directory=b"), false)
+}
+
+func TestALineIsBareOnlyWhereARuleIsEnough(t *testing.T) {
+	for line, want := range map[string]bool{
+		"mage gate 2>&1 | tail -5 && mage pr": true,
+		`mage pr --note "# A"`:                false,
+		"mage gate > log":                     false,
+		"slotkit card --help":                 false,
+	} {
+		testrig.Equal(t, routine.IsBare(line), want)
+	}
 }
 
 func TestAVariableIsSpelledOutOnlyWhereItWouldExpand(t *testing.T) {
