@@ -28,7 +28,7 @@ func takeSnapshot(ctx context.Context, repo *git.Repo, before snapshot) (snapsho
 		return snapshot{}, err
 	}
 	var v snapshot
-	var nested, written []string
+	var leftOut, written []string
 	dirty, onlyWritten := false, true
 	for _, entry := range entries {
 		// A changed file is "1 XY SUB MODE MODE MODE ID ID PATH", where SUB is "S", then C, M and U or dots.
@@ -38,8 +38,11 @@ func takeSnapshot(ctx context.Context, repo *git.Repo, before snapshot) (snapsho
 				v.clean = f[2]
 			}
 			continue
+		case f[0] == "?" && repo.HasPlaceholder(entry[2:]):
+			leftOut = append(leftOut, entry[2:])
+			continue
 		case f[0] == "?" && strings.HasSuffix(entry, "/"):
-			nested = append(nested, entry[2:])
+			leftOut = append(leftOut, entry[2:])
 			v.unhashable = fmt.Sprintf("%s is a repository of its own: add it to .gitignore, or make it a submodule", entry[2:])
 		case f[0] == "1" && strings.ContainsAny(f[2], "MU"):
 			v.unhashable = fmt.Sprintf("the submodule %s has uncommitted changes: commit or undo them", f[8])
@@ -58,7 +61,7 @@ func takeSnapshot(ctx context.Context, repo *git.Repo, before snapshot) (snapsho
 		v.tree, err = indexWith(ctx, repo, written)
 	case dirty || v.clean == "(initial)":
 		v.clean = ""
-		v.tree, err = repo.Snapshot(ctx, nested...)
+		v.tree, err = repo.Snapshot(ctx, leftOut...)
 	case v.clean == before.clean:
 		v.tree = before.tree
 	default:

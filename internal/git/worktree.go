@@ -16,13 +16,16 @@ func (r *Repo) Branch(ctx context.Context) (string, error) {
 	return r.Run(ctx, "branch", "--show-current")
 }
 
-// Changes lists the files that differ from HEAD, untracked ones included.
+// Changes lists the files that differ from HEAD, untracked ones included, but no placeholder.
 func (r *Repo) Changes(ctx context.Context) ([]string, error) {
 	entries, err := r.Paths(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-	for i, entry := range entries {
-		entries[i] = entry[3:]
+	var files []string
+	for _, entry := range entries {
+		if file := entry[3:]; entry[0] != '?' || !r.HasPlaceholder(file) {
+			files = append(files, file)
+		}
 	}
-	return entries, err
+	return files, err
 }
 
 // Scratch returns a copy that works on a copy of the index, and the function that discards it.
