@@ -2,18 +2,149 @@ package claude
 
 import (
 	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/homedir"
+	"github.com/slotkit/slotkit/internal/text"
 )
 
-// sandboxSettings is the sandbox's part of the settings.
-type sandboxSettings struct{}
+// envInSandbox is set for each command that the client runs in its sandbox.
+const envInSandbox = "SANDBOX_RUNTIME"
+
+var _ interface {
+	driver.Sandboxer
+	driver.Tidier
+} = claudeCode{}
+
+// sandboxSettings is the sandbox's part of the settings. The client adds its lists to the user's, and a switch that
+// is left out stays as the user has it.
+type sandboxSettings struct {
+	Enabled           bool     `json:"enabled,omitempty"`
+	AutoAllow         bool     `json:"autoAllowBashIfSandboxed,omitempty"`
+	FailIfUnavailable bool     `json:"failIfUnavailable,omitempty"`
+	AllowUnsandboxed  *bool    `json:"allowUnsandboxedCommands,omitempty"`
+	Excluded          []string `json:"excludedCommands"`
+	Filesystem        struct {
+		AllowWrite []string `json:"allowWrite,omitempty"`
+		DenyWrite  []string `json:"denyWrite,omitempty"`
+	} `json:"filesystem,omitzero"`
+	Credentials struct {
+		Variables []hidden `json:"envVars"`
+		Files     []hidden `json:"files"`
+	} `json:"credentials,omitzero"`
+	Network struct {
+		Strict bool `json:"strictAllowlist"`
+	} `json:"network,omitzero"`
+}
+
+// hidden is a variable or a file that a sandboxed command cannot read.
+type hidden struct {
+	Name string `json:"name,omitempty"`
+	Path string `json:"path,omitempty"`
+	Mode string `json:"mode"`
+}
 
 // confine adds what a session needs in order to work in the sandbox.
-func (file *settingsFile) confine(driver.Launch) error { return nil }
+func (file *settingsFile) confine(l driver.Launch) error {
+	// The exclusions do nothing without a sandbox, and also serve one that is turned on where slotkit does not look.
+	file.Sandbox = &sandboxSettings{Excluded: excludedCommands()}
+	if !l.Config.Sandbox && !readOwnSandbox(l.Checkout, l.Worktree).Enabled {
+		return nil
+	}
+	ctx := context.Background()
+	if err := requireSandbox(ctx, l.Setup); err != nil { // the key may have been set since the slot started
+		return err
+	}
+	repo, err := git.Open(ctx, l.Worktree)
+	if err != nil {
+		return err
+	}
+	file.openFolders(ctx, l)
+	if l.Config.Sandbox {
+		file.enforceSandbox()
+		file.hideSecrets(ctx, repo)
+	}
+	return file.ignorePlaceholders(ctx, repo, l.Dir)
+}
 
-// requireSandbox returns why the sandbox that agent.sandbox asks for cannot run here, or nil.
-func requireSandbox(context.Context, driver.Setup) error { return nil }
+func excludedCommands() (patterns []string) {
+	for _, launcher := range launchers() {
+		for _, command := range driver.AgentCommands() {
+			patterns = append(patterns, launcher+" "+command+" *")
+		}
+	}
+	return patterns
+}
 
-// checkSandbox reports on the sandbox, where one is used.
-func checkSandbox(context.Context, driver.Setup) []driver.Finding { return nil }
+// openFolders lets sandboxed commands write where a build must.
+func (file *settingsFile) openFolders(ctx context.Context, l driver.Launch) {
+	writable := homedir.MakeCaches(ctx)
+	if l.Scratch != "" {
+		writable = append(writable, l.Scratch)
+		file.Env["MAGEFILE_CACHE"] = filepath.Join(l.Scratch, ".mage") // Mage compiles on each run, and the slot's folder is read-only
+	}
+	file.Sandbox.Filesystem.AllowWrite = writable
+}
+
+// enforceSandbox turns the sandbox on, with no way out of it and no dialog.
+func (file *settingsFile) enforceSandbox() {
+	file.Sandbox.Enabled = true
+	file.Sandbox.AutoAllow = true
+	file.Sandbox.FailIfUnavailable = true
+	file.Sandbox.AllowUnsandboxed = new(false)
+	file.Sandbox.Network.Strict = true // else a refused host is offered in a dialog that fires no hook
+	// Auto-allow alone still asks about a loop, `eval` or `NAME=value command`.
+	file.Permissions.Allow = append(file.Permissions.Allow, "Bash")
+}
+
+// hideSecrets keeps tokens from sandboxed commands and from the Read tool, and slotkit's state from being written.
+func (file *settingsFile) hideSecrets(ctx context.Context, repo *git.Repo) {
+	own := []string{
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_FOUNDRY_API_KEY", "AWS_BEARER_TOKEN_BEDROCK",
+		"CLAUDE_CODE_OAUTH_TOKEN",
+	}
+	credentials := &file.Sandbox.Credentials
+	for _, name := range slices.Concat(homedir.TokenVariables(), own) {
+		credentials.Variables = append(credentials.Variables, hidden{Name: name, Mode: "deny"})
+	}
+	clone := filepath.Join(repo.Common, "slotkit")
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`)
+	for _, path := range slices.Concat(homedir.TokenFiles(), repo.CredentialStores(ctx), []string{filepath.Join(clone, "inbox.json")}) {
+		credentials.Files = append(credentials.Files, hidden{Path: path, Mode: "deny"})
+		file.Permissions.Deny = append(file.Permissions.Deny, "Read(/"+literal.Replace(path)+")") // else the Read tool asks
+	}
+	file.Sandbox.Filesystem.DenyWrite = []string{clone}
+}
+
+// ownSandbox is what the user's own settings say of the sandbox.
+type ownSandbox struct {
+	Enabled bool `json:"enabled"`
+	Nested  bool `json:"enableWeakerNestedSandbox"` // for a container that cannot mount /proc
+}
+
+// readOwnSandbox reads the settings files, from the weakest to the strongest. One that cannot be read is passed over,
+// since the client itself complains of it.
+func readOwnSandbox(checkout, worktree string) ownSandbox {
+	var settings struct {
+		Sandbox ownSandbox `json:"sandbox"`
+	}
+	for _, path := range []string{
+		filepath.Join(configDir(), "settings.json"),
+		filepath.Join(worktree, ".claude", "settings.json"),
+		filepath.Join(checkout, ".claude", "settings.local.json"),
+		filepath.Join(worktree, ".claude", "settings.local.json"),
+	} {
+		if content, err := text.ReadFile(path, maxSettings); err == nil {
+			_ = json.Unmarshal([]byte(content), &settings)
+		}
+	}
+	return settings.Sandbox
+}
+
+func (claudeCode) InSandbox() bool { return os.Getenv(envInSandbox) != "" }

@@ -145,8 +145,8 @@ func (v *operation) snapshot(ctx context.Context, s *status) (work, error) {
 		parents, content = append(parents, staged), append(content, tree)
 	}
 	add := []string{"add", "--all", "--sparse", "--", "."}
-	for _, dir := range s.nested {
-		add = append(add, ":(exclude,literal)"+dir)
+	for _, path := range slices.Concat(s.nested, s.placeholders) {
+		add = append(add, ":(exclude,literal)"+path)
 	}
 	if _, err := scratch.Run(ctx, add...); err != nil {
 		return work{}, err

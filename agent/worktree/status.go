@@ -14,16 +14,17 @@ import (
 
 // status is the state of a worktree or a submodule at one moment.
 type status struct {
-	repo       *git.Repo
-	index      []entry
-	head       string   // "" on a branch with no commit
-	branch     string   // "" when detached
-	changed    []string // files that differ from head, untracked ones included
-	nested     []string // untracked repositories
-	staged     bool     // the index holds a version of a file that is neither head's nor the one on disk
-	unmerged   bool
-	unfinished []string // git's state files for a merge, rebase or the like in progress
-	submodules []submodule
+	repo         *git.Repo
+	index        []entry
+	head         string   // "" on a branch with no commit
+	branch       string   // "" when detached
+	changed      []string // files that differ from head, untracked ones included
+	nested       []string // untracked repositories
+	placeholders []string // the placeholders of a sandbox that is still running
+	staged       bool     // the index holds a version of a file that is neither head's nor the one on disk
+	unmerged     bool
+	unfinished   []string // git's state files for a merge, rebase or the like in progress
+	submodules   []submodule
 }
 
 type submodule struct {
@@ -112,6 +113,8 @@ func (s *status) readStatus(ctx context.Context) error {
 		case "?":
 			if dir, ok := strings.CutSuffix(rest, "/"); ok {
 				s.nested = append(s.nested, dir)
+			} else if s.repo.HasPlaceholder(rest) {
+				s.placeholders = append(s.placeholders, rest)
 			} else {
 				s.changed = append(s.changed, rest)
 			}

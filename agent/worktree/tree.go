@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -136,7 +138,10 @@ func (t Tree) withLock(ctx context.Context, commit string, log io.Writer, f func
 	defer lock.Release()
 	v := &operation{Tree: t, log: log}
 	repo, err := v.open(ctx, commit)
-	if err != nil || repo == nil {
+	if err != nil {
+		return err
+	}
+	if err := t.tidy(); err != nil || repo == nil {
 		return err
 	}
 	if v.status, err = inspect(ctx, repo); err != nil {
@@ -146,6 +151,14 @@ func (t Tree) withLock(ctx context.Context, commit string, log io.Writer, f func
 		return err
 	}
 	return f(v)
+}
+
+// tidy removes what a killed client has left in the worktree and in the clone's git folder.
+func (t Tree) tidy() error {
+	if tidier, ok := drivers.Default().(driver.Tidier); ok {
+		return tidier.Tidy(t.Dir, t.ws.Repo.Common)
+	}
+	return nil
 }
 
 func recordFile(gitDir string) state.File[record] {

@@ -35,7 +35,7 @@ func Main(args []string, in *os.File, out, log io.Writer, source fs.FS) int {
 	logging.Off()
 	a := &app{in, out, log, source}
 	root := a.root()
-	root.SetArgs(args)
+	root.SetArgs(restoreArgs(args))
 	err := root.Execute()
 	if err != nil && !errors.Is(err, errReported) {
 		fmt.Fprintln(log, "slotkit:", text.Safe(err.Error()))
@@ -53,6 +53,7 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.out)
 	root.SetErr(a.log)
 	root.SetFlagErrorFunc(flagError)
+	root.PersistentPreRunE = refuseInSandbox
 	a.addVersion(root)
 	root.AddCommand(
 		a.answer(),

@@ -29,8 +29,8 @@ type Preflighter interface {
 
 // Tidier has a client that leaves files of its own behind when it is killed.
 type Tidier interface {
-	// Tidy removes them from a worktree and its git folder. It is called once no process of the session is left.
-	Tidy(s Setup, worktree, gitCommon string) error
+	// Tidy removes them from a worktree and its git folder. It leaves those that a live session uses.
+	Tidy(worktree, gitCommon string) error
 }
 
 // ActivityReader has a client that lists its live sessions. The list tells of what fires no hook, such as Esc.

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/git"
+)
+
+// restoreArgs returns a command's arguments as the session typed them.
+func restoreArgs(args []string) []string {
+	if sandbox, ok := drivers.Default().(driver.Sandboxer); ok {
+		return sandbox.RestoreArgs(args)
+	}
+	return args
+}
+
+// refuseInSandbox stops a command that a session's sandbox would make fail later, and obscurely.
+func refuseInSandbox(cmd *cobra.Command, _ []string) error {
+	name := strings.TrimPrefix(cmd.CommandPath(), "slotkit ")
+	first, _, _ := strings.Cut(name, " ")
+	onlyPrints := slices.Contains([]string{"slotkit", "help", "card", "plan"}, name) || first == "completion"
+	if onlyPrints || !inOwnSandbox(cmd) {
+		return nil
+	}
+	if !slices.ContainsFunc(driver.AgentCommands(), func(allowed string) bool { return allowed == name || allowed == first }) {
+		return exit.Usagef("`mage %s` cannot run in a session's sandbox: leave it to the operator", name)
+	}
+	return exit.Usagef("`mage %s` did not run, because the rest of the line kept it in the sandbox. What came before it has run. "+
+		"Type `mage %[1]s` and its arguments as a command of their own: no other program, pipe, redirection, variable or path", name)
+}
+
+// inOwnSandbox reports whether a command runs in a session's sandbox and on the slot's own clone. A repository that a
+// test has made there is writable, so commands work on it.
+func inOwnSandbox(cmd *cobra.Command) bool {
+	slot, inSlot := session.Current()
+	sandbox, ok := drivers.Default().(driver.Sandboxer)
+	if !inSlot || !ok || !sandbox.InSandbox() {
+		return false
+	}
+	repo, err := git.Open(cmd.Context(), ".")
+	return err == nil && repo.Common == filepath.Dir(string(slot.State))
+}
