@@ -18,6 +18,9 @@ func (e Event) Answer(reply driver.Reply) (*Output, error) {
 	case driver.Refuse:
 		return e.refuse(reply.Text), nil
 	case driver.Proceed:
+		if e.ToolName == "Bash" {
+			return e.prepareShell(), nil
+		}
 		return Foreground(e.ToolCall), nil
 	case driver.Allow:
 		return e.allow(reply)
