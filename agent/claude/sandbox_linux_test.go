@@ -86,7 +86,7 @@ func TestOnlyTheKeyAllowsEveryCommandAndItLeavesNoWayOut(t *testing.T) {
 
 func TestNoSessionIsLaunchedOnceTheSandboxHasGone(t *testing.T) {
 	repo := sandboxUser(t)
-	err := Settings{}.file().confine(driver.Launch{Setup: driver.Setup{Config: config.Agent{Sandbox: true}}, Worktree: repo.Root})
+	err := Settings{}.file().confine(driver.Launch{Setup: driver.Setup{Dir: repo.Path("slot"), Config: config.Agent{Sandbox: true}}, Worktree: repo.Root})
 	if err == nil {
 		t.Fatal("a session was configured with no bwrap")
 	}

@@ -94,6 +94,7 @@ func TestSandboxedSessionLandsItsCardWithNoDialog(t *testing.T) {
 		works("sed -i -e 's/return 1/return 2/' roof.go && echo \"// $RANDOM$RANDOM\" >> roof.go", ""), // new to Go's cache
 		works("go fmt . && GOWORK=off go build . && go test -vet=off -run TestTiles . 2>&1 | tail -20", "ok"),
 		works(`for f in roof.go go.mod; do echo "== $f"; eval "wc -l $f"; done; go doc -all . | head -12`, "Tiles is how many"),
+		works(`test -w "$(go env GOCACHE)" && test -w "$(go env GOMODCACHE)" && touch ~/.cache/golangci-lint/new`, ""),
 		works(`mkdir -p "$SLOTKIT_SCRATCH/try" && echo kept > "$SLOTKIT_SCRATCH/try/a" && cat "$SLOTKIT_SCRATCH/try/a"`, "kept"),
 		works("cd "+worktree+" && git add -A && git commit -q -F - <<'END'\nCount two tiles\n\n`Tiles` was one short.\nEND", ""),
 		works("git merge main && git status --short | wc -l", "\n0"),
