@@ -45,6 +45,10 @@ import "embed"
 //go:embed agent/claude/registry.go
 //go:embed agent/claude/rule.go
 //go:embed agent/claude/sandbox.go
+//go:embed agent/claude/sandbox_check.go
+//go:embed agent/claude/sandbox_line.go
+//go:embed agent/claude/sandbox_placeholders.go
+//go:embed agent/claude/sandbox_words.go
 //go:embed agent/claude/settings.go
 //go:embed agent/claude/skills/work-queue/SKILL.md
 //go:embed agent/claude/skills/work-queue/references/mend.md
@@ -337,6 +341,7 @@ import "embed"
 //go:embed internal/cli/prcheck.go
 //go:embed internal/cli/root.go
 //go:embed internal/cli/rules.go
+//go:embed internal/cli/sandbox.go
 //go:embed internal/cli/session.go
 //go:embed internal/cli/slot.go
 //go:embed internal/cli/status.go
@@ -358,6 +363,7 @@ import "embed"
 //go:embed internal/driver/routine/routine.go
 //go:embed internal/driver/routine/slotkit.go
 //go:embed internal/driver/routine/words.go
+//go:embed internal/driver/sandbox.go
 //go:embed internal/drivers/drivers.go
 //go:embed internal/excerpt/cargo.go
 //go:embed internal/excerpt/excerpt.go
@@ -371,13 +377,17 @@ import "embed"
 //go:embed internal/excerpt/render.go
 //go:embed internal/excerpt/scan.go
 //go:embed internal/exit/exit.go
+//go:embed internal/git/credentials.go
 //go:embed internal/git/folder.go
 //go:embed internal/git/objects.go
+//go:embed internal/git/placeholder.go
 //go:embed internal/git/repo.go
 //go:embed internal/git/shared.go
 //go:embed internal/git/stale.go
 //go:embed internal/git/swap.go
 //go:embed internal/git/worktree.go
+//go:embed internal/homedir/caches.go
+//go:embed internal/homedir/secrets.go
 //go:embed internal/journal/journal.go
 //go:embed internal/lifecycle/apply.go
 //go:embed internal/lifecycle/card.go
@@ -397,6 +407,8 @@ import "embed"
 //go:embed internal/planning/checkout.go
 //go:embed internal/planning/status.go
 //go:embed internal/proc/end.go
+//go:embed internal/proc/mounts_darwin.go
+//go:embed internal/proc/mounts_linux.go
 //go:embed internal/proc/proc.go
 //go:embed internal/proc/table_darwin.go
 //go:embed internal/proc/table_linux.go

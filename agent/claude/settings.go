@@ -3,6 +3,7 @@ package claude
 import (
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +30,9 @@ const gitVerbs = "add blame branch cat-file check-ignore checkout cherry-pick co
 // sed is not among them, since a rule would let its scripts run commands.
 const fileCommands = "cp mkdir mv rm rmdir touch"
 
+// taskRunners take any further word for one more task, such as deploy.
+const taskRunners = "make mvn mvnw gradle gradlew rake"
+
 // launchers are the ways in which a session may start one of slotkit's commands.
 func launchers() []string { return driver.Launchers() }
 
@@ -42,7 +46,12 @@ func (s Settings) rules() (rules []string) {
 		rules = append(rules, "Bash(git "+verb+" *)")
 	}
 	for _, command := range s.Commands {
-		if !strings.ContainsAny(command, "*\n") { // in a rule, a shell's glob would match any command line
+		program, _, _ := strings.Cut(command, " ")
+		switch {
+		case strings.ContainsAny(command, "*\n"): // in a rule, a shell's glob would match any command line
+		case slices.Contains(strings.Fields(taskRunners), filepath.Base(program)):
+			rules = append(rules, "Bash("+command+")")
+		default:
 			rules = append(rules, "Bash("+command+" *)")
 		}
 	}

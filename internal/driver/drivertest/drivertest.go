@@ -164,7 +164,7 @@ func (s suite) launchIsForOneSession() {
 	testrig.Equal(s.T, string(copied), "the binary")
 	skill, err := os.ReadFile(files.Skill)
 	testrig.Must(s.T, err)
-	testrig.Contains(s.T, string(skill), "mage end-session")
+	testrig.Contains(s.T, string(skill), "mage pr handoff")
 	inHome, err := os.ReadDir(home)
 	testrig.Must(s.T, err)
 	testrig.Equal(s.T, len(inHome), 0)
