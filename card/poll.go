@@ -61,11 +61,16 @@ func (q *Queue) lastSurvey() *survey {
 
 func (q *Queue) saveSurvey(s *survey) { logging.Dropped(q.surveyFile().Write(s), "cache the poll") }
 
-// forget makes the next poll ask the forge, after this clone has changed a card.
-func (q *Queue) forget() {
+// ExpirePoll makes the next poll ask the forge and the remote.
+func (q *Queue) ExpirePoll() {
 	if err := os.Remove(q.surveyFile().Path); !errors.Is(err, fs.ErrNotExist) {
 		logging.Dropped(err, "remove the cached poll")
 	}
+}
+
+// forget expires the poll and wakes the slots, after this clone has changed a card.
+func (q *Queue) forget() {
+	q.ExpirePoll()
 	q.signalChange()
 }
 

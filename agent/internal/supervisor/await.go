@@ -33,6 +33,10 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 			return 0, errQuit
 		}
 		seen, err := s.poll(ctx)
+		if err == nil && s.seeking == nil && s.Drain && !seen.outstanding { // another clone may have answered since the shared poll
+			q.ExpirePoll()
+			seen, err = s.poll(ctx)
+		}
 		if err != nil || s.seeking != nil {
 			return driver.Work, err
 		}
