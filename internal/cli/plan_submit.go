@@ -88,7 +88,7 @@ func (a *app) awaitApproval(ctx context.Context, q *card.Queue, own *work.Sessio
 		return err
 	}
 	defer raised.Leave()
-	fmt.Fprintln(a.log, raised.Link)
+	fmt.Fprintf(a.log, "Waiting for a person to answer ask %s, from another terminal or at %s\n", raised.ID, raised.Link)
 	reply, err := raised.Wait(ctx)
 	switch {
 	case errors.Is(err, inbox.ErrSetAside):
