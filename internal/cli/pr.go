@@ -162,7 +162,7 @@ func (a *app) prHandoff() *cobra.Command {
 		next := "A running slot lands it, or `mage land` does now."
 		if own != nil {
 			err = own.HandedOff(err)
-			next = "Say in one line what you delivered, and stop: that ends the session, with no need for `mage end-session`."
+			next = "Say in one line what you delivered, and stop: that ends the session."
 		}
 		if err == nil {
 			fmt.Fprintf(a.out, "Handed off pull request #%d. %s\n", number, next)
