@@ -48,7 +48,6 @@ import "embed"
 //go:embed agent/claude/sandbox_check.go
 //go:embed agent/claude/sandbox_line.go
 //go:embed agent/claude/sandbox_placeholders.go
-//go:embed agent/claude/sandbox_words.go
 //go:embed agent/claude/settings.go
 //go:embed agent/claude/skills/work-queue/SKILL.md
 //go:embed agent/claude/skills/work-queue/references/mend.md
@@ -360,6 +359,8 @@ import "embed"
 //go:embed internal/driver/optional.go
 //go:embed internal/driver/reply.go
 //go:embed internal/driver/routine/files.go
+//go:embed internal/driver/routine/replace.go
+//go:embed internal/driver/routine/respell.go
 //go:embed internal/driver/routine/routine.go
 //go:embed internal/driver/routine/slotkit.go
 //go:embed internal/driver/routine/words.go

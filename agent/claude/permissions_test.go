@@ -89,6 +89,14 @@ func TestALineWithTheScratchFolderSpelledOutIsStillFoundInTheTranscript(t *testi
 	testrig.Equal(t, gist("sh /slot.scratch/a") == gist("perl /slot.scratch/a"), false)
 }
 
+func TestARoutineLineIsNotGrantedAWayOutOfTheSandbox(t *testing.T) {
+	inSession(t, "acceptEdits")
+	for _, leaves := range []bool{false, true} {
+		wanted := fired(t, "PreToolUse", "acceptEdits", "Bash", keys{"command": "touch /slot.scratch/a", "dangerouslyDisableSandbox": leaves}, "")
+		testrig.Equal(t, strings.Contains(replied(t, wanted, driver.Reply{Verb: driver.Proceed}), "allow"), !leaves)
+	}
+}
+
 func TestOnlyThePlanDialogsManualModeIsUndone(t *testing.T) {
 	offer := suggesting(`{"type":"setMode","mode":"acceptEdits"}`)
 	write := func(path, more string) driver.Event {

@@ -6,11 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/text"
 )
+
+// maxSettings is the limit on a settings file, in bytes.
+const maxSettings = 4 << 20
 
 // readJSON decodes one of the client's own files.
 func readJSON(path string, into any) error {
@@ -19,6 +23,17 @@ func readJSON(path string, into any) error {
 		return err
 	}
 	return json.Unmarshal([]byte(content), into)
+}
+
+// ownSettingsFiles lists the user's and the project's settings for a session in worktree, from the weakest to the
+// strongest.
+func ownSettingsFiles(checkout, worktree string) []string {
+	return slices.Compact([]string{
+		filepath.Join(configDir(), "settings.json"),
+		filepath.Join(worktree, ".claude", "settings.json"),
+		filepath.Join(checkout, ".claude", "settings.local.json"),
+		filepath.Join(worktree, ".claude", "settings.local.json"),
+	})
 }
 
 // managedDir returns the folder of an administrator's settings, which no flag overrides.
@@ -81,12 +96,7 @@ func checkHooks(s driver.Setup) driver.Finding {
 		}
 		return fatal(check, detail+", so no session could commit unasked", `set agent.permission_mode = "auto", or `+fix)
 	}
-	own := []string{
-		filepath.Join(configDir(), "settings.json"),
-		filepath.Join(s.Checkout, ".claude", "settings.json"),
-		filepath.Join(s.Checkout, ".claude", "settings.local.json"),
-	}
-	if path := fileThatSets("disableAllHooks", own); path != "" {
+	if path := fileThatSets("disableAllHooks", ownSettingsFiles(s.Checkout, s.Checkout)); path != "" {
 		return warning(check, "disableAllHooks in "+path+" does not hold in slots: they need hooks, and so run yours too",
 			"take out the hooks that must not run, and then that setting")
 	}

@@ -8,16 +8,17 @@ import (
 )
 
 // proceed adapts a call that the guard has passed. A routine shell line is granted here, since a rule does not keep
-// the client from asking about its text. The user's own deny and ask rules still come first.
+// the client from asking about its text. The user's own deny and ask rules still come first, and so does its dialog for a
+// call that asks to leave the sandbox.
 func (e Event) proceed() *Output {
 	if e.ToolName != "Bash" {
 		return Foreground(e.ToolCall)
 	}
-	scratch := os.Getenv(driver.EnvScratch)
+	place := routine.Place{Dir: e.Cwd, Writable: os.Getenv(driver.EnvScratch)}
 	written := e.Input().Command
-	line := routine.DirectHelp(routine.SpellOut(written, driver.EnvScratch, scratch))
-	line = prepareSandbox(line, e.Cwd)
-	granted := !routine.IsBare(line) && routine.Place{Dir: e.Cwd, Writable: scratch}.Allows(line)
+	line := routine.DirectHelp(routine.SpellOut(written, driver.EnvScratch, place.Writable))
+	line = prepareSandbox(line, place)
+	granted := !e.Unsandboxed() && !routine.IsBare(line) && place.Allows(line)
 	if !granted && line == written {
 		return nil
 	}

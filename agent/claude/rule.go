@@ -28,11 +28,13 @@ func parseRule(text string) rule {
 	return rule{Tool: tool, Content: strings.NewReplacer(`\\`, `\`, `\(`, "(", `\)`, ")").Replace(content)}
 }
 
-// pathRule allows a tool one file. Two slashes start an absolute path.
-func pathRule(tool, path string) rule {
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`)
-	return rule{Tool: tool, Content: "/" + literal.Replace(path)}
+// literalGlob returns the pattern that matches only path, in a rule and in git's config.
+func literalGlob(path string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`).Replace(path)
 }
+
+// pathRule is a tool's rule for one file. Two slashes start an absolute path.
+func pathRule(tool, path string) rule { return rule{Tool: tool, Content: "/" + literalGlob(path)} }
 
 // folderRule allows a tool all that is in a folder. A rule for Edit covers every tool that writes, and reading too.
 func folderRule(tool, dir string) rule {

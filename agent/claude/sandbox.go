@@ -2,16 +2,13 @@ package claude
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/homedir"
-	"github.com/slotkit/slotkit/internal/text"
 )
 
 // envInSandbox is set for each command that the client runs in its sandbox.
@@ -53,7 +50,7 @@ type hidden struct {
 // confine adds what a session needs in order to work in the sandbox.
 func (file *settingsFile) confine(l driver.Launch) error {
 	// The exclusions do nothing without a sandbox, and also serve one that is turned on where slotkit does not look.
-	file.Sandbox = &sandboxSettings{Excluded: excludedCommands()}
+	file.Sandbox = &sandboxSettings{Excluded: agentCommandPatterns()}
 	if !l.Config.Sandbox && !readOwnSandbox(l.Checkout, l.Worktree).Enabled {
 		return nil
 	}
@@ -71,15 +68,6 @@ func (file *settingsFile) confine(l driver.Launch) error {
 		file.hideSecrets(ctx, repo)
 	}
 	return file.ignorePlaceholders(ctx, repo, l.Dir)
-}
-
-func excludedCommands() (patterns []string) {
-	for _, launcher := range launchers() {
-		for _, command := range driver.AgentCommands() {
-			patterns = append(patterns, launcher+" "+command+" *")
-		}
-	}
-	return patterns
 }
 
 // openFolders lets sandboxed commands write where a build must.
@@ -114,10 +102,9 @@ func (file *settingsFile) hideSecrets(ctx context.Context, repo *git.Repo) {
 		credentials.Variables = append(credentials.Variables, hidden{Name: name, Mode: "deny"})
 	}
 	clone := filepath.Join(repo.Common, "slotkit")
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`)
 	for _, path := range slices.Concat(homedir.TokenFiles(), repo.CredentialStores(ctx), []string{filepath.Join(clone, "inbox.json")}) {
 		credentials.Files = append(credentials.Files, hidden{Path: path, Mode: "deny"})
-		file.Permissions.Deny = append(file.Permissions.Deny, "Read(/"+literal.Replace(path)+")") // else the Read tool asks
+		file.Permissions.Deny = append(file.Permissions.Deny, pathRule("Read", path).String()) // else the Read tool asks
 	}
 	file.Sandbox.Filesystem.DenyWrite = []string{clone}
 }
@@ -128,21 +115,13 @@ type ownSandbox struct {
 	Nested  bool `json:"enableWeakerNestedSandbox"` // for a container that cannot mount /proc
 }
 
-// readOwnSandbox reads the settings files, from the weakest to the strongest. One that cannot be read is passed over,
-// since the client itself complains of it.
+// readOwnSandbox passes over a settings file that cannot be read, since the client itself complains of it.
 func readOwnSandbox(checkout, worktree string) ownSandbox {
 	var settings struct {
 		Sandbox ownSandbox `json:"sandbox"`
 	}
-	for _, path := range []string{
-		filepath.Join(configDir(), "settings.json"),
-		filepath.Join(worktree, ".claude", "settings.json"),
-		filepath.Join(checkout, ".claude", "settings.local.json"),
-		filepath.Join(worktree, ".claude", "settings.local.json"),
-	} {
-		if content, err := text.ReadFile(path, maxSettings); err == nil {
-			_ = json.Unmarshal([]byte(content), &settings)
-		}
+	for _, path := range ownSettingsFiles(checkout, worktree) {
+		_ = readJSON(path, &settings)
 	}
 	return settings.Sandbox
 }

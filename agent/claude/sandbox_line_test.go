@@ -5,8 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slotkit/slotkit/internal/driver/routine"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
+
+func plainLine(line, cwd string) (string, bool) {
+	return routine.Place{Dir: cwd}.Respell(line, plainArg)
+}
 
 func TestLinesOfSlotkitsCommandsAreRespelledForTheExclusions(t *testing.T) {
 	for line, want := range map[string]string{
@@ -17,6 +22,7 @@ func TestLinesOfSlotkitsCommandsAreRespelledForTheExclusions(t *testing.T) {
 		"mage gate | tail\nmage pr || mage status":       "mage gate; mage pr || mage status",
 		"mage card note 'Use `x`' # why":                 "mage card note 'slotkit-escaped:Use %60x%60'",
 		"mage card add A --body-file - <<'E'\nB\nE":      "mage card add A --body 'slotkit-escaped:B%0A'",
+		"mage card park --reason-file - <<'E'\nB\nE":     "mage card park --reason 'slotkit-escaped:B%0A'",
 		"mage pr --note \"$(cat <<'E'\nIt's so.\nE\n)\"": `mage pr --note 'It'\''s so.'`,
 	} {
 		got, ok := plainLine(line, "/repo")
@@ -35,6 +41,7 @@ func TestALineThatDoesAnythingElseIsLeftAlone(t *testing.T) {
 		"mage card note $HOME", `mage card note "$(ls)"`, "mage card note \"`ls`\"", "mage card note *.go", "mage card note ~", "mage card note {a,b}",
 		`mage card note $'a\n'`, "mage card note \"$(cat notes <<'E'\na\nE\n)\"", "mage card note \"$(cat <<E\n$HOME\nE\n)\"",
 		"mage card split --file - <<'E'\na\nE", "mage pr check --body-file - <<'E'\na\nE", "mage pr --summary-file - < notes",
+		"mage\rgate | tail", "mage card note 'a\x1bb'", "cd /repo/link/.. && mage gate", "mage gate | tail '-n 5'", "mage card note a^b",
 	} {
 		if got, ok := plainLine(line, "/repo"); ok {
 			t.Errorf("%q became %q", line, got)

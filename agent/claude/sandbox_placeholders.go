@@ -43,10 +43,9 @@ func (file *settingsFile) ignorePlaceholders(ctx context.Context, repo *git.Repo
 	if err := state.WriteFile(configFile, []byte("[core]\nexcludesFile = \""+quoted+"\"\n"), 0o600); err != nil {
 		return err
 	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	file.Env["GIT_CONFIG_COUNT"] = strconv.Itoa(count + 1)
-	file.Env[fmt.Sprint("GIT_CONFIG_KEY_", count)] = "includeIf.gitdir:" + literal.Replace(repo.GitDir) + ".path"
+	file.Env[fmt.Sprint("GIT_CONFIG_KEY_", count)] = "includeIf.gitdir:" + literalGlob(repo.GitDir) + ".path"
 	file.Env[fmt.Sprint("GIT_CONFIG_VALUE_", count)] = configFile
 	file.Env[envIgnoreFile] = ignoreFile
 	return writeIgnoreFile(ignoreFile, ownIgnoreRules(ctx, repo), repo.Root)
@@ -84,7 +83,7 @@ func refreshIgnoreFile(path string) error {
 		return err
 	}
 	ownRules, _, _ := strings.Cut(string(rules), ownRulesEnd)
-	return writeIgnoreFile(path, ownRules, os.Getenv("CLAUDE_PROJECT_DIR"))
+	return writeIgnoreFile(path, ownRules, projectDir())
 }
 
 // Tidy removes the placeholders that a killed client has left. A later client takes them for real files.

@@ -33,14 +33,19 @@ const fileCommands = "cp mkdir mv rm rmdir touch"
 // taskRunners take any further word for one more task, such as deploy.
 const taskRunners = "make mvn mvnw gradle gradlew rake"
 
-// launchers are the ways in which a session may start one of slotkit's commands.
-func launchers() []string { return driver.Launchers() }
+// agentCommandPatterns match each way in which a session may type one of slotkit's agent commands.
+func agentCommandPatterns() (patterns []string) {
+	for _, launcher := range driver.Launchers() {
+		for _, command := range driver.AgentCommands() {
+			patterns = append(patterns, launcher+" "+command+" *")
+		}
+	}
+	return patterns
+}
 
 func (s Settings) rules() (rules []string) {
-	for _, launcher := range launchers() {
-		for _, command := range driver.AgentCommands() {
-			rules = append(rules, "Bash("+launcher+" "+command+" *)")
-		}
+	for _, pattern := range agentCommandPatterns() {
+		rules = append(rules, "Bash("+pattern+")")
 	}
 	for verb := range strings.FieldsSeq(gitVerbs) {
 		rules = append(rules, "Bash(git "+verb+" *)")
@@ -100,7 +105,7 @@ func (s Settings) file() *settingsFile {
 	file.Permissions.Allow = s.rules()
 	file.DisableAgentView = true
 	file.Inbound = "accept"
-	file.StatusLine = statusCommand{"command", "'" + strings.ReplaceAll(s.Binary, "'", `'\''`) + "' statusline"}
+	file.StatusLine = statusCommand{"command", singleQuoted(s.Binary) + " statusline"}
 	if !s.Statusline {
 		file.StatusLine.Command += " --own"
 	}

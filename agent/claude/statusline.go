@@ -4,11 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/internal/driver"
-	"github.com/slotkit/slotkit/internal/text"
 )
 
 // Statusline is what the client gives its statusline command.
@@ -72,20 +71,12 @@ func (l RateLimit) translate() driver.Limit {
 	return driver.Limit{Percent: l.Percent, Resets: time.Unix(int64(l.Resets), 0).UTC()}
 }
 
-// maxSettings is the limit on a settings file, in bytes.
-const maxSettings = 4 << 20
-
 // ownStatusline returns the statusline command that the client would run if slotkit set none, or "". A settings file
 // that cannot be read is passed over, since the client itself complains of it.
 func ownStatusline(project string) string {
-	for _, path := range []string{
-		filepath.Join(project, ".claude", "settings.local.json"),
-		filepath.Join(project, ".claude", "settings.json"),
-		filepath.Join(configDir(), "settings.json"),
-	} {
+	for _, path := range slices.Backward(ownSettingsFiles(project, project)) {
 		var settings struct{ StatusLine struct{ Command string } }
-		content, err := text.ReadFile(path, maxSettings)
-		if err == nil && json.Unmarshal([]byte(content), &settings) == nil && settings.StatusLine.Command != "" {
+		if readJSON(path, &settings) == nil && settings.StatusLine.Command != "" {
 			return settings.StatusLine.Command
 		}
 	}

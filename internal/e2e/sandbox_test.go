@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/proc"
 	"github.com/slotkit/slotkit/internal/testrig"
@@ -117,6 +118,55 @@ func TestSandboxedSessionLandsItsCardWithNoDialog(t *testing.T) {
 	testrig.Equal(t, placeholdersOf(p), nil)
 }
 
+func TestSandboxedSessionFollowsTheSkill(t *testing.T) {
+	p, api := withClaude(t, "agent.sandbox = true", `plan.approval = "required"`)
+	p.Add("Mend the roof")
+	scratch := p.Path("repo.slots", "1.scratch")
+	api.Script("Card #1", slices.Concat([]claudetest.Step{
+		claudetest.Write(roofSpecPath, roofSpec), lingers().step, claudetest.Bash("mage plan submit"),
+		claudetest.Bash(`mage ask "Which slate's best?" --choice "Welsh" --choice "Spanish"`),
+		claudetest.Write("roof.txt", "slate"), claudetest.Write("tests/roof_test.sh", "# R1.1\n"),
+		claudetest.Write(scratch+"/why.md", "Lay slate\n\nThe `roof` leaked.\n"),
+	}, shell(
+		"git add -A && git commit -F "+scratch+"/why.md",
+		"mage gate",
+		`mage pr --title "Lay slate" --summary-file "$SLOTKIT_SCRATCH/why.md" --note "It's dry." && mage pr wait && mage pr handoff`,
+	), []claudetest.Step{claudetest.Say("Delivered.")})...)
+	term := p.Terminal("slotkit", "slot", "--drain")
+	p.Slotkit("answer", p.AwaitAsk(1).ID, "allow")
+	testrig.Eventually(t, "the question", func() bool {
+		return slices.ContainsFunc(p.Asks(), func(ask inbox.Ask) bool { return ask.Kind == "question" })
+	})
+	p.Slotkit("answer", p.AwaitAsk(1).ID, "Welsh")
+	testrig.Equal(t, term.Wait(), 0)
+
+	noToolFailed(t, api)
+	testrig.Equal(t, p.Card(1).State, "done")
+	testrig.Contains(t, p.Git("log", "-1"), "The `roof` leaked.", "It's dry.")
+	testrig.Equal(t, strings.Fields(p.Git("ls-files")), []string{"README.md", roofSpecPath, "roof.txt", "slotkit.toml", "tests/roof_test.sh"})
+}
+
+func TestSandboxedSessionsSetTheirAsksAside(t *testing.T) {
+	p, api := withClaude(t, "agent.sandbox = true", `plan.approval = "required"`, `agent.patience = "1s"`)
+	stop := claudetest.Say("Stopping.")
+	parts := p.Path("repo.slots", "1.scratch", "parts.jsonl")
+	p.Add("Mend the roof")
+	api.Script("Card #1:", claudetest.Write(roofSpecPath, roofSpec), lingers().step, claudetest.Bash("mage plan submit"), stop)
+	p.Add("Paint the door")
+	api.Script("Card #2:", claudetest.Bash(`mage ask "Which colour?" --choice "Red" --choice "Green"`), stop)
+	p.Add("Build the house")
+	api.Script("Card #3:", claudetest.Write(parts, `{"number": 1, "title": "Walls"}`+"\n"+`{"number": 2, "title": "Windows"}`),
+		claudetest.Bash("mage card split --file "+parts), stop)
+	testrig.Equal(t, p.Terminal("slotkit", "slot", "--drain").Wait(), 0)
+
+	var asks []string
+	for _, ask := range p.Asks() {
+		asks = append(asks, fmt.Sprint(ask.Card, " ", ask.Kind, " ", p.Card(ask.Card).Attempts))
+	}
+	testrig.Equal(t, asks, []string{"1 plan 0", "2 question 0", "3 split 0"})
+	testrig.Equal(t, placeholdersOf(p), nil)
+}
+
 func TestSandboxHidesTokensAndRefusesTheRest(t *testing.T) {
 	var served atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { served.Add(1) }))
@@ -167,6 +217,7 @@ func TestUsersOwnSandboxLandsACardAndKeepsRealFiles(t *testing.T) {
 		lingers(),
 		works("git add -A && git commit -m Work", "2 files changed"),
 		works("mage gate", "passed"),
+		works(`mage card note "It's #1, and {\"so\"}" | tail -1`, ""),
 		works(`mage pr --title "Done" --summary "Why." --note NONE`, "Opened"),
 		works("mage pr wait && mage pr handoff && mage end-session", "The session ends"),
 	)

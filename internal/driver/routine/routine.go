@@ -1,6 +1,7 @@
 // Package routine recognises the shell lines that need nobody's permission, for a client whose own rules cannot tell:
 // Claude Code asks about any quoted text that holds a heading, whatever the command. A line that is not recognised is
-// left to the client, so the grammar here is small, and nothing in it expands.
+// left to the client, so the grammar here is small, and nothing in it expands. The package also respells lines, for
+// a client that matches them by their text.
 package routine
 
 import (
@@ -36,7 +37,7 @@ func IsBare(line string) bool {
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.CallExpr:
-			if args, ok := literalCall(node); !ok || !isFilter(args) && !isAgentCommand(args) {
+			if args, ok := asWritten.call(node); !ok || !isFilter(args) && !isAgentCommand(args) {
 				return false
 			}
 		case *syntax.Redirect:
@@ -58,18 +59,18 @@ func (p Place) allows(stmt *syntax.Stmt) bool {
 	if chain, ok := stmt.Cmd.(*syntax.BinaryCmd); ok {
 		return p.allows(chain.X) && p.allows(chain.Y)
 	}
-	args, ok := literalCall(stmt.Cmd)
+	args, ok := asWritten.call(stmt.Cmd)
 	return ok && (isAgentCommand(args) || isHelp(args) || isFilter(args) || p.staysPut(args) || p.changesFiles(args))
 }
 
 func (p Place) allowsRedirect(r *syntax.Redirect) bool {
-	target, ok := literal(r.Word)
+	target, ok := asWritten.word(r.Word)
 	if !ok || r.N != nil && r.N.Value != "1" && r.N.Value != "2" {
 		return false
 	}
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		return r.Word.Lit() == "" // the delimiter is quoted, so the text does not expand
+		return hasQuotedDelimiter(r)
 	case syntax.DplOut:
 		return target == "1" || target == "2"
 	case syntax.RdrOut, syntax.AppOut:
@@ -81,23 +82,25 @@ func (p Place) allowsRedirect(r *syntax.Redirect) bool {
 }
 
 // staysPut recognises the cd with which a model makes sure of where it is.
-func (p Place) staysPut(args []string) bool { return slices.Equal(args, []string{"cd", p.Dir}) }
+func (p Place) staysPut(args []string) bool {
+	return p.Dir != "" && len(args) == 2 && args[0] == "cd" && (args[1] == p.Dir || args[1] == p.Dir+"/")
+}
 
 // isFilter recognises a command that names no file, and only prints.
 func isFilter(args []string) bool {
-	switch args[0] {
-	case "echo":
-		return true
-	case "cat":
-		return len(args) == 1
-	case "head", "tail":
-		count := args[1:]
-		if len(count) == 2 && count[0] == "-n" {
-			return isNumber(count[1])
-		}
-		return len(count) == 0 || len(count) == 1 && strings.HasPrefix(count[0], "-") && isNumber(count[0][1:])
+	return args[0] == "echo" || slices.Equal(args, []string{"cat"}) || shortensInput(args)
+}
+
+// shortensInput recognises head and tail with no more than a count of lines.
+func shortensInput(args []string) bool {
+	if args[0] != "head" && args[0] != "tail" {
+		return false
 	}
-	return false
+	count := args[1:]
+	if len(count) == 2 && count[0] == "-n" {
+		return isNumber(count[1])
+	}
+	return len(count) == 0 || len(count) == 1 && isFlag(count[0]) && isNumber(count[0][1:])
 }
 
 func isNumber(word string) bool { return word != "" && strings.Trim(word, "0123456789") == "" }

@@ -28,6 +28,7 @@ func TestOnlyLinesThatCanDoNothingElseAreAllowed(t *testing.T) {
 			"mage gate; uname", "uname | mage gate", "mage gate &", "(mage gate)", "A=1 mage gate", "cd / && mage gate", "mage gate 'open",
 			"mage pr --note \"`uname`\"", "mage pr --note \"$(uname)\"", "mage pr --note $HOME", "mage pr --note $'a'", "mage pr *", "mage pr ~",
 			"mage pr {a,b}", "mage pr =ls", "mage pr <(uname)", "mage pr \\\r\nuname", "mage pr <<EOT\n$(uname)\nEOT", "mage pr <<< a",
+			"mage pr --note \"$(cat <<'E'\na\nE\n)\"", "mage pr <<EOT\na\nEOT", `mage pr a\ b`, `touch "@OWN/\$a"`, "cd @DIR/a/.. && mage gate",
 			"mage gate > log", "mage gate >& log", "mage gate &> log", "mage gate {PATH}>/dev/null", "mage pr < /etc/passwd",
 			"mage gate; cat /etc/passwd", "mage gate; tail -n 1 /etc/passwd", "mage gate; head /etc/passwd", "mage gate | tail -f",
 			"rm -rf @OWN", "rm @OWN/../a", "rm @OWN-2/a", "touch @OWN/link/a", "touch @OWN/.bashrc", "cp /etc/passwd @OWN/a", "cp -s @OWN/a @OWN/b",

@@ -81,7 +81,7 @@ func DirectHelp(line string) string {
 		if !isCall {
 			return true
 		}
-		args, _ := literalCall(call)
+		args, _ := asWritten.call(call)
 		if _, rest := cutLauncher(args); asksForHelp(rest) && !isAgentCommand(args) {
 			last := call.Args[len(args)-len(rest)-1]
 			launchers = append(launchers, replacement{call.Pos().Offset(), last.End().Offset(), "slotkit"})
