@@ -135,7 +135,7 @@ func TestSandboxedSessionFollowsTheSkill(t *testing.T) {
 	term := p.Terminal("slotkit", "slot", "--drain")
 	p.Slotkit("answer", p.AwaitAsk(1).ID, "allow")
 	testrig.Eventually(t, "the question", func() bool {
-		return slices.ContainsFunc(p.Asks(), func(ask inbox.Ask) bool { return ask.Kind == "question" })
+		return slices.ContainsFunc(p.Asks(), func(ask inbox.Ask) bool { return ask.Kind == inbox.Verify })
 	})
 	p.Slotkit("answer", p.AwaitAsk(1).ID, "Welsh")
 	testrig.Equal(t, term.Wait(), 0)
@@ -163,7 +163,7 @@ func TestSandboxedSessionsSetTheirAsksAside(t *testing.T) {
 	for _, ask := range p.Asks() {
 		asks = append(asks, fmt.Sprint(ask.Card, " ", ask.Kind, " ", p.Card(ask.Card).Attempts))
 	}
-	testrig.Equal(t, asks, []string{"1 plan 0", "2 question 0", "3 split 0"})
+	testrig.Equal(t, asks, []string{"1 plan 0", "2 verify 0", "3 split 0"})
 	testrig.Equal(t, placeholdersOf(p), nil)
 }
 
