@@ -413,6 +413,7 @@ import "embed"
 //go:embed internal/proc/proc.go
 //go:embed internal/proc/table_darwin.go
 //go:embed internal/proc/table_linux.go
+//go:embed internal/spending/meter.go
 //go:embed internal/spending/spending.go
 //go:embed internal/state/file.go
 //go:embed internal/state/inherit.go

@@ -25,8 +25,14 @@ func (q *Queue) Propose(ctx context.Context, number int, ask aside.Ask) error {
 		if c.State == HandedOff {
 			return fmt.Errorf("card #%d waits to land: `mage card revoke %[1]d` takes it back", number)
 		}
+		if c.State == Working && ask.Is(aside.Plan) {
+			return fmt.Errorf("you hold card #%d, and an approval would give it to a slot: approve the spec with `mage plan approve %[1]d`, or release the card first", number)
+		}
 		if err := c.checkUnsplit(); err != nil {
 			return err
+		}
+		if c.Ask != nil && c.Ask.Kind != ask.Kind {
+			return fmt.Errorf("card #%d waits for another answer: give that first, as `mage asks %s` shows", number, c.Ask.ID)
 		}
 		c.parkToAsk(ask, now())
 		return nil
@@ -41,8 +47,8 @@ func (c Claim) Awaits(id string) error {
 	return nil
 }
 
-// Answer gives a card the answer to its ask, and puts it ahead of new cards. Of several callers one wins, and the
-// others get ErrMovedOn.
+// Answer gives a card the answer to its ask, and puts it ahead of new cards. A draft, or a card that was parked before
+// its ask, stays so. Of several callers one wins, and the others get ErrMovedOn.
 func (q *Queue) Answer(ctx context.Context, number int, answer aside.Answer) error {
 	answer.At = now()
 	answer.By = q.Me.String()
@@ -56,11 +62,16 @@ func (q *Queue) Answer(ctx context.Context, number int, answer aside.Answer) err
 		if err := c.checkUnsplit(); err != nil {
 			return err
 		}
-		c.answer(answer)
+		if c.Ask.WasParked {
+			c.refuse(answer)
+		} else {
+			c.answer(answer)
+		}
 		return nil
 	})
 	if err != nil && !errors.Is(err, errUnchanged) {
 		return err
 	}
-	return q.labelReady(ctx, number)
+	q.forget()
+	return nil
 }

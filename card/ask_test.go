@@ -5,7 +5,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -83,4 +85,38 @@ func TestACardThatIsMadeReadyOrParkedAgainDropsItsAsk(t *testing.T) {
 		testrig.Equal(t, c.get(1).Claim.Ask, nil)
 		testrig.Equal(t, errors.Is(c.Answer(t.Context(), 1, aside.Answer{Ask: "k7f2qab"}), ErrMovedOn), true)
 	}
+}
+
+func TestAnAnswerToAnAskThatWasReplacedIsRefused(t *testing.T) {
+	c := alone(t)
+	c.add("Mend the roof")
+	later := whichRoof()
+	later.ID = "another"
+	testrig.Must(t, errors.Join(c.Propose(t.Context(), 1, whichRoof()), c.Propose(t.Context(), 1, later)))
+	testrig.Equal(t, errors.Is(c.Answer(t.Context(), 1, aside.Answer{Ask: "k7f2qab"}), ErrMovedOn), true)
+	later.Kind = aside.Split
+	c.refusal(exit.Failed, "waits for another answer")(nil, c.Propose(t.Context(), 1, later))
+}
+
+func TestARefusedProposalLeavesItsCardAsItWas(t *testing.T) {
+	c := alone(t)
+	c.load(`{"title": "An idea", "state": "draft"}`, `{"title": "Hopeless", "state": "parked", "why": "gave up"}`, `{"title": "Mine"}`)
+	plan := whichRoof()
+	plan.Kind = aside.Plan
+	for number, want := range map[int]string{1: "draft ", 2: "parked gave up"} {
+		testrig.Must(t, errors.Join(c.Propose(t.Context(), number, plan), c.Answer(t.Context(), number, aside.Answer{Ask: plan.ID, Text: "No"})))
+		testrig.Equal(t, string(c.get(number).State)+" "+c.get(number).Why, want)
+	}
+	c.hold(3, 0)
+	c.refusal(exit.Failed, "you hold card #3")(nil, c.Propose(t.Context(), 3, plan))
+}
+
+func TestASlotsLookDropsTheAskOfACardThatWasClosedOnTheForge(t *testing.T) {
+	c, _ := onGitHub(t)
+	number := c.add("Mend the roof")
+	c.ok(c.ParkToAsk(t.Context(), c.hold(number, 1), whichRoof()))
+	testrig.Must(t, c.Forge.EditCard(t.Context(), number, forge.Edit{Closed: new(true)}))
+	c.ExpirePoll()
+	c.ok(c.Look(t.Context(), c.Slot(1), nil, 1))
+	testrig.Equal(t, c.claimed(c.ClaimOf(t.Context(), number)).Ask, nil)
 }

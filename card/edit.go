@@ -160,7 +160,15 @@ func (q *Queue) checkBlockers(ctx context.Context, card forge.Card, added []int)
 	if slices.Contains(card.Blockers(), card.Number) {
 		return fmt.Errorf("that makes a %s, since a card cannot wait for itself", cycleText([]int{card.Number, card.Number}))
 	}
-	var failure error
+	path, err := q.cycleThrough(ctx, card)
+	if path != nil {
+		return fmt.Errorf("that makes a %s. Remove one link with `mage card edit %d --unblock %d`", cycleText(path), path[len(path)-2], card.Number)
+	}
+	return err
+}
+
+// cycleThrough returns a path by which a card with these blockers would wait for itself, or nil.
+func (q *Queue) cycleThrough(ctx context.Context, card forge.Card) (path []int, failure error) {
 	for _, path := range cycles([]int{card.Number}, func(number int) []int {
 		if number == card.Number {
 			return card.Blockers()
@@ -172,8 +180,8 @@ func (q *Queue) checkBlockers(ctx context.Context, card forge.Card, added []int)
 		return blocker.Blockers()
 	}) {
 		if path[0] == card.Number {
-			return fmt.Errorf("that makes a %s. Remove one link with `mage card edit %d --unblock %d`", cycleText(path), path[len(path)-2], card.Number)
+			return path, nil
 		}
 	}
-	return failure
+	return nil, failure
 }

@@ -17,6 +17,8 @@ type importPlan struct {
 	add     []incoming
 	numbers map[int]int
 	taken   map[int]bool
+	// renumber is set when the file's numbers only name its lines.
+	renumber bool
 }
 
 // identity is what makes two cards the same one, whatever their blockers are numbered.
@@ -77,7 +79,7 @@ func (p *importPlan) renumbered(in incoming) forge.NewCard {
 }
 
 func (p *importPlan) atOnce(ctx context.Context, to forge.Importer) error {
-	keep := !slices.ContainsFunc(p.add, func(in incoming) bool { return p.taken[in.Number] })
+	keep := !p.renumber && !slices.ContainsFunc(p.add, func(in incoming) bool { return p.taken[in.Number] })
 	last := 0
 	for number := range p.taken {
 		last = max(last, number)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // wish says for whom cards are picked.
@@ -77,16 +78,46 @@ type Outlook struct {
 }
 
 // Look finds up to most cards that who could claim, leaving out skip. A slot's look also closes the split cards whose
-// children are done.
+// children are done, and drops the asks of cards that were closed.
 func (q *Queue) Look(ctx context.Context, who Owner, skip []int, most int) (Outlook, error) {
-	o, finished, err := q.look(ctx, who, skip, most)
-	if err == nil && q.settleParents(ctx, finished) { // which may have blocked other cards
+	o, over, err := q.look(ctx, who, skip, most)
+	if err != nil {
+		return o, err
+	}
+	for _, c := range over.asks {
+		_, _, err := q.FinishIfClosed(ctx, c)
+		logging.Dropped(err, "drop the ask of a closed card", "card", c.Card)
+	}
+	if q.settleParents(ctx, over.parents) { // which may have blocked other cards
 		o, _, err = q.look(ctx, who, skip, most)
 	}
 	return o, err
 }
 
-func (q *Queue) look(ctx context.Context, who Owner, skip []int, most int) (o Outlook, finished []finishedParent, err error) {
+// waitsOver is the parked cards that have nothing left to wait for.
+type waitsOver struct {
+	parents []finishedParent
+	asks    []Claim
+}
+
+func (v *view) waitsOver(ctx context.Context) (over waitsOver, err error) {
+	for _, c := range v.claims {
+		if c.Ask == nil {
+			continue
+		}
+		open, err := v.anyOpen(ctx, []int{c.Card})
+		if err != nil {
+			return over, err
+		}
+		if !open {
+			over.asks = append(over.asks, c)
+		}
+	}
+	over.parents, err = v.finishedParents(ctx, func(Claim) bool { return true })
+	return over, err
+}
+
+func (q *Queue) look(ctx context.Context, who Owner, skip []int, most int) (o Outlook, over waitsOver, err error) {
 	err = q.poll(ctx, false, func(v *view) error {
 		o.Holds = slices.ContainsFunc(v.entries, func(e Entry) bool { return e.Claim.State == Working && e.Claim.Owner == who })
 		s, err := v.choose(ctx, wish{who: who, skip: skip, most: most})
@@ -94,12 +125,12 @@ func (q *Queue) look(ctx context.Context, who Owner, skip []int, most int) (o Ou
 		for _, e := range s.ready {
 			o.Ready = append(o.Ready, e.Number)
 		}
-		if err == nil {
-			finished, err = v.finishedParents(ctx, func(Claim) bool { return who.Slot != 0 })
+		if err == nil && who.Slot != 0 {
+			over, err = v.waitsOver(ctx)
 		}
 		return err
 	})
-	return o, finished, err
+	return o, over, err
 }
 
 // Counts returns how many open cards are in each state. It uses no network: on a hosted forge it counts those with

@@ -21,6 +21,9 @@ func (q *Queue) MakeReady(ctx context.Context, number int) (e Entry, pinned bool
 		return e, false, fmt.Errorf("card #%d was edited after you last looked at it: read `mage card show %[1]d`, then run this again", number)
 	}
 	_, err = q.transact(ctx, number, func(c *Claim) ([]git.Update, error) {
+		if c.isSplit() {
+			return nil, c.splitError()
+		}
 		queued := e.State == Ready || e.State == Blocked
 		unchanged := queued && c.State == free && c.isFresh()
 		updates, err := q.unarchive(ctx, c)

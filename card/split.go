@@ -1,7 +1,9 @@
 package card
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,11 +29,15 @@ const (
 
 func (c Claim) isSplit() bool { return c.State == Parked && len(c.Children) > 0 }
 
+func (c Claim) splitError() error {
+	return fmt.Errorf("card #%d is %s: steer those, or close them to have it back", c.Card, c.Reason)
+}
+
 // checkUnsplit refuses a card whose children are filed, or partly so.
 func (c Claim) checkUnsplit() error {
 	switch {
 	case c.isSplit():
-		return fmt.Errorf("card #%d is %s", c.Card, c.Reason)
+		return c.splitError()
 	case c.Ask.Is(aside.Split) && c.Ask.Filing != aside.Filing{}:
 		return fmt.Errorf("the split of card #%d was allowed, and some of its cards may be filed: `mage answer %s allow` files the rest", c.Card, c.Ask.ID)
 	}
@@ -82,11 +88,15 @@ func describeChild(child incoming, all []incoming) string {
 			lines = append(lines, fmt.Sprintf("After: card #%d", blocker))
 		}
 	}
+	for _, blocker := range child.card.BlockedBy {
+		lines = append(lines, fmt.Sprintf("After: card #%d", blocker))
+	}
 	lines = append(lines, "Labels: "+strings.Join(child.card.Labels, ", "), child.card.Body)
 	return strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n   ")
 }
 
-// planSplit reads the children, which get their parent's labels and priority. Those that exist already are not added.
+// planSplit reads the children, which get their parent's labels, priority and open blockers.
+// Those that exist already are not added.
 func (q *Queue) planSplit(ctx context.Context, parent forge.Card, name, source string) ([]incoming, *importPlan, error) {
 	children, err := q.parseImport(name, source)
 	if err != nil {
@@ -95,30 +105,64 @@ func (q *Queue) planSplit(ctx context.Context, parent forge.Card, name, source s
 	if len(children) < 2 || len(children) > maxChildren {
 		return nil, nil, exit.Usagef("%s has %s: a split takes 2 to %d, one to a line", name, text.Count(len(children), "card"), maxChildren)
 	}
+	inherited, err := q.stillOpen(ctx, parent.Blockers())
+	if err != nil {
+		return nil, nil, err
+	}
 	for i := range children {
-		if err := q.adoptChild(&children[i], parent, children); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", children[i].at, err)
+		child := &children[i]
+		if err := cmp.Or(q.checkChild(ctx, *child, parent, children), q.adoptChild(child, parent, inherited)); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", child.at, err)
 		}
 	}
 	plan, err := q.planAgainstForge(ctx, children)
-	return children, plan, err
+	if err != nil {
+		return nil, nil, err
+	}
+	plan.renumber = true
+	return children, plan, nil
 }
 
-func (q *Queue) adoptChild(child *incoming, parent forge.Card, all []incoming) (err error) {
-	parentInFile := slices.ContainsFunc(all, func(in incoming) bool { return in.Number == parent.Number })
-	switch {
-	case child.State == Parked, child.State == Done:
-		return exit.Usagef("a split's cards start ready: leave its state out")
-	case slices.Contains(child.BlockedBy, parent.Number) && !parentInFile:
-		return exit.Usagef("it is blocked by #%d, which waits for it: give each card a \"number\", and name those in blocked_by", parent.Number)
+func (q *Queue) stillOpen(ctx context.Context, cards []int) (open []int, err error) {
+	for _, number := range cards {
+		isOpen, err := q.isOpen(ctx, number)
+		if err != nil {
+			return nil, err
+		}
+		if isOpen {
+			open = append(open, number)
+		}
 	}
+	return open, nil
+}
+
+func (q *Queue) checkChild(ctx context.Context, child incoming, parent forge.Card, all []incoming) error {
+	if child.State != "" && child.State != Ready {
+		return exit.Usagef("a split's cards start ready: leave its state out")
+	}
+	for _, blocker := range child.BlockedBy {
+		if slices.ContainsFunc(all, func(in incoming) bool { return in.Number == blocker }) {
+			continue
+		}
+		path, err := q.cycleThrough(ctx, forge.Card{Number: parent.Number, Links: []int{blocker}})
+		if err != nil {
+			return err
+		}
+		if path != nil {
+			return exit.Usagef("it is blocked by #%d, which waits for it: give each card a \"number\", and name those in blocked_by", blocker)
+		}
+	}
+	return nil
+}
+
+func (q *Queue) adoptChild(child *incoming, parent forge.Card, blockers []int) (err error) {
 	labels := slices.Concat(child.Labels, slices.DeleteFunc(slices.Clone(parent.Labels), isPriority))
 	priority := child.Priority
 	if priority == nil && !slices.ContainsFunc(labels, isPriority) {
 		priority = new(priorityOf(parent.Labels))
 	}
 	body := strings.TrimSpace(fmt.Sprintf("%s\n\nPart of #%d.", strings.TrimSpace(child.Body), parent.Number))
-	child.card, err = q.prepare(forge.NewCard{Title: child.Title, Body: body, Labels: labels}, priority, false)
+	child.card, err = q.prepare(forge.NewCard{Title: child.Title, Body: body, Labels: labels, BlockedBy: slices.Clone(blockers)}, priority, false)
 	return err
 }
 
@@ -140,16 +184,20 @@ func (q *Queue) AllowSplit(ctx context.Context, number int, id string) (children
 		return nil, fmt.Errorf("the cards are not all filed, and `mage answer %s allow` files the rest: %w", id, err)
 	}
 	c, err = q.change(ctx, number, func(c *Claim) error {
+		if slices.Equal(c.Children, children) { // a retried write
+			return errUnchanged
+		}
 		if err := c.Awaits(id); err != nil {
 			return err
 		}
 		c.splitInto(children, q.Me, now())
 		return nil
 	})
-	if err == nil {
-		q.display(ctx, c)
+	if err != nil && !errors.Is(err, errUnchanged) {
+		return nil, err
 	}
-	return children, err
+	q.display(ctx, c)
+	return children, nil
 }
 
 func (q *Queue) setFiling(ctx context.Context, number int, id string, term time.Duration) (Claim, error) {

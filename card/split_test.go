@@ -114,8 +114,9 @@ func TestAChildThatWasSplitTooCountsAsLanded(t *testing.T) {
 
 func TestASplitThatCannotWorkIsRefused(t *testing.T) {
 	c := alone(t)
-	c.add("Roof")
+	c.add("Paint", c.add("Gutter", c.add("Roof")))
 	for source, why := range map[string]string{
+		`{"title": "A"}` + "\n" + `{"title": "B", "blocked_by": [3]}`: "it is blocked by #3, which waits for it",
 		`{"title": "Alone"}`: "takes 2 to 20",
 		`{"title": "A"}` + "\n" + `{"title": "B", "blocked_by": [1]}`: "parts:2: it is blocked by #1, which waits for it",
 		`{"title": "A"}` + "\n" + `{"title": "B", "blocked_by": [9]}`: "blocked by #9",
@@ -124,4 +125,15 @@ func TestASplitThatCannotWorkIsRefused(t *testing.T) {
 		_, _, err := c.SplitAsk(t.Context(), 1, "parts", source)
 		c.refusal(exit.BadUsage, why)(nil, err)
 	}
+}
+
+func TestChildrenWaitForTheParentsBlockersAndGetTheNextNumbers(t *testing.T) {
+	c := alone(t)
+	c.add("Foundation")
+	children := c.split(c.add("Roof", 1), `{"number": 1, "title": "Rafters"}`+"\n"+`{"number": 900, "title": "Slates", "blocked_by": [1]}`)
+	testrig.Equal(t, children, []int{3, 4})
+	testrig.Equal(t, [][]int{c.get(3).Blockers(), c.get(4).Blockers()}, [][]int{{1}, {1, 3}})
+	_, _, err := c.MakeReady(t.Context(), 2)
+	c.refusal(exit.Failed, "is split into #3, #4")(nil, err)
+	c.refusal(exit.Failed, "is split into #3, #4")(nil, c.SetAside(t.Context(), 2, "later"))
 }

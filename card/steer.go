@@ -3,6 +3,7 @@ package card
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/slotkit/slotkit/forge"
@@ -48,6 +49,9 @@ func (q *Queue) SetAside(ctx context.Context, number int, reason string) error {
 		if _, err := q.Own(*c); err != nil && c.State == Working {
 			return err
 		}
+		if c.isSplit() {
+			return c.splitError()
+		}
 		c.park(reason, now())
 		return nil
 	})
@@ -75,16 +79,23 @@ func (q *Queue) Revoke(ctx context.Context, number, slot int) (from Owner, err e
 // becomes ready.
 func (q *Queue) RecordApproval(ctx context.Context, number int, approval spec.Approval, may func(Claim) error) error {
 	waited := false
+	at := now()
 	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
+		if c.Approval != nil && c.Approval.At.Equal(at) { // a retried write
+			return errUnchanged
+		}
 		if err := may(*c); err != nil {
 			return err
 		}
 		waited = c.Ask.Is(aside.Plan)
-		c.approve(approval, now())
+		c.approve(approval, at)
 		return nil
 	})
-	if err != nil || !waited {
+	if err != nil && !errors.Is(err, errUnchanged) {
 		return err
+	}
+	if !waited {
+		return nil
 	}
 	return q.labelReady(ctx, number)
 }

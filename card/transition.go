@@ -179,11 +179,11 @@ func (c *Claim) parkToAsk(ask aside.Ask, at time.Time) {
 	if c.State == Working {
 		c.Attempts = max(0, c.Attempts-1)
 	}
-	switch {
-	case c.Ask != nil:
+	ask.Earlier = c.Reason
+	ask.WasParked = c.State == Parked
+	if c.Ask != nil {
 		ask.Earlier = c.Ask.Earlier
-	case c.State != Parked:
-		ask.Earlier = c.Reason
+		ask.WasParked = c.Ask.WasParked
 	}
 	c.park(ask.Reason(c.Card), at)
 	c.Ask = &ask
@@ -192,12 +192,21 @@ func (c *Claim) parkToAsk(ask aside.Ask, at time.Time) {
 // answer closes the card's ask, and puts the card ahead of new ones with the attempts and budgets that it had.
 func (c *Claim) answer(a aside.Answer) {
 	earlier := c.Ask.Earlier
+	if c.Ask.WasParked { // perhaps after its last attempt
+		c.refresh()
+	}
 	c.closeAsk(a)
 	c.State = free
 	c.Reason = earlier
 	c.Returned = true
 	c.NotBefore = time.Time{}
 	c.record(journal.Ready, "made ready by the answer of "+a.By, a.At)
+}
+
+// refuse closes the ask of a card that was parked before it, and leaves the card so.
+func (c *Claim) refuse(a aside.Answer) {
+	c.Reason = c.Ask.Earlier
+	c.closeAsk(a)
 }
 
 func (c *Claim) closeAsk(a aside.Answer) {
@@ -233,6 +242,12 @@ func (c *Claim) makeReady(by Owner, at time.Time) {
 	c.State = free
 	c.Ask = nil
 	c.Children = nil
+	c.refresh()
+	c.record(journal.Ready, fmt.Sprintf("made ready by %s, with fresh attempts and budgets", by), at)
+}
+
+// refresh gives the card all its attempts and budgets.
+func (c *Claim) refresh() {
 	c.Attempts = 0
 	c.NotBefore = time.Time{}
 	c.For = Owner{}
@@ -243,7 +258,6 @@ func (c *Claim) makeReady(by Owner, at time.Time) {
 	for i := range c.History {
 		c.History[i].Forgiven = true
 	}
-	c.record(journal.Ready, fmt.Sprintf("made ready by %s, with fresh attempts and budgets", by), at)
 }
 
 // finish makes the claim ready for the archive. how is endMerged or endClosed.

@@ -1,9 +1,12 @@
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/card"
@@ -18,29 +21,13 @@ import (
 // The asks of cards that were set aside. Their answers go to the claim, and so work from any clone.
 
 func asideOf(s stored) aside.Ask {
-	ask := aside.Ask{ID: s.ID, Kind: string(s.Kind), At: s.Since.UTC(), Summary: s.Summary, Detail: s.Detail, Format: string(s.Format),
-		Choices: s.Choices, TextHint: s.TextHint, Spec: s.Spec}
-	for _, prompt := range s.Questions {
-		question := aside.Question{Text: prompt.Text, Several: prompt.Several}
-		for _, option := range prompt.Options {
-			question.Options = append(question.Options, aside.Option(option))
-		}
-		ask.Questions = append(ask.Questions, question)
-	}
-	return ask
+	return aside.Ask{ID: s.ID, Kind: string(s.Kind), At: s.Since.UTC(), Summary: s.Summary, Detail: s.Detail, Format: string(s.Format),
+		Choices: s.Choices, TextHint: s.TextHint, Questions: s.Questions, Spec: s.Spec}
 }
 
 func ofAside(number int, from aside.Ask) Ask {
-	ask := Ask{ID: from.ID, Kind: Kind(from.Kind), Card: number, Since: from.At, Summary: oneLine(from.Summary), Detail: from.Detail,
-		Format: Format(from.Format), Choices: from.Choices, TextHint: from.TextHint}
-	for _, question := range from.Questions {
-		prompt := Prompt{Text: question.Text, Several: question.Several}
-		for _, option := range question.Options {
-			prompt.Options = append(prompt.Options, Option(option))
-		}
-		ask.Questions = append(ask.Questions, prompt)
-	}
-	return ask
+	return Ask{ID: from.ID, Kind: Kind(from.Kind), Card: number, Since: from.At, Summary: oneLine(from.Summary), Detail: from.Detail,
+		Format: Format(from.Format), Choices: from.Choices, TextHint: from.TextHint, Questions: from.Questions}
 }
 
 // isAside reports whether an ask that can be answered belongs to a card and to no session.
@@ -58,14 +45,17 @@ func (d desk) answerAside(ctx context.Context, claims *card.Queue, ask Ask, r Re
 			return r, err
 		}
 	}
-	c, err := q.ClaimOf(ctx, ask.Card)
-	if err == nil {
-		err = c.Awaits(ask.ID)
+	e, err := q.Get(ctx, ask.Card)
+	switch {
+	case err != nil:
+		return r, err
+	case e.Claim.Awaits(ask.ID) != nil:
+		return r, tooLate(ask.ID, ledger.Answered)
+	case e.State == card.Done:
+		_, _, err := q.FinishIfClosed(ctx, e.Claim)
+		return r, cmp.Or(err, tooLate(ask.ID, "its card was closed"))
 	}
-	if err == nil {
-		r, err = deliver(ctx, q, c, ask, r)
-	}
-	if errors.Is(err, card.ErrMovedOn) {
+	if r, err = deliver(ctx, q, e.Claim, ask, r); errors.Is(err, card.ErrMovedOn) {
 		err = tooLate(ask.ID, ledger.Answered)
 	}
 	return r, err
@@ -104,6 +94,12 @@ func (r Reply) forNextSession(ask Ask) string {
 		return "The card is not to be split in that way. " + r.reason()
 	case ask.Kind == Question && r.Choice == Deny:
 		return "The operator declined to answer. " + r.Text
+	case len(r.Answers) > 1:
+		var pairs []string
+		for i, answer := range r.Answers {
+			pairs = append(pairs, fmt.Sprintf("\n- %s: %s", ask.Questions[i].Text, answer))
+		}
+		return strings.Join(pairs, "")
 	}
 	return r.Words()
 }

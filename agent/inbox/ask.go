@@ -81,17 +81,10 @@ type Ask struct {
 }
 
 // Prompt is one question of an ask.
-type Prompt struct {
-	Text    string   `json:"text"`
-	Options []Option `json:"options"`
-	Several bool     `json:"several"` // the answer may be several labels, joined by ", "
-}
+type Prompt = aside.Question
 
 // Option is one of a question's answers.
-type Option struct {
-	Label       string `json:"label"`
-	Description string `json:"description,omitempty"`
-}
+type Option = aside.Option
 
 // Who words who asks, on one line.
 func (a Ask) Who() string {

@@ -38,7 +38,7 @@ func (d desk) answerDialog(ctx context.Context, ask Ask, r Reply) error {
 	if err := d.confirm(ctx, s, Reply{Choice: Allow}); err != nil {
 		return err
 	}
-	if err := operator.Grant(d.slot.State, s.Gist, ask.Rules); err != nil {
+	if err := operator.Grant(d.slot.State, s.Call, ask.Rules); err != nil {
 		return fmt.Errorf("it is allowed for this session, but the rule could not be kept for later ones: %w", err)
 	}
 	return nil

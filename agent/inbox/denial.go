@@ -1,6 +1,8 @@
 package inbox
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
@@ -14,14 +16,18 @@ import (
 
 // The permissions that were denied with no person's word. They stay on this machine, since a command may hold a secret.
 
+func callOf(ev driver.Event) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %t", ev.Tool.Name, ev.Request.Subject, ev.Request.Unsandboxed)))
+}
+
 func keepDenial(clone state.Dir, s stored) error {
 	return operator.AddDenial(clone, operator.Denial{ID: s.ID, Slot: s.Slot, Card: s.Card, Since: s.Since, Summary: s.Summary,
-		Detail: clip(s.Detail, MaxText), Format: string(s.Format), Call: s.Gist, Rules: s.Rules})
+		Detail: clip(s.Detail, MaxText), Format: string(s.Format), Call: s.Call, Rules: s.Rules})
 }
 
 // ListDenial lists a call that the client has refused by itself, so that it can be allowed for next time.
 func ListDenial(slot session.Slot, rec session.Record, ev driver.Event) error {
-	s := stored{Ask: describe(ev), Gist: ev.Request.Gist}
+	s := stored{Ask: describe(ev), Call: callOf(ev)}
 	s.ID = aside.NewID()
 	s.Slot = slot.N
 	s.Card = rec.Card

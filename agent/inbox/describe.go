@@ -88,14 +88,6 @@ func promptsOf(questions []driver.Question) (prompts []Prompt) {
 	return prompts
 }
 
-// Labels lists the question's options.
-func (p Prompt) Labels() (labels []string) {
-	for _, o := range p.Options {
-		labels = append(labels, o.Label)
-	}
-	return labels
-}
-
 // diffOf is the diff that an edit would make.
 func diffOf(e driver.Edit) string {
 	path := e.Path

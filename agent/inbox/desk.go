@@ -43,6 +43,8 @@ type stored struct {
 	Ask
 	Transcript string `json:"transcript,omitempty"`
 	Gist       string `json:"gist,omitempty"` // of the tool call
+	// Call tells one Permission from another, exactly.
+	Call string `json:"call,omitempty"`
 	// Spec is what a Plan would approve, if a spec has its rules.
 	Spec aside.Spec `json:"spec,omitzero"`
 }

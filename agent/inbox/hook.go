@@ -32,7 +32,7 @@ const (
 // AwaitReply lists a session's request among the asks and waits. It returns the hook's reply once the ask is answered
 // or has timed out, or the zero Reply when it was closed in another way or ctx ended: the client then goes by its own dialog.
 func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev driver.Event) (driver.Reply, error) {
-	if rules := operator.Granted(slot.State, ev.Request.Gist); rules != nil && !ev.Request.Unsandboxed {
+	if rules := operator.Granted(slot.State, callOf(ev)); rules != nil {
 		infer(slot, rec, ev, driver.ToolWanted)
 		return driver.Reply{Verb: driver.Allow, Rules: rules}, nil
 	}
@@ -48,7 +48,7 @@ func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev d
 		return driver.Reply{}, err
 	}
 	defer lock.Release()
-	s := stored{Ask: ask, Transcript: ev.Request.Transcript, Gist: ev.Request.Gist}
+	s := stored{Ask: ask, Transcript: ev.Request.Transcript, Gist: ev.Request.Gist, Call: callOf(ev)}
 	if ask.Kind == Plan {
 		s.Spec = specOf(ctx, rec, ev.Request.Plan)
 	}

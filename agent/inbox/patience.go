@@ -71,11 +71,12 @@ func TimeOut(slot session.Slot, patience time.Duration, otherWork func() bool) e
 	asks, err := ofSlot(slot)
 	for _, ask := range asks {
 		away := !operator.AwaySince(slot.State).IsZero()
-		if !d.holdsUp(ask) || !(wait{ask.Kind, time.Since(ask.Since), patience, away}).over(otherWork) {
+		unattended := nobodyWaits(d.rec, ask.Kind)
+		if !d.holdsUp(ask) || !unattended && !(wait{ask.Kind, time.Since(ask.Since), patience, away}).over(otherWork) {
 			continue
 		}
 		timedOut, failure := d.end(ask)
-		if timedOut {
+		if timedOut && !unattended {
 			operator.TimedOut(slot.State, time.Now())
 		}
 		err = errors.Join(err, failure)

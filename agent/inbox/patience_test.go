@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/operator"
@@ -170,4 +171,23 @@ func TestAlwaysAllowsNowAndKeepsTheRule(t *testing.T) {
 
 func TestASpecsTitleNamesItsAsk(t *testing.T) {
 	testrig.Equal(t, planSummary("<!-- spec-format: 1 -->\r\n# Card 1: Use \\*stars\\*\r\n\r\n## Rules"), "Approve the plan: Card 1: Use *stars*")
+}
+
+func TestAlwaysCoversNoOtherCall(t *testing.T) {
+	r := start(t)
+	script := func(name string) claude.Event {
+		return r.call("Bash", `{"command": "perl /repo.slots/1.scratch/`+name+`"}`)
+	}
+	testrig.Must(t, r.answer(r.request(script("count.pl")).ID, "always"))
+	testrig.Contains(t, r.request(script("other.pl")).Detail, "other.pl")
+}
+
+func TestADialogThatFiredNoHookParksItsCardInTheEnd(t *testing.T) {
+	r := holding(t)
+	r.fire(claude.Event{Name: claude.Notification, NotificationType: "agent_needs_input", Message: "Cannot check actions"}, time.Now())
+	r.timeOut()
+	rec, err := r.Record().Read()
+	testrig.Must(t, err)
+	testrig.Equal(t, rec.Halt.Park, true)
+	testrig.Contains(t, rec.Halt.Why, "Cannot check actions")
 }

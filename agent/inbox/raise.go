@@ -58,9 +58,12 @@ func RaisePlan(slot session.Slot, rec session.Record, cfg config.Config, s spec.
 	return desk{slot, rec}.raise(cfg, storedPlan(s))
 }
 
-// ProposePlan sets a card that no slot holds aside, with its spec as the ask.
-func ProposePlan(ctx context.Context, q *card.Queue, s spec.Spec) (id string, err error) {
+// ProposePlan sets a card that no slot holds aside, with its spec as the ask, unless it waits with that already.
+func ProposePlan(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) (id string, err error) {
 	ask := asideOf(storedPlan(s))
+	if c.Ask != nil && c.Ask.Spec == ask.Spec {
+		return c.Ask.ID, nil
+	}
 	ask.ID = aside.NewID()
 	ask.At = time.Now().UTC()
 	return ask.ID, q.Propose(ctx, s.Card, ask)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/spending"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -22,31 +23,19 @@ func (v *view) read(slot session.Slot) error {
 	if err != nil && !errors.Is(err, state.ErrDamaged) { // which the update overwrites
 		return err
 	}
-	v.meter = book(was, v.in, record)
+	v.meter = book(was, v.in, record.Launch)
 	if same(was, v.meter) {
 		return nil
 	}
 	return slot.Meter().Update(func(m *session.Meter) error {
-		*m = book(*m, v.in, record)
+		*m = book(*m, v.in, record.Launch)
 		return nil
 	})
 }
 
-// book returns the meter with a report added. Its total never falls. A session that is resumed after a crash counts
-// from zero again under the same id, so a launch's first report sets aside what the client has forgotten. One that
-// is recalled may start from what it cost in an earlier tenure, which is booked already.
-func book(m session.Meter, in driver.Usage, record session.Record) session.Meter {
-	costs := map[string]float64{}
-	maps.Copy(costs, m.Costs)
-	id, forgotten := in.SessionID, in.SessionID+" before "+record.Launch
-	if _, seen := costs[forgotten]; !seen {
-		costs[forgotten] = max(0, costs[id]-in.Cost)
-		costs[id] = 0
-		if record.Recalled {
-			costs[forgotten] = -in.Cost
-		}
-	}
-	costs[id] = max(costs[id], in.Cost)
+// book returns the meter with a report added.
+func book(m session.Meter, in driver.Usage, launch string) session.Meter {
+	costs := spending.Book(m.Costs, in.SessionID, launch, in.Cost)
 	return session.Meter{Costs: costs, FiveHour: latest(m.FiveHour, in.Short), Weekly: latest(m.Weekly, in.Long)}
 }
 

@@ -49,7 +49,7 @@ func Run(input io.Reader, out io.Writer, own bool) error {
 // render books what the client reported and returns the lines to show. A fault takes the place of the last line,
 // since the client shows nothing of a command that fails.
 func render(in driver.Usage, terminal text.Terminal) string {
-	v := view{in: in, now: time.Now(), meter: book(session.Meter{}, in, session.Record{})}
+	v := view{in: in, now: time.Now(), meter: book(session.Meter{}, in, "")}
 	if slot, ok := session.Current(); ok {
 		v.slot = slot.N
 		v.fault = v.read(slot)

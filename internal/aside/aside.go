@@ -41,13 +41,23 @@ type Ask struct {
 	Filing Filing `json:"filing,omitzero"`
 	// Earlier is why the card had come back before it was set aside, which still holds after the answer.
 	Earlier string `json:"earlier,omitempty"`
+	// WasParked is set when Earlier is why the card was parked already. A refusal leaves it so.
+	WasParked bool `json:"was_parked,omitempty"`
 }
 
 // Question is one question of an ask.
 type Question struct {
 	Text    string   `json:"text"`
-	Options []Option `json:"options,omitempty"`
-	Several bool     `json:"several,omitempty"`
+	Options []Option `json:"options"`
+	Several bool     `json:"several"` // the answer may be several labels, joined by ", "
+}
+
+// Labels lists the question's options.
+func (q Question) Labels() (labels []string) {
+	for _, option := range q.Options {
+		labels = append(labels, option.Label)
+	}
+	return labels
 }
 
 // Option is one of a question's answers.
@@ -111,11 +121,7 @@ func (a *Ask) Reason(card int) string {
 	}
 	var parts []string
 	for _, question := range a.Questions {
-		var labels []string
-		for _, option := range question.Options {
-			labels = append(labels, option.Label)
-		}
-		parts = append(parts, withChoices(question.Text, labels))
+		parts = append(parts, withChoices(question.Text, question.Labels()))
 	}
 	return strings.Join(parts, "\n\n")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/logging"
@@ -127,7 +129,10 @@ func (a *app) parkWithAsk(ctx context.Context, own *work.Session) error {
 	if err == nil {
 		err = now.ParkWithAsk(ctx, q)
 	}
-	if err != nil {
+	if errors.Is(err, card.ErrClaimLost) && !waitsWith(ctx, q, now) {
+		return err
+	}
+	if work.IgnoreLost(err) != nil {
 		logging.Dropped(err, "park a card with its ask", "card", own.Card)
 		fmt.Fprintln(a.out, inbox.ErrSetAside)
 		return nil
@@ -135,6 +140,12 @@ func (a *app) parkWithAsk(ctx context.Context, own *work.Session) error {
 	fmt.Fprintf(a.out, "Card #%d is parked with your ask until a person answers, and its next session gets the answer. "+
 		"Stop here: call no more tools.\n", own.Card)
 	return nil
+}
+
+// waitsWith reports whether the card has the session's ask, or its answer: an answer may park the card first.
+func waitsWith(ctx context.Context, q *card.Queue, s *work.Session) bool {
+	c, _ := q.ClaimOf(ctx, s.Card) // the write that failed has reported it
+	return c.Awaits(s.Aside.ID) == nil || slices.ContainsFunc(c.Answers, func(a aside.Answer) bool { return a.Ask == s.Aside.ID })
 }
 
 func (a *app) tell() *cobra.Command {

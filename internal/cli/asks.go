@@ -131,6 +131,10 @@ func (a *app) printQuestions(ask inbox.Ask, described bool) {
 
 func (a *app) showAsk(ctx context.Context, q *card.Queue, id string, asJSON bool) error {
 	ask, err := inbox.Find(ctx, q, id)
+	if err == nil && ask.Slot == 0 { // a card's, which another clone may have answered
+		a.fetchAsks(ctx, q)
+		ask, err = inbox.Find(ctx, q, id)
+	}
 	if err != nil {
 		return err
 	} else if asJSON {

@@ -17,7 +17,7 @@ func (a *app) cardSplit() *cobra.Command {
 		Use:   "split [N] --file F",
 		Short: "Propose smaller cards in place of one that is too large",
 		Long: "Propose 2 to 20 cards in place of one, as a single ask, and set the card aside. Allowing the ask files them as ready,\n" +
-			"with the card's labels and priority, and the card closes when they have all landed.\n" +
+			"with the card's labels, priority and blockers, and the card closes when they have all landed.\n" +
 			"The file has one card to a line, as for `mage card import`. blocked_by names the \"number\" of another line, or else a card.",
 		Example: `  {"number": 1, "title": "Parse the header", "body": "..."}` + "\n" + `  {"number": 2, "title": "Parse the rows", "body": "...", "blocked_by": [1]}`,
 		Args:    takes(0, 1),
@@ -45,18 +45,17 @@ func (a *app) cardSplit() *cobra.Command {
 		switch {
 		case waits:
 		case inSession:
-			err = own.ParkToAsk(ctx, q, ask)
+			err = own.SetAside(ask)
 		default:
 			err = q.Propose(ctx, number, ask)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case inSession:
-			fmt.Fprintf(a.out, "Card #%d is parked until a person allows the split (ask %s). Stop here: call no more tools.\n", number, ask.ID)
-		default:
-			fmt.Fprintf(a.out, "Card #%d is parked with the split: `mage asks %s` shows it, and `mage answer %[2]s allow` files the cards.\n", number, ask.ID)
 		}
+		if inSession {
+			return a.parkWithAsk(ctx, own)
+		}
+		fmt.Fprintf(a.out, "Card #%d is parked with the split: `mage asks %s` shows it, and `mage answer %[2]s allow` files the cards.\n", number, ask.ID)
 		return nil
 	})
 	cmd.Flags().StringVar(&file, "file", "", "the `file` of the new cards; - is standard input")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/plan"
 	"github.com/slotkit/slotkit/spec"
@@ -42,10 +43,13 @@ func (a *app) planNew() *cobra.Command {
 		Use:   "new [N]",
 		Short: "Write a card's spec from the template",
 		Long: "Write docs/changes/N-slug.md from the template in docs/changes/README.md, and print its path. An existing spec is never replaced.\n" +
-			"A card that has an approved spec gets that text instead.",
+			"A spec that was approved, or that you submitted, is brought back instead.",
 		Args: takes(0, 1),
-		RunE: onCard(func(ctx context.Context, _ caller.Caller, q *card.Queue, e card.Entry) error {
+		RunE: onCard(func(ctx context.Context, who caller.Caller, q *card.Queue, e card.Entry) error {
 			path, err := plan.Restore(ctx, q, e.Claim)
+			if _, inSession := who.CardSession(); path == "" && err == nil && !inSession && e.Claim.Approval == nil {
+				path, err = planning.Unstow(ctx, q, e.Number)
+			}
 			if path == "" && err == nil {
 				path, err = spec.New(q.Repo.Root, q.Quotable(ctx, e))
 			}

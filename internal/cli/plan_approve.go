@@ -69,7 +69,14 @@ func (a *app) approve(ctx context.Context, q *card.Queue, number int) error {
 	if waiting >= 0 && own == "" {
 		return a.approveAsk(ctx, q, asks[waiting])
 	}
+	if waiting >= 0 && e.State == card.Working {
+		return fmt.Errorf("its session waits with a plan of its own, and you have changed %s: answer ask %s, or take the card back with `mage card revoke %d`",
+			own, asks[waiting].ID, number)
+	}
 	s, err := plan.Find(ctx, q, e.Claim)
+	if errors.Is(err, spec.ErrNone) && e.State == card.Working && e.Claim.Owner.Clone != q.Me.Clone {
+		return fmt.Errorf("%s holds card #%d, and has pushed no spec: approve its plan there, or here once the card is set aside", e.Claim.Owner, number)
+	}
 	if err != nil {
 		return err
 	}
@@ -100,7 +107,7 @@ func (a *app) printApproved(what string, rules []spec.Rule) {
 	}
 }
 
-// stowSpec follows an approval, which stands whatever becomes of the file.
+// stowSpec follows an approval or a submission, which stands whatever becomes of the file.
 func (a *app) stowSpec(ctx context.Context, q *card.Queue, number int) {
 	switch kept, err := planning.Stow(ctx, q, number); {
 	case err != nil:

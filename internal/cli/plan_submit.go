@@ -42,11 +42,13 @@ func (a *app) planSubmit() *cobra.Command {
 				fmt.Fprintf(a.out, "%s is approved already, and still fresh.\n", text.Line(s.Path))
 				return nil
 			}
-			id, err := inbox.ProposePlan(ctx, q, s)
-			if err == nil {
-				fmt.Fprintf(a.out, "Card #%d is parked with its plan as ask %s: `mage plan approve %[1]d` approves it.\n", e.Number, id)
+			id, err := inbox.ProposePlan(ctx, q, e.Claim, s)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintf(a.out, "Card #%d is parked with its plan as ask %s: `mage plan approve %[1]d` approves it.\n", e.Number, id)
+			a.stowSpec(ctx, q, e.Number)
+			return nil
 		}),
 	}
 }

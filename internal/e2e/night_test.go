@@ -107,6 +107,26 @@ func TestAPlanInADialogIsSetAsideAndGoesOnInAnotherSlot(t *testing.T) {
 	testrig.Equal(t, card.State+" "+p.Read("roof.txt"), "done slate")
 	resumed := api.WaitFor("still fresh")
 	testrig.Equal(t, resumed.Session, api.WaitFor("Card #1").Session)
-	t.Log(card.Text)
-	t.Log(p.Slotkit("card", "log", "1"))
+}
+
+func TestAHeadlessConversationThatIsRecalledIsPaidForOnce(t *testing.T) {
+	p, api := withClaude(t)
+	p.Add("Mend the roof")
+	p.Add("Paint the door")
+	api.Script("Card #1", slices.Concat([]claudetest.Step{claudetest.Bash("perl -e 1"), claudetest.Bash("mage ask 'Which roof?'"), claudetest.Say("Stopping.")},
+		writing("roof.txt", "slate"))...)
+	api.Script("Card #2", writing("door.txt", "green")...)
+	p.Drain("--headless")
+	p.Slotkit("answer", p.AwaitAsk(1).ID, "yes")
+	p.Drain("--headless")
+
+	requests := map[string]float64{}
+	for _, request := range api.Requests() {
+		requests[request.Session]++
+	}
+	each := func(number int) string {
+		return fmt.Sprintf("%.5f", p.Card(number).Spent.Cost/requests[api.WaitFor(fmt.Sprintf("Card #%d", number)).Session])
+	}
+	testrig.Equal(t, p.Card(1).State, "done")
+	testrig.Equal(t, each(1), each(2))
 }

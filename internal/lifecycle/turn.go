@@ -159,9 +159,7 @@ type Stalled struct{ Notice string }
 func (e Stalled) apply(t *transition) {
 	t.Nudges = 0
 	t.Stalled = e.Notice
-	if !t.Headless { // a headless session's card is parked instead
-		t.journal(journal.Ask, "stalled: %s", e.Notice)
-	}
+	t.journal(journal.Ask, "stalled: %s", e.Notice)
 }
 
 // StallAnswered is a person's answer to a stalled session. Only the first has an effect.

@@ -10,6 +10,8 @@ import (
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
 )
 
+const roofSpec = "# Card 1\n\n## Rules\n\n- R1.1: The card has its file.\n\n## Paths\n\n- cards/1.txt\n"
+
 func plans(p slottest.Project) string {
 	var cards []struct {
 		Number int
@@ -39,6 +41,7 @@ func TestAQuestionHoldsItsSlotOnlyWhileNothingElseIsReady(t *testing.T) {
 	done := p.Await(1, "done")
 	testrig.Equal(t, p.Git("show", "origin/main:answers/1.txt")+p.Git("show", "origin/main:loose.txt"), "Tintwo")
 	testrig.Equal(t, done.Attempts, 1)
+	testrig.Eventually(t, "each session's own dollar", func() bool { return p.Card(1).Spent.Cost == 2 })
 	testrig.Contains(t, term.Output(), "works on #1: Mend the roof (resume)")
 	testrig.Lacks(t, p.Slotkit("status"), "away")
 }
@@ -102,21 +105,58 @@ func TestASubmittedPlanIsApprovedWhileItsSessionWaits(t *testing.T) {
 }
 
 func TestAnApprovedSpecThatWasNeverCommittedDoesNotBreakThePull(t *testing.T) {
-	const spec = "# Card 1\n\n## Rules\n\n- R1.1: The card has its file.\n\n## Paths\n\n- cards/1.txt\n"
 	p := project(t, `plan.approval = "required"`)
 	p.Commit("Draft a spec", "docs/changes/2-door.md", "To be written.\n")
 	p.Publish()
 	p.Add("Mend the roof")
 	p.Add("Paint the door")
 	person := p.Clone("person")
-	person.Write("docs/changes/1-roof.md", spec)
-	person.Write("docs/changes/2-door.md", strings.NewReplacer("R1.", "R2.", "1.txt", "2.txt").Replace(spec))
+	person.Write("docs/changes/1-roof.md", roofSpec)
+	person.Write("docs/changes/2-door.md", strings.NewReplacer("R1.", "R2.", "1.txt", "2.txt").Replace(roofSpec))
 	person.Slotkit("plan", "approve", "1", "2")
 	testrig.Equal(t, person.Slotkit("plan", "new", "1"), "docs/changes/1-roof.md")
-	testrig.Equal(t, person.Read("docs/changes/1-roof.md"), spec)
+	testrig.Equal(t, person.Read("docs/changes/1-roof.md"), roofSpec)
 	person.Git("add", "docs/changes/1-roof.md")
 	person.Slotkit("plan", "approve", "1")
+
+	p.Add("Lay the path")
+	person.Write("docs/changes/3-path.md", strings.NewReplacer("R1.", "R3.", "1.txt", "3.txt").Replace(roofSpec))
+	submitted := person.Slotkit("plan", "submit", "3")
+	person.Slotkit("plan", "new", "3")
+	testrig.Equal(t, person.Slotkit("plan", "submit", "3"), submitted)
+	p.Slotkit("plan", "approve", "3")
 	p.Drain()
 	person.Git("pull", "-q")
-	testrig.Equal(t, person.Read("docs/changes/1-roof.md")+person.Read("cards/2.txt"), spec+"2\n")
+	testrig.Equal(t, person.Read("docs/changes/1-roof.md")+person.Read("cards/2.txt"), roofSpec+"2\n")
+}
+
+func TestASpecStaysWithThePersonWhoBuildsItsCard(t *testing.T) {
+	p := project(t, `plan.approval = "required"`)
+	p.Add("Mend the roof")
+	p.Slotkit("card", "claim", "1")
+	p.Write("docs/changes/1-roof.md", roofSpec)
+	p.Slotkit("plan", "approve", "1")
+	testrig.Equal(t, p.Read("docs/changes/1-roof.md"), roofSpec)
+}
+
+func TestAPersonsOwnSpecReplacesTheOneThatWasSetAside(t *testing.T) {
+	p := project(t, `plan.approval = "required"`)
+	p.Publish()
+	p.Add("Mend the roof")
+	p.Drain("--headless")
+	p.Write("docs/changes/1-card.md", roofSpec+"- gutter.txt\n")
+	p.Slotkit("plan", "approve", "1")
+	p.Drain("--headless")
+	testrig.Contains(t, p.Git("show", "origin/main:docs/changes/1-card.md"), "gutter.txt")
+}
+
+func TestAPlanSlotReleasesTheBuildThatItsLastProcessLeft(t *testing.T) {
+	p := project(t)
+	term := hanging(p)
+	term.Type("/exit\r")
+	term.WaitFor(question)
+	term.Type("quit\r")
+	testrig.Equal(t, term.Wait(), 0)
+	testrig.Equal(t, p.Start("slotkit", "slot", "1", "--plan").Wait(), 0)
+	testrig.Equal(t, p.Card(1).State, "ready")
 }

@@ -14,8 +14,9 @@ import (
 type Conversation struct {
 	ID         string
 	Transcript string
-	Lease      string // of the tenure that it ended
-	Slot       int    `json:",omitempty"` // the one that has reserved it
+	Lease      string  // of the tenure that it ended
+	Cost       float64 // its client's total, in US dollars
+	Slot       int     `json:",omitempty"` // the one that has reserved it
 }
 
 // Conversations is the clone's, by card.
@@ -43,10 +44,15 @@ func updateConversations(clone state.Dir, change func(Conversations)) {
 	logging.Dropped(err, "record the conversation of a card that was set aside")
 }
 
-func (s *Session) keepConversation() {
+// KeepConversation remembers the conversation of a session that has ended, if it set its card aside.
+func (s *Session) KeepConversation() {
+	if s.Aside == nil {
+		return
+	}
+	meter, _ := s.Slot.Meter().Read() // without it, the next tenure may count this one's cost again
 	updateConversations(s.Slot.State, func(all Conversations) {
 		maps.DeleteFunc(all, func(_ int, c Conversation) bool { return !c.exists() })
-		all[s.Card] = Conversation{ID: s.SessionID, Transcript: s.Transcript, Lease: s.Lease}
+		all[s.Card] = Conversation{ID: s.SessionID, Transcript: s.Transcript, Lease: s.Lease, Cost: meter.Costs[s.SessionID]}
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
@@ -65,7 +66,6 @@ func (s *Session) Dispose(ctx context.Context, claims Claims, d lifecycle.Dispos
 	case d.Action == lifecycle.Release:
 		write = claims.Release
 	case d.Action == lifecycle.Park && d.Ask != nil:
-		s.keepConversation()
 		write = func(ctx context.Context, l card.Lease, _ string) (card.Claim, error) {
 			return claims.ParkToAsk(ctx, l, *d.Ask)
 		}
@@ -99,10 +99,13 @@ func (s *Session) Park(ctx context.Context, claims Claims, reason string) (card.
 	return s.Dispose(ctx, claims, lifecycle.Disposition{Action: lifecycle.Park, Reason: reason})
 }
 
-// ParkToAsk sets the card aside with an ask that the session does not wait for.
-func (s *Session) ParkToAsk(ctx context.Context, claims Claims, ask aside.Ask) error {
-	if _, err := s.Dispose(ctx, claims, lifecycle.Disposition{Action: lifecycle.Park, Reason: ask.Summary, Ask: &ask}); err != nil {
+// SetAside ends the session's work with an ask that it does not wait for. ParkWithAsk or the slot then parks the card.
+func (s *Session) SetAside(ask aside.Ask) error {
+	if _, err := s.Apply(lifecycle.AskSetAside{Aside: session.Aside{Ask: ask}}); err != nil {
 		return err
+	}
+	if s.Aside == nil || s.Aside.ID != ask.ID {
+		return exit.Describe(card.ErrClaimLost, "card #%d is no longer this session's to change: `mage card show` has its history", s.Card)
 	}
 	s.Journal(journal.Ask, fmt.Sprintf("%s %s: %s", ask.Kind, ask.ID, ask.Summary))
 	return nil

@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/slotkit/slotkit/agent/guard"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/lifecycle"
@@ -27,18 +30,25 @@ func (h *Hook) restrain() error {
 	if h.Aside != nil && h.Holds() {
 		return inbox.ErrSetAside
 	}
-	if !h.Planning || h.Event.Tool.Action != driver.WriteFiles {
-		return nil
+	if h.Planning && (h.writesBeyondSpec() || slices.ContainsFunc(guard.Commands(h.Event.Tool.Command), isCommit)) {
+		return fmt.Errorf("this session only plans: write the spec in %s, and run `mage plan submit`, which commits it", spec.Dir)
 	}
-	for _, path := range h.Event.Tool.Paths {
+	return nil
+}
+
+func (h *Hook) writesBeyondSpec() bool {
+	return slices.ContainsFunc(h.Event.Tool.Paths, func(path string) bool {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(h.Event.Dir, path)
 		}
-		if inside, err := filepath.Rel(h.Worktree, path); err == nil && filepath.IsLocal(inside) && filepath.Dir(inside) != spec.Dir {
-			return fmt.Errorf("this session only plans: write the spec in %s, and run `mage plan submit`", spec.Dir)
-		}
-	}
-	return nil
+		inside, err := filepath.Rel(h.Worktree, path)
+		return err == nil && filepath.IsLocal(inside) && filepath.Dir(inside) != spec.Dir
+	})
+}
+
+func isCommit(command string) bool {
+	words := strings.Fields(command)
+	return words[0] == "git" && slices.Contains(words, "commit")
 }
 
 // planApproved records the plan that a person has just approved, and returns what the model must know.

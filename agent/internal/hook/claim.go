@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
@@ -12,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
@@ -22,6 +24,9 @@ import (
 func (h *Hook) prompted(ctx context.Context) driver.Reply {
 	if lock, err := state.Try(work.ClaimLock(h.Slot)); err == nil {
 		defer lock.Release()
+	}
+	if h.Stalled != "" || !h.Expecting.IsZero() { // the prompt is an answer, typed in the terminal
+		operator.Answered(h.Slot.State, time.Now())
 	}
 	effects, err := h.Apply(lifecycle.Prompted{StartsWork: h.Event.StartsWork})
 	if err != nil && h.Event.StartsWork && !h.Plain {

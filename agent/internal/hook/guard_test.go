@@ -2,8 +2,11 @@ package hook_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/slotkit/slotkit/agent/claude"
+	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
@@ -13,4 +16,29 @@ func TestTheClientsOwnMessagesObeyAgentMessages(t *testing.T) {
 	testrig.Contains(t, r.fire(claude.PreToolUse, "SendMessage", toPeer), `"deny"`, "mage tell")
 	r.repo.Write("slotkit.toml", "[agent]\nmessages = 'deliver'\n")
 	testrig.Equal(t, r.fire(claude.PreToolUse, "SendMessage", toPeer), silence)
+}
+
+func TestAPlanningSessionWritesOnlyItsSpec(t *testing.T) {
+	r := start(t)
+	r.Session.Planning = true
+	testrig.Must(t, r.Record().Write(r.Session))
+	testrig.Equal(t, r.fire(claude.PreToolUse, "Write", `{"file_path": "docs/changes/7-retry.md"}`), silence)
+	testrig.Contains(t, r.fire(claude.PreToolUse, "Write", `{"file_path": "retry.go"}`), `"deny"`, "only plans")
+	testrig.Contains(t, r.fire(claude.PreToolUse, "Bash", `{"command": "echo x > retry.go && git commit -am Retry"}`), `"deny"`, "only plans")
+}
+
+func TestNoToolRunsOnceAnAskIsSetAside(t *testing.T) {
+	r := start(t)
+	r.apply(lifecycle.AskSetAside{})
+	testrig.Contains(t, r.fire(claude.PreToolUse, "Bash", `{"command": "mage pr handoff"}`), `"deny"`, "sets the card aside")
+}
+
+func TestAnAnswerTypedToAStalledSessionEndsTheAbsence(t *testing.T) {
+	r := start(t)
+	operator.TimedOut(r.State, time.Now())
+	for _, away := range []bool{true, false} {
+		r.run(`{"hook_event_name": "UserPromptSubmit", "prompt": "Use slate"}`, "hook")
+		testrig.Equal(t, !operator.AwaySince(r.State).IsZero(), away)
+		r.apply(lifecycle.Stalled{Notice: "Which?"})
+	}
 }

@@ -158,6 +158,9 @@ func (h *Hook) turnEnded() driver.Reply {
 		return driver.Reply{Verb: driver.Continue, Text: goOn.Prompt}
 	}
 	h.Report()
+	if h.Headless && h.Stalled != "" { // its client is about to exit
+		logging.Dropped(inbox.TimeOut(h.Slot, 0, nil), "set a stalled card aside", "slot", h.Slot.N) // it is then parked
+	}
 	if _, end := lifecycle.Find[lifecycle.EndClient](effects); end && !h.Headless && caller.UnderClient(h.Record) {
 		logging.Dropped(syscall.Kill(h.PID, syscall.SIGTERM), "end the client", "slot", h.Slot.N) // the slot then ends it
 	}

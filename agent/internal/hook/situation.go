@@ -29,7 +29,7 @@ func (h *Hook) situation(ctx context.Context, q *card.Queue, e card.Entry, notes
 	agent.Allow = slices.Concat(agent.Allow, operator.Texts(kept))
 	s := card.Situation{Headless: h.Headless, Planning: h.Planning, Worktree: notes, Unasked: unasked(agent, work.Scratch(h.Worktree))}
 	if h.Recalled {
-		s.Worktree = append(s.Worktree, fmt.Sprintf("The card was set aside, and is yours again. Go on from where you stopped. "+
+		s.Worktree = append(s.Worktree, fmt.Sprintf("The card was set aside, and is yours again. Go on from where you stopped, by this brief and not the earlier one. "+
 			"Your worktree is `%s`, whatever it was before, and the scratch folder was emptied.", h.Worktree))
 	}
 	if card.NeedsPlan(e.Card, q.Config.Plan) && e.Claim.PR == 0 {

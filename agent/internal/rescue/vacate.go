@@ -52,6 +52,7 @@ func Vacate(ctx context.Context, q *card.Queue, s *work.Session, trigger lifecyc
 			return err
 		}
 	}
+	s.KeepConversation()
 	logging.Dropped(q.TidyBranches(ctx), "delete the branches of merged cards") // the next call does it
 	_, err = s.Apply(lifecycle.Vacated{})
 	return err

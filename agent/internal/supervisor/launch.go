@@ -24,6 +24,7 @@ import (
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/proc"
+	"github.com/slotkit/slotkit/internal/spending"
 	"github.com/slotkit/slotkit/internal/work"
 )
 
@@ -59,19 +60,19 @@ func (s *slot) begin(ctx context.Context, task driver.Task) error {
 	if err := tree.Reset(ctx, base, s.Log); err != nil {
 		return err
 	}
+	var wanted search
+	if s.seeking != nil {
+		wanted = *s.seeking
+	}
 	resetCosts := func(m *session.Meter) error {
-		m.Costs = nil
+		m.Costs = spending.Recalled(wanted.conversation.ID, wanted.conversation.Cost)
 		return nil
 	}
 	if err := errors.Join(os.RemoveAll(work.Handouts(s.Slot)), os.RemoveAll(work.Scratch(tree.Dir)), s.Meter().Update(resetCosts)); err != nil {
 		return err
 	}
-	next := launch{task: task, worktree: tree.Dir, title: work.Title(s.N, session.Work{})}
-	if s.seeking != nil {
-		next.wanted = s.seeking.card
-		next.sessionID = s.seeking.conversation.ID
-	}
-	return s.run(ctx, next)
+	title := work.Title(s.N, session.Work{})
+	return s.run(ctx, launch{task: task, worktree: tree.Dir, title: title, wanted: wanted.card, sessionID: wanted.conversation.ID})
 }
 
 // resume carries on with the card that the last session left, in the same conversation where there is one.
@@ -112,8 +113,7 @@ func (s *slot) resume(ctx context.Context, last *work.Session) error {
 	return s.run(ctx, next)
 }
 
-// raiseMeter has the next session's cost add to the card's. The meter lacks what a headless session reported as it
-// exited, and all that it held before it was damaged.
+// raiseMeter has the next session's cost add to the card's. The meter may lack what it held before it was damaged.
 func (s *slot) raiseMeter(cost float64) error {
 	return s.Meter().Update(func(m *session.Meter) error {
 		if missing := cost - m.Cost(); missing > 0 {
@@ -183,15 +183,26 @@ func ignoreExit(err error) error {
 
 // recordExit applies the client's end, after the cost that a headless one prints as it exits.
 func (s *slot) recordExit(live *work.Session, how string, printed []byte) error {
-	cost := live.CostNow()
 	if reader, ok := s.driver.(driver.ExitCostReader); ok {
-		cost += reader.ExitCost(printed)
+		s.bookExitCost(live, reader.ExitCost(printed))
 	}
-	live.Try(lifecycle.Metered{Cost: cost, Changed: live.Changed})
+	live.Try(lifecycle.Metered{Cost: live.CostNow(), Changed: live.Changed})
 	if _, err := live.Apply(lifecycle.Exited{How: how}); !errors.Is(err, store.ErrSuperseded) {
 		return err
 	}
 	return nil // the record was deleted; the next round releases whatever claim it had
+}
+
+func (s *slot) bookExitCost(live *work.Session, total float64) {
+	if total == 0 {
+		return
+	}
+	latest, _ := s.Record().Read() // a session that ends within a tick has reported its id since the last read
+	err := s.Meter().Update(func(m *session.Meter) error {
+		m.Costs = spending.Book(m.Costs, latest.SessionID, live.Launch, total)
+		return nil
+	})
+	logging.Dropped(err, "book a headless session's cost", "slot", s.N, "cost", total)
 }
 
 func (s *slot) launched(l launch) lifecycle.Launched {

@@ -155,7 +155,7 @@ func (s *slot) finishCard(ctx context.Context, last *work.Session, counts bool) 
 		return err
 	}
 	if ask != nil && lifecycle.Settlement(had.Settled) == lifecycle.Parked {
-		s.console.say("Card #%d is parked until ask %s is answered: %s", had.Card, ask.ID, ask.Summary)
+		s.saySetAside(had.Card, ask)
 	} else {
 		s.console.say("Card #%d is %s.", had.Card, strings.ReplaceAll(had.Settled, "-", " "))
 	}
@@ -164,6 +164,10 @@ func (s *slot) finishCard(ctx context.Context, last *work.Session, counts bool) 
 		s.failures = failures{}
 	}
 	return nil
+}
+
+func (s *slot) saySetAside(number int, ask *session.Aside) {
+	s.console.say("Card #%d is parked until ask %s is answered: %s", number, ask.ID, ask.Summary)
 }
 
 // cardGone reports whether the slot has lost a card whose work is still in its worktree.

@@ -221,6 +221,9 @@ func (s *slot) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if last.Holds() && s.Plan && !last.Planning { // a build that the slot's last process left
+		return rescue.Vacate(ctx, s.queue(), last, lifecycle.SlotStopping, s.Log)
+	}
 	if last.Holds() {
 		return s.resume(ctx, last)
 	}
@@ -257,7 +260,10 @@ func (s *slot) leave(ctx context.Context) error {
 	if err := rescue.Vacate(bounded, q, last, lifecycle.SlotStopping, s.Log); err != nil {
 		return fmt.Errorf("slot %d quit without tidying up, which `mage slot %[1]d` or any other slot here will do: %w", s.N, err)
 	}
-	if before.Holds() {
+	switch {
+	case before.Holds() && before.Aside != nil:
+		s.saySetAside(before.Card, before.Aside)
+	case before.Holds():
 		s.console.say("Card #%d is released, and its work is saved.", before.Card)
 	}
 	if !interrupted && s.finished > 0 && !s.Drain {

@@ -17,6 +17,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -73,6 +74,9 @@ func Main(args []string, in *os.File, out, log io.Writer) int {
 	if err == nil {
 		err = c.run(prompt, in)
 	}
+	if c.cost > 0 {
+		_ = os.WriteFile(scratch(c.id+".cost"), fmt.Append(nil, c.cost), 0o600) // without it, a resumed session counts from zero
+	}
 	if c.headless {
 		_ = json.NewEncoder(out).Encode(claude.Result{Cost: c.cost})
 	}
@@ -107,6 +111,10 @@ func (c *client) parse(args []string) (prompt string, err error) {
 	c.resumed = *resume != ""
 	if c.headless {
 		c.out = io.Discard
+	}
+	if total, err := os.ReadFile(scratch(c.id + ".cost")); err == nil { // which a session that was killed has not left
+		c.cost, _ = strconv.ParseFloat(string(total), 64)
+		_ = os.Remove(scratch(c.id + ".cost"))
 	}
 	c.transcript = scratch(c.id + ".jsonl")
 	return flags.Arg(0), os.MkdirAll(scratch(""), 0o700)
