@@ -71,7 +71,7 @@ func carries(c card.Claim, s spec.Spec) bool {
 // Unstow puts back a spec that Stow has moved, and returns its path. It returns "" when there is none, or when the
 // checkout has an uncommitted one again.
 func Unstow(ctx context.Context, q *card.Queue, number int) (string, error) {
-	copies, _ := fs.Glob(os.DirFS(q.State.Path("specs")), fmt.Sprint(number, "[-.]*")) // the pattern is well formed
+	copies, _ := fs.Glob(os.DirFS(q.State.Path("specs")), fmt.Sprint(number, `[\-.]*`)) // the pattern is well formed
 	if len(copies) == 0 {
 		return "", nil
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
 )
 
-func asksSomething(card int) bool { return slices.Contains([]int{1, 4, 7}, card%12) }
+func asksSomething(card int) bool { return slices.Contains([]int{4, 7, 11}, card%12) }
 
 // accepted is an answer that `slotkit answer` reported as given.
 type accepted struct {
@@ -41,8 +41,8 @@ func answerLate(t *testing.T, clones []slottest.Project, seed uint64) (stop func
 				var asks []inbox.Ask
 				_ = json.Unmarshal([]byte(clone.Run("slotkit", "asks", "--json").Stdout), &asks) // the next round tries again
 				for _, ask := range asks {
-					// Card 1 is never answered in its session, so that every run has a late answer.
-					due := time.Since(ask.Since) > chaosPatience*3/4 && (ask.Card != 1 || ask.Slot == 0)
+					// Card 7 is never answered in its session, so that every run has a late answer.
+					due := time.Since(ask.Since) > chaosPatience*3/4 && (ask.Card != 7 || ask.Slot == 0)
 					text := fmt.Sprintf("answer %s-%d-%d", ask.ID, i, round)
 					if due && (ask.Kind == inbox.Verify || ask.Kind == inbox.Question) && clone.Run("slotkit", "answer", ask.ID, text).Code == 0 {
 						given[i] = append(given[i], accepted{ask, text})

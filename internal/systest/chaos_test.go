@@ -121,7 +121,7 @@ func fileCards(p slottest.Project, count int) {
 			script += fmt.Sprintf("run echo %d > shared.txt\n", n)
 		case 5, 6:
 			script += fmt.Sprintf("run touch pairs/%d-%d\nfix rm -f pairs/%[1]d-%[2]d\n", n/12, n)
-		case 1, 7:
+		case 7, 11:
 			script += "question Is it dry?\n"
 		case 4:
 			script += "choose Which roof?\n"
