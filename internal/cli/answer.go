@@ -129,16 +129,17 @@ func (a *app) parkWithAsk(ctx context.Context, own *work.Session) error {
 	if err == nil {
 		err = now.ParkWithAsk(ctx, q)
 	}
-	if errors.Is(err, card.ErrClaimLost) && !waitsWith(ctx, q, now) {
+	lost := errors.Is(err, card.ErrClaimLost)
+	switch {
+	case lost && !waitsWith(ctx, q, now):
 		return err
-	}
-	if work.IgnoreLost(err) != nil {
+	case err == nil, lost:
+		fmt.Fprintf(a.out, "Card #%d is parked with your ask until a person answers, and its next session gets the answer. "+
+			"Stop here: call no more tools.\n", own.Card)
+	default:
 		logging.Dropped(err, "park a card with its ask", "card", own.Card)
 		fmt.Fprintln(a.out, inbox.ErrSetAside)
-		return nil
 	}
-	fmt.Fprintf(a.out, "Card #%d is parked with your ask until a person answers, and its next session gets the answer. "+
-		"Stop here: call no more tools.\n", own.Card)
 	return nil
 }
 
