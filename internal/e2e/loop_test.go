@@ -189,7 +189,7 @@ func TestHeadlessSlotLandsOneCardAndParksAnother(t *testing.T) {
 	p.Add("Mend the roof")
 	p.Add("Pick a colour")
 	api.Script("Card #1", writing("roof.txt", "slate")...)
-	api.Script("Card #2", claudetest.Bash("perl -e 1 && uname -a"), claudetest.Say("I may not."))
+	api.Script("Card #2", claudetest.Bash("perl -e 1 && uname -a"), claudetest.Bash(`mage card park --reason "Allow perl"`), claudetest.Say("I may not."))
 	p.Drain("--headless")
 	testrig.Equal(t, p.Read("roof.txt"), "slate")
 	if cost := p.Card(1).Spent.Cost; cost <= 0 {
@@ -197,5 +197,7 @@ func TestHeadlessSlotLandsOneCardAndParksAnother(t *testing.T) {
 	}
 	parked := p.Card(2)
 	testrig.Equal(t, parked.State, "parked")
-	testrig.Contains(t, parked.Text, "needs a person", "uname -a")
+	testrig.Contains(t, parked.Text, "Allow perl")
+	testrig.Lacks(t, parked.Text, "uname -a")
+	testrig.Contains(t, p.Slotkit("asks"), "Denied Bash: perl -e 1 && uname -a")
 }

@@ -12,7 +12,7 @@ func goCommands(dir folder, c *commands) {
 	c.open("go", "build", "test", "vet", "doc", "list", "fmt")
 	c.open("", "gofmt")
 	// Only a path may follow `go run`: given pkg@version, it fetches and runs remote code.
-	c.exact("go", "mod tidy", "run ./*.go", "run /*.go")
+	c.exact("go", "run ./*.go", "run /*.go")
 	if dir.hasAny(".golangci.*") {
 		c.open("golangci-lint", "run", "fmt")
 	}
