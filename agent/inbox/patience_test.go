@@ -191,3 +191,11 @@ func TestADialogThatFiredNoHookParksItsCardInTheEnd(t *testing.T) {
 	testrig.Equal(t, rec.Halt.Park, true)
 	testrig.Contains(t, rec.Halt.Why, "Cannot check actions")
 }
+
+func TestEachAnswerReachesTheNextSessionWithItsQuestion(t *testing.T) {
+	r := holding(t)
+	w := r.request(r.call("AskUserQuestion", `{"questions": [{"question": "Door?", "options": [{"label": "Red"}]}, {"question": "Frame?"}]}`))
+	r.timeOut()
+	testrig.Must(t, r.answer(w.ID, "1", "blue; or teal"))
+	testrig.Equal(t, r.answers(), []string{"\n- Door?: Red\n- Frame?: blue; or teal"})
+}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp/kb"
 
@@ -231,4 +232,19 @@ func TestPageWithSeveralAsks(t *testing.T) {
 	testrig.Contains(t, b.value(fmt.Sprintf(`fetch("%s/api/asks/%s/answer", {method: "POST", headers: {Authorization: "Bearer %s"}, body: '{"choice": "allow"}'}).catch(String)`,
 		originOf(link), listedAsks(s.Repo, 2)[0].ID, token)), "Failed to fetch")
 	listedAsks(s.Repo, 2)
+}
+
+func TestPageFollowsAPermissionThatTimesOut(t *testing.T) {
+	t.Parallel()
+	s := &shop{Repo: testrig.New(t).Init("shop")}
+	s.slots = append(s.slots, slottest.Start(s.Repo, 1, session.Work{Card: 1}))
+	s.request(1, "Bash", `{"command": "npm install p-retry"}`)
+	link, _ := servePage(s.Repo, "0")
+	b := openTab(t, s.Sandbox)
+	b.visit(link)
+	b.shows("npm install p-retry")
+	testrig.Must(t, inbox.TimeOut(s.slots[0].Slot, time.Nanosecond, nil))
+	b.shows("Denied Bash")
+	b.press("Dismiss")
+	b.shows("Nothing needs you.")
 }

@@ -69,19 +69,23 @@ func decode[T any](r *http.Request) (v T, err error) {
 	return v, nil
 }
 
-// overview is polled. An ask never changes and may be long, so it is only named here, and fetched once.
+// overview is polled. An ask may be long and changes only by timing out, so it is only named here.
 type overview struct {
 	board.Board
-	Asks []string  `json:"asks"`
-	Name string    `json:"name"`
-	Now  time.Time `json:"now"` // ages go by this, and not by the phone's clock
+	Asks     []string  `json:"asks"`
+	Detached []string  `json:"detached"` // those of them that no session waits for
+	Name     string    `json:"name"`
+	Now      time.Time `json:"now"` // ages go by this, and not by the phone's clock
 }
 
 func (s *Server) board(r *http.Request) (overview, error) {
 	b, _ := s.source.Read(r.Context()) // the warnings have the error
-	o := overview{Board: b, Asks: []string{}, Name: filepath.Base(s.source.Queue.Main), Now: time.Now()}
+	o := overview{Board: b, Asks: []string{}, Detached: []string{}, Name: filepath.Base(s.source.Queue.Main), Now: time.Now()}
 	for _, ask := range b.Asks {
 		o.Asks = append(o.Asks, ask.ID)
+		if ask.Denied || ask.Slot == 0 {
+			o.Detached = append(o.Detached, ask.ID)
+		}
 	}
 	for i, slot := range b.Slots {
 		o.Slots[i].Title, o.Slots[i].Why = text.Line(slot.Title), text.Line(slot.Why)

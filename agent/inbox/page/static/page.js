@@ -13,6 +13,9 @@ const steadyFor = 500;
 const $ = (id) => document.getElementById(id);
 const open = new Map(); // by id: {ask, card}
 const answered = new Set(); // a poll that was already under way must not bring them back
+const isDetached = (ask) => Boolean(ask.denied) || ask.slot === 0;
+// A permission that was denied meanwhile is another ask under the same id.
+const keyOf = (ask) => `${ask.id} ${Boolean(ask.denied)}`;
 let name = "", drawnBoard = "", current = null, wanted = "", steadying;
 
 async function poll() {
@@ -39,10 +42,10 @@ async function refresh() {
   const link = wanted; // only a board that was read after the link was opened can tell that its ask is gone
   const { now, ...board } = await call("board");
   // An ask shows only with all that it would approve. One that cannot be fetched is tried again by the next poll.
-  const fetched = await Promise.allSettled(board.asks.filter((id) => !open.has(id)).map((id) => call(`asks/${id}`)));
-  for (const { value: ask } of fetched.filter(({ value }) => value && !answered.has(value.id))) {
-    const title = board.slots.find((slot) => slot.card === ask.card)?.title;
-    open.set(ask.id, { ask, card: askCard(ask, title, () => close(ask.id)) });
+  const isCurrent = (id) => open.has(id) && isDetached(open.get(id).ask) === board.detached.includes(id);
+  const fetched = await Promise.allSettled(board.asks.filter((id) => !isCurrent(id)).map((id) => call(`asks/${id}`)));
+  for (const { value: ask } of fetched.filter(({ value }) => value && !answered.has(keyOf(value)))) {
+    show(ask, board.slots.find((slot) => slot.card === ask.card)?.title);
   }
   $("sign-in").hidden = true;
   document.querySelector("main").hidden = false;
@@ -58,9 +61,28 @@ async function refresh() {
 
 const cards = () => [...$("asks").children];
 
-function close(id) {
-  answered.add(id);
-  arrange(cards().map((card) => card.id).filter((other) => other !== id));
+// show makes an ask's card. One that has timed out replaces its old card, unless that is being answered and still fits.
+function show(ask, title) {
+  const old = open.get(ask.id);
+  const inUse = old && (old.card.ariaBusy || old.card.contains(document.activeElement) || draftOf(old.card));
+  if (inUse && !ask.denied) return open.set(ask.id, { ask, card: old.card });
+  const card = askCard(ask, title, () => close(ask));
+  if (old) {
+    old.card.replaceWith(card);
+    steady();
+  }
+  open.set(ask.id, { ask, card });
+}
+
+function close(ask) {
+  answered.add(keyOf(ask));
+  arrange(cards().map((card) => card.id).filter((other) => other !== ask.id));
+}
+
+function steady() {
+  $("asks").classList.add("moving");
+  clearTimeout(steadying);
+  steadying = setTimeout(() => $("asks").classList.remove("moving"), steadyFor);
 }
 
 // arrange shows these asks in this order. A card that stays is left alone, with its focus and what was typed in it.
@@ -69,7 +91,7 @@ function arrange(ids) {
   for (const [id, { ask, card }] of open) {
     if (ids.includes(id)) continue;
     const draft = draftOf(card);
-    if (draft && !answered.has(id) && !card.ariaBusy) warn(`The ask of ${ask.who} closed before you sent: ${draft}`);
+    if (draft && !answered.has(keyOf(ask)) && !card.ariaBusy) warn(`The ask of ${ask.who} closed before you sent: ${draft}`);
     card.remove();
     open.delete(id);
   }
@@ -77,11 +99,7 @@ function arrange(ids) {
     const [card, there] = [open.get(id).card, $("asks").children[i] ?? null];
     if (card !== there) $("asks").insertBefore(card, there);
   });
-  if (before.some((card, i) => card.id !== ids[i])) {
-    $("asks").classList.add("moving");
-    clearTimeout(steadying);
-    steadying = setTimeout(() => $("asks").classList.remove("moving"), steadyFor);
-  }
+  if (before.some((card, i) => card.id !== ids[i])) steady();
   count(ids.length);
 }
 
@@ -100,7 +118,7 @@ function drawBoard(board) {
   const wantedBoard = JSON.stringify([board, [...open.keys()]]);
   if (wantedBoard === drawnBoard) return;
   drawnBoard = wantedBoard;
-  const askOf = (slot) => [...open.values()].find(({ ask }) => ask.slot === slot.slot && ask.host === slot.host)?.ask.id;
+  const askOf = (slot) => [...open.values()].find(({ ask }) => !ask.denied && ask.slot === slot.slot && ask.host === slot.host)?.ask.id;
   $("board").replaceChildren(...boardSections(board, askOf));
 }
 
