@@ -2,7 +2,6 @@ package card
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -69,7 +68,7 @@ func (q *Queue) Answer(ctx context.Context, number int, answer aside.Answer) err
 		}
 		return nil
 	})
-	if err != nil && !errors.Is(err, errUnchanged) {
+	if ignoreUnchanged(err) != nil {
 		return err
 	}
 	q.forget()

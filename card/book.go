@@ -2,7 +2,6 @@ package card
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/slotkit/slotkit/internal/git"
@@ -21,10 +20,7 @@ func (q *Queue) Book(ctx context.Context, l Lease) error {
 		}
 		return q.bookInArchive(ctx, l, c.commit)
 	})
-	if errors.Is(err, errUnchanged) {
-		return nil
-	}
-	return err
+	return ignoreUnchanged(err)
 }
 
 // bookInArchive stages the booking for a tenure that the live claim, at commit, lacks.

@@ -2,7 +2,6 @@ package card
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -71,10 +70,7 @@ func (q *Queue) settleParent(ctx context.Context, parent finishedParent) error {
 		c.park(reason, now())
 		return nil
 	})
-	if errors.Is(err, errUnchanged) {
-		return nil
-	}
-	return err
+	return ignoreUnchanged(err)
 }
 
 // landed reports whether a card was merged, or was split into cards that have all landed.

@@ -3,7 +3,6 @@ package card
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -193,7 +192,7 @@ func (q *Queue) AllowSplit(ctx context.Context, number int, id string) (children
 		c.splitInto(children, q.Me, now())
 		return nil
 	})
-	if err != nil && !errors.Is(err, errUnchanged) {
+	if ignoreUnchanged(err) != nil {
 		return nil, err
 	}
 	q.display(ctx, c)

@@ -3,7 +3,6 @@ package card
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/slotkit/slotkit/forge"
@@ -91,7 +90,7 @@ func (q *Queue) RecordApproval(ctx context.Context, number int, approval spec.Ap
 		c.approve(approval, at)
 		return nil
 	})
-	if err != nil && !errors.Is(err, errUnchanged) {
+	if ignoreUnchanged(err) != nil {
 		return err
 	}
 	if !waited {

@@ -17,6 +17,13 @@ const landing = 0
 // errUnchanged is returned by an edit that finds nothing to write.
 var errUnchanged = errors.New("nothing to change")
 
+func ignoreUnchanged(err error) error {
+	if errors.Is(err, errUnchanged) {
+		return nil
+	}
+	return err
+}
+
 func claimName(card int) string {
 	if card == landing {
 		return "claims/land"

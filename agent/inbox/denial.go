@@ -3,11 +3,9 @@ package inbox
 import (
 	"crypto/sha256"
 	"fmt"
-	"time"
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
-	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/operator"
@@ -27,12 +25,9 @@ func keepDenial(clone state.Dir, s stored) error {
 
 // ListDenial lists a call that the client has refused by itself, so that it can be allowed for next time.
 func ListDenial(slot session.Slot, rec session.Record, ev driver.Event) error {
-	s := stored{Ask: describe(ev), Call: callOf(ev)}
-	s.ID = aside.NewID()
-	s.Slot = slot.N
-	s.Card = rec.Card
-	s.Since = time.Now()
-	desk{slot, rec}.journal(journal.Answer, s.Ask, "the agent's own check denied "+s.Summary+": "+ev.Text)
+	d := desk{slot, rec}
+	s := stored{Ask: d.stamp(describe(ev)), Call: callOf(ev)}
+	d.journal(journal.Answer, s.Ask, "the agent's own check denied "+s.Summary+": "+ev.Text)
 	return keepDenial(slot.State, s)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
@@ -72,6 +73,15 @@ func (d desk) update(change func(*ledger.Ledger) error) error {
 func (d desk) discard(id string) {
 	_ = os.Remove(d.text(id).Path)
 	_ = os.Remove(d.waiter(id))
+}
+
+// stamp makes an ask this session's, as of now.
+func (d desk) stamp(ask Ask) Ask {
+	ask.ID = aside.NewID()
+	ask.Slot = d.slot.N
+	ask.Card = d.rec.Card
+	ask.Since = time.Now()
+	return ask
 }
 
 // add opens an ask, and forgets the oldest closed ones.

@@ -37,11 +37,7 @@ func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev d
 		return driver.Reply{Verb: driver.Allow, Rules: rules}, nil
 	}
 	d := desk{slot, rec}
-	ask := describe(ev)
-	ask.ID = aside.NewID()
-	ask.Slot = slot.N
-	ask.Card = rec.Card
-	ask.Since = time.Now()
+	ask := d.stamp(describe(ev))
 	ask.Session = true
 	lock, err := state.Acquire(d.waiter(ask.ID))
 	if err != nil {

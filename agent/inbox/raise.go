@@ -77,10 +77,7 @@ func (d desk) raise(cfg config.Config, s stored) (_ *Raised, err error) {
 	if l, _ := d.read(); count(l, s.Kind) >= maxOpen {
 		return nil, fmt.Errorf("this session already has %d open asks: wait for their answers", maxOpen)
 	}
-	s.ID = aside.NewID()
-	s.Slot = d.slot.N
-	s.Card = d.rec.Card
-	s.Since = time.Now()
+	s.Ask = d.stamp(s.Ask)
 	s.Session = true
 	r := &Raised{Ask: s.Ask, desk: d}
 	if r.lock, err = state.Acquire(d.waiter(r.ID)); err != nil {

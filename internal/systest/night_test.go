@@ -152,11 +152,7 @@ func TestAPersonsOwnSpecReplacesTheOneThatWasSetAside(t *testing.T) {
 
 func TestAPlanSlotReleasesTheBuildThatItsLastProcessLeft(t *testing.T) {
 	p := project(t)
-	term := hanging(p)
-	term.Type("/exit\r")
-	term.WaitFor(question)
-	term.Type("quit\r")
-	testrig.Equal(t, term.Wait(), 0)
+	quitKeepingACard(p)
 	testrig.Equal(t, p.Start("slotkit", "slot", "1", "--plan").Wait(), 0)
 	testrig.Equal(t, p.Card(1).State, "ready")
 }

@@ -145,13 +145,19 @@ func TestPersonReleasesTheCardToAnotherSlot(t *testing.T) {
 	testrig.Equal(t, p.Card(1).Attempts, 1)
 }
 
-func TestPersonQuitsAndTheSlotKeepsItsCard(t *testing.T) {
-	p := project(t)
+// quitKeepingACard leaves slot 1 stopped, with card 1 unfinished and still its own.
+func quitKeepingACard(p slottest.Project) {
+	p.T.Helper()
 	term := hanging(p)
 	term.Type("/exit\r")
 	term.WaitFor(question)
 	term.Type("q\r")
-	testrig.Equal(t, term.Wait(), 0)
+	testrig.Equal(p.T, term.Wait(), 0)
+}
+
+func TestPersonQuitsAndTheSlotKeepsItsCard(t *testing.T) {
+	p := project(t)
+	quitKeepingACard(p)
 	p.Drain("2")
 	testrig.Equal(t, p.Card(1).State, "working")
 	testrig.Contains(t, p.Drain("1"), "(resume)")

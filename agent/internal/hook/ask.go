@@ -3,16 +3,11 @@ package hook
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/slotkit/slotkit/agent/guard"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
-	"github.com/slotkit/slotkit/spec"
 )
 
 // asked waits for an answer from the list of asks, or until the ask times out.
@@ -23,32 +18,6 @@ func (h *Hook) asked(ctx context.Context) driver.Reply {
 		logging.Dropped(h.CommitSpec(ctx), "commit the spec", "slot", h.Slot.N, "card", h.Card) // it is saved with the other files
 	}
 	return reply
-}
-
-// restrain returns why a tool may not run, given what the session is for and what has become of its ask.
-func (h *Hook) restrain() error {
-	if h.Aside != nil && h.Holds() {
-		return inbox.ErrSetAside
-	}
-	if h.Planning && (h.writesBeyondSpec() || slices.ContainsFunc(guard.Commands(h.Event.Tool.Command), isCommit)) {
-		return fmt.Errorf("this session only plans: write the spec in %s, and run `mage plan submit`, which commits it", spec.Dir)
-	}
-	return nil
-}
-
-func (h *Hook) writesBeyondSpec() bool {
-	return slices.ContainsFunc(h.Event.Tool.Paths, func(path string) bool {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(h.Event.Dir, path)
-		}
-		inside, err := filepath.Rel(h.Worktree, path)
-		return err == nil && filepath.IsLocal(inside) && filepath.Dir(inside) != spec.Dir
-	})
-}
-
-func isCommit(command string) bool {
-	words := strings.Fields(command)
-	return words[0] == "git" && slices.Contains(words, "commit")
 }
 
 // planApproved records the plan that a person has just approved, and returns what the model must know.

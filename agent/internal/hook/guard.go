@@ -4,13 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/slotkit/slotkit/agent/guard"
+	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/workspace"
+	"github.com/slotkit/slotkit/spec"
 )
 
 // guard returns why a tool may not run. It fails closed.
 func (h *Hook) guard(ctx context.Context) error {
+	if err := h.restrain(); err != nil {
+		return err
+	}
 	switch {
 	case h.Unread != nil:
 		return h.Unread
@@ -40,6 +49,32 @@ func (h *Hook) guard(ctx context.Context) error {
 		return h.mayMessagePeer(ctx)
 	}
 	return nil
+}
+
+// restrain returns why a tool may not run, given what the session is for and what has become of its ask.
+func (h *Hook) restrain() error {
+	if h.Aside != nil && h.Holds() {
+		return inbox.ErrSetAside
+	}
+	if h.Planning && (h.writesBeyondSpec() || slices.ContainsFunc(guard.Commands(h.Event.Tool.Command), isCommit)) {
+		return fmt.Errorf("this session only plans: write the spec in %s, and run `mage plan submit`, which commits it", spec.Dir)
+	}
+	return nil
+}
+
+func (h *Hook) writesBeyondSpec() bool {
+	return slices.ContainsFunc(h.Event.Tool.Paths, func(path string) bool {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(h.Event.Dir, path)
+		}
+		inside, err := filepath.Rel(h.Worktree, path)
+		return err == nil && filepath.IsLocal(inside) && filepath.Dir(inside) != spec.Dir
+	})
+}
+
+func isCommit(command string) bool {
+	words := strings.Fields(command)
+	return words[0] == "git" && slices.Contains(words, "commit")
 }
 
 // mayMessagePeer holds the client's own messages to agent.messages, as `mage tell` is.

@@ -42,3 +42,9 @@ func TestAnAnswerTypedToAStalledSessionEndsTheAbsence(t *testing.T) {
 		r.apply(lifecycle.Stalled{Notice: "Which?"})
 	}
 }
+
+func TestACallThatAutoModeDeniedIsListedToBeAllowed(t *testing.T) {
+	r := start(t)
+	testrig.Equal(t, r.fire("PermissionDenied", "Bash", `{"command": "cargo bench"}`), silence)
+	testrig.Contains(t, r.repo.Slotkit("asks"), "Denied Bash: cargo bench", "always keeps Bash(cargo bench)")
+}

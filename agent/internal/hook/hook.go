@@ -2,7 +2,6 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"os"
@@ -62,7 +61,7 @@ func Read(d driver.Driver, input io.Reader) (*Hook, error) {
 func (h *Hook) Answer(ctx context.Context) driver.Reply {
 	switch h.Event.Kind {
 	case driver.ToolWanted:
-		if err := cmp.Or(h.restrain(), h.guard(ctx)); err != nil {
+		if err := h.guard(ctx); err != nil {
 			return refuse("slotkit refuses this: " + err.Error())
 		}
 	case driver.Prompted:

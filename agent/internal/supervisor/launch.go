@@ -263,7 +263,7 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 		Commands:  s.gateCommands(ctx),
 		Env: slices.Concat(work.Ports(q.Workspace, s.N), []string{
 			"PWD=" + l.worktree,
-			"SLOTKIT_SCRATCH=" + scratch,
+			driver.EnvScratch + "=" + scratch,
 			session.EnvSlot + "=" + strconv.Itoa(s.N),
 			session.EnvState + "=" + string(s.State),
 			session.EnvLaunch + "=" + id,
