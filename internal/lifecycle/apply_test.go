@@ -175,3 +175,9 @@ func TestJournalHasEachStepAndEachSessionsOwnCost(t *testing.T) {
 		"cost 0.5 the session cost $0.50",
 	})
 }
+
+func TestACardWithNoBriefIsReleasedThoughItsSessionStalls(t *testing.T) {
+	failed := ClaimFailed{Fault: session.CardFault, Why: "a broken worktree"}
+	r, _, _ := play(launched, started, Prompted{StartsWork: true}, claimed, failed, TurnEnded{}, TurnEnded{}, stallAside, Exited{"exit status 0"})
+	testrig.Equal(t, Outcome(r, Circumstances{Trigger: NextRound}).Action, Release)
+}

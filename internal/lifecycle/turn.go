@@ -172,14 +172,15 @@ func (e StallAnswered) apply(t *transition) {
 	}
 }
 
-// AskSetAside ends the wait for an ask, and with it the session. Only the first has an effect.
+// AskSetAside ends the wait for an ask, and with it the session. Only the first has an effect. A card that never got
+// its brief is not set aside: no answer would help it, and it is released.
 type AskSetAside struct {
 	session.Aside
 	Stall bool // the ask is the session's stall, which an answer may just have ended
 }
 
 func (e AskSetAside) apply(t *transition) {
-	if t.Holds() && t.Aside == nil && (!e.Stall || t.Stalled != "") {
+	if t.Holds() && !t.Claiming && t.Aside == nil && (!e.Stall || t.Stalled != "") {
 		t.Aside = &e.Aside
 	}
 }
