@@ -405,6 +405,7 @@ import "embed"
 //go:embed internal/operator/denials.go
 //go:embed internal/operator/presence.go
 //go:embed internal/operator/rules.go
+//go:embed internal/pathspec/pathspec.go
 //go:embed internal/planning/checkout.go
 //go:embed internal/planning/status.go
 //go:embed internal/proc/end.go
@@ -420,6 +421,7 @@ import "embed"
 //go:embed internal/state/lines.go
 //go:embed internal/state/lock.go
 //go:embed internal/state/slate.go
+//go:embed internal/testfile/testfile.go
 //go:embed internal/text/credentials.go
 //go:embed internal/text/name.go
 //go:embed internal/text/read.go
@@ -466,5 +468,4 @@ import "embed"
 //go:embed spec/paths.go
 //go:embed spec/rules.go
 //go:embed spec/spec.go
-//go:embed spec/testfiles.go
 var source embed.FS

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/pathspec"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -61,7 +62,7 @@ func fingerprint(ctx context.Context, repo *git.Repo, commit string, paths []str
 		sum := sha256.New()
 		for _, entry := range entries {
 			_, file, _ := strings.Cut(entry, "\t")
-			if under(touched, file) && (!strings.HasPrefix(file, Dir+"/") || ofCard([]string{file}, card) == nil) {
+			if pathspec.Match(touched, file) && (!strings.HasPrefix(file, Dir+"/") || ofCard([]string{file}, card) == nil) {
 				sum.Write([]byte(entry + "\x00"))
 				files[file] = fmt.Sprintf("%.6x", sha256.Sum256([]byte(entry)))
 			}

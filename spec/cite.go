@@ -11,6 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/markdown"
+	"github.com/slotkit/slotkit/internal/testfile"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -54,8 +55,8 @@ func Cite(ctx context.Context, repo *git.Repo, rev string, s Spec, testGlobs []s
 	id := regexp.MustCompile(fmt.Sprintf(`([Rr])%d[._]0*(\d+)(\.\d)?`, s.Card))
 	for _, file := range files {
 		file = strings.TrimPrefix(file, rev+":")
-		whole := isTestFile(file, testGlobs)
-		if !whole && (len(testGlobs) > 0 || !mayHoldTests(file)) {
+		whole := testfile.Is(file, testGlobs)
+		if !whole && (len(testGlobs) > 0 || !testfile.MayHold(file)) {
 			continue
 		}
 		raw, err := read(ctx, repo, rev, file)
@@ -65,12 +66,12 @@ func Cite(ctx context.Context, repo *git.Repo, rev string, s Spec, testGlobs []s
 		lines := strings.Split(text.LF(string(raw)), "\n")
 		counts := func(int) bool { return true }
 		if !whole {
-			counts = inFileTests(lines)
+			counts = testfile.InFile(lines)
 		}
 		for i, line := range lines {
 			for _, at := range id.FindAllStringSubmatchIndex(line, -1) {
 				if counts(i) && startsID(line, at[0]) && at[6] < 0 { // R1.2.3 is a version
-					c.add(Citation{idPrefix(s.Card) + line[at[4]:at[5]], file, i + 1, testName(lines, i)}, line[at[0]] == 'R')
+					c.add(Citation{idPrefix(s.Card) + line[at[4]:at[5]], file, i + 1, testfile.NameAt(lines, i)}, line[at[0]] == 'R')
 				}
 			}
 		}

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/slotkit/slotkit/internal/markdown"
 )
 
@@ -75,13 +73,4 @@ func namedPaths(content string) (names []string) {
 		names = append(names, strings.TrimSpace(name))
 	}
 	return names
-}
-
-// under reports whether file is the touched path or is inside it. The path is tried literally before it is tried as a
-// glob, since app/[id]/page.tsx can be a file's real name.
-func under(touched, file string) bool {
-	if rest, ok := strings.CutPrefix(file, touched); touched == "." || ok && (rest == "" || rest[0] == '/') {
-		return true
-	}
-	return strings.ContainsAny(touched, "*?[{") && (doublestar.MatchUnvalidated(touched, file) || doublestar.MatchUnvalidated(touched+"/**", file))
 }

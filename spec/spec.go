@@ -36,6 +36,8 @@ type Spec struct {
 	Text  string // UTF-8 with LF line ends
 	Rules []Rule
 	Paths []string // the files, folders and globs that it touches
+	// Untestable is why the spec has no Rules. It is empty for one that has some.
+	Untestable string
 }
 
 // Rule is one statement that a test can check.

@@ -81,7 +81,9 @@ type Worktree struct {
 
 // Plan is the [plan] table.
 type Plan struct {
-	Approval    string   `toml:"approval" enum:"required,off" doc:"Whether a card needs an approved plan."`
+	Approval    string   `toml:"approval" enum:"required,agent,off" doc:"Who approves a card's plan: a person, an agent that asks one only if it objects, or nobody."`
+	Stale       string   `toml:"stale" enum:"ask,agent" doc:"Who renews a person's approval of an unchanged spec once the base has changed under it."`
+	Prove       bool     `toml:"prove" doc:"Refuse a pull request whose tests also pass without its change."`
 	ExemptLabel string   `toml:"exempt_label" doc:"The label that lets a small card go without a spec."`
 	Tests       []string `toml:"tests" doc:"Globs of the files in which a rule id counts as cited. Default: the usual names of test files."`
 }
@@ -103,6 +105,7 @@ type Land struct {
 	Method  string   `toml:"method" enum:"squash,merge,rebase" doc:"The merge method. The local forge has no rebase."`
 	Checks  string   `toml:"checks" enum:"forge,gate" doc:"gate lands on the local gate, for a repository with no CI. The local forge always does."`
 	Timeout Duration `toml:"timeout" min:"1" doc:"How long to wait for a commit's checks."`
+	Protect []string `toml:"protect" doc:"More files, folders and globs whose change lands only once a person has allowed it."`
 }
 
 // Gate is the [gate] table.
@@ -172,7 +175,7 @@ func Default() Config {
 		Cards:    Cards{ReadyLabel: "agent:ready", MaxAttempts: 3, Backoff: Duration{5 * time.Second}, Lease: Duration{30 * time.Minute}},
 		Agent:    defaultAgent(),
 		Worktree: Worktree{FirstPort: 20000, Ports: 100},
-		Plan:     Plan{Approval: "required", ExemptLabel: "plan:skip"},
+		Plan:     Plan{Approval: "required", Stale: "ask", ExemptLabel: "plan:skip"},
 		Review:   Review{Required: true, MaxRounds: 3},
 		Land:     Land{Mode: "auto", Method: "squash", Checks: "forge", Timeout: Duration{time.Hour}},
 		Gate:     Gate{Timeout: Duration{30 * time.Minute}, Pools: map[string]int{"e2e": 2}},

@@ -1,11 +1,13 @@
-package spec
+// Package testfile tells tests from other code, by the usual names and marks of many languages.
+package testfile
 
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
+
+	"github.com/slotkit/slotkit/internal/pathspec"
 )
 
 var usualTests = []string{
@@ -14,18 +16,19 @@ var usualTests = []string{
 	"**/*.{cy.*,tftest.hcl,feature,bats,t}",
 }
 
-func isTestFile(file string, globs []string) bool {
+// Is reports whether a whole file is a test, or belongs to one. globs, unless empty, replace the usual names.
+func Is(file string, globs []string) bool {
 	if len(globs) == 0 {
 		if strings.EqualFold(path.Ext(file), ".md") {
 			return false
 		}
 		globs = usualTests
 	}
-	return slices.ContainsFunc(globs, func(glob string) bool { return under(path.Clean(glob), file) })
+	return pathspec.MatchAny(globs, file)
 }
 
-// mayHoldTests reports whether a file's language keeps tests beside the code.
-func mayHoldTests(file string) bool { return path.Ext(file) == ".rs" || path.Ext(file) == ".zig" }
+// MayHold reports whether a file's language keeps tests beside the code.
+func MayHold(file string) bool { return path.Ext(file) == ".rs" || path.Ext(file) == ".zig" }
 
 var (
 	testItem = sync.OnceValue(func() *regexp.Regexp {
@@ -41,9 +44,9 @@ var (
 	})
 )
 
-// inFileTests returns a function that reports whether a line belongs to an item that is marked as a test, or to the
+// InFile returns a function that reports whether a line belongs to an item that is marked as a test, or to the
 // comments above it. The item ends where the indentation returns to its level, as in formatted code.
-func inFileTests(lines []string) func(line int) bool {
+func InFile(lines []string) func(line int) bool {
 	inside := make([]bool, len(lines))
 	for i := 0; i < len(lines); i++ {
 		if !testItem().MatchString(lines[i]) {
@@ -65,8 +68,8 @@ func inFileTests(lines []string) func(line int) bool {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-// testName returns the test that a line declares, directly precedes or is inside, or "".
-func testName(lines []string, at int) string {
+// NameAt returns the test that a line declares, directly precedes or is inside, or "".
+func NameAt(lines []string, at int) string {
 	for _, line := range lines[at:] {
 		if name := declared(line); name != "" {
 			return name
