@@ -95,5 +95,5 @@ func (h Held) BindPlan(ctx context.Context, q *card.Queue) error {
 
 // BindReview writes to the claim a passing review that its hook could not.
 func (h Held) BindReview(ctx context.Context, q *card.Queue) error {
-	return h.session().RecordReview(ctx, q)
+	return h.session().RecordReviews(ctx, q)
 }

@@ -49,6 +49,24 @@ func (c Claim) Awaits(id string) error {
 // Answer gives a card the answer to its ask, and puts it ahead of new cards. A draft, or a card that was parked before
 // its ask, stays so. Of several callers one wins, and the others get ErrMovedOn.
 func (q *Queue) Answer(ctx context.Context, number int, answer aside.Answer) error {
+	return q.answerWith(ctx, number, answer, func(c *Claim, a aside.Answer) {
+		switch {
+		case c.Ask.Is(aside.Protected):
+			c.withholdConsent(a)
+		case c.Ask.WasParked:
+			c.refuse(a)
+		default:
+			c.answer(a)
+		}
+	})
+}
+
+// AllowProtected is Answer for a person who allows the card's protected changes. The card goes back in line to land.
+func (q *Queue) AllowProtected(ctx context.Context, number int, answer aside.Answer) error {
+	return q.answerWith(ctx, number, answer, (*Claim).consent)
+}
+
+func (q *Queue) answerWith(ctx context.Context, number int, answer aside.Answer, transition func(*Claim, aside.Answer)) error {
 	answer.At = now()
 	answer.By = q.Me.String()
 	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
@@ -61,11 +79,7 @@ func (q *Queue) Answer(ctx context.Context, number int, answer aside.Answer) err
 		if err := c.checkUnsplit(); err != nil {
 			return err
 		}
-		if c.Ask.WasParked {
-			c.refuse(answer)
-		} else {
-			c.answer(answer)
-		}
+		transition(c, answer)
 		return nil
 	})
 	if ignoreUnchanged(err) != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -62,6 +63,9 @@ type Claim struct {
 	// been fresh there.
 	StartedOn string `json:"started_on,omitempty"`
 	Review    Review `json:"review,omitzero"`
+	// Rounds are the card's reviews. Review repeats the last, for releases that know no more.
+	Rounds  review.Rounds `json:"rounds,omitempty"`
+	Consent aside.Consent `json:"consent,omitzero"`
 
 	// A parked card waits for the answer to Ask, or for its Children to land, or else for whatever Reason says.
 	Ask      *aside.Ask     `json:"ask,omitempty"`
@@ -102,6 +106,14 @@ type Review struct {
 	Failures int    `json:"failures,omitempty"` // in this tenure
 }
 
+// Reviews returns Rounds, with the one that a release which keeps only Review may have added.
+func (c Claim) Reviews() review.Rounds {
+	if c.Review.Diff == "" || slices.ContainsFunc(c.Rounds, func(r review.Round) bool { return r.Diff == c.Review.Diff }) {
+		return c.Rounds
+	}
+	return c.Rounds.With(review.Round{Diff: c.Review.Diff, Verdict: review.VerdictOf(c.Review.Passed)})
+}
+
 // Note is one line of a card's ledger.
 type Note struct {
 	At   time.Time `json:"at"`
@@ -126,5 +138,5 @@ func (c Claim) blank() bool {
 	unused := c.State == free && c.Attempts == 0 && c.Head == "" && c.PR == 0 && c.Reason == ""
 	unreserved := c.For == Owner{} && c.NotBefore.IsZero()
 	noRecords := c.Pin == "" && c.Approval == nil && len(c.Notes) == 0 && len(c.Extensions) == 0 && len(c.History) == 0
-	return unused && unreserved && noRecords && !slices.ContainsFunc(c.sources, hasUnknownFields)
+	return unused && unreserved && noRecords && len(c.Rounds) == 0 && !slices.ContainsFunc(c.sources, hasUnknownFields)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -16,6 +17,13 @@ const retryAuthor = "slotkit"
 func retryText(note Note) string { return note.Text + " (costs an attempt)" }
 
 func approvalText(a spec.Approval) string { return fmt.Sprintf("%s approved by %s", a.Path, a.By) }
+
+func roundText(byHand review.Round) string {
+	if byHand.Verdict == review.Pass {
+		return "the review was passed by hand by " + byHand.By
+	}
+	return fmt.Sprintf("the review was failed by hand by %s: %s", byHand.By, byHand.Findings)
+}
 
 // record notes an event, which belongs to the open tenure if there is one.
 func (c *Claim) record(kind journal.Kind, text string, at time.Time) {

@@ -18,7 +18,7 @@ var ErrMovedOn = errors.New("the card has moved on")
 // replaces from on its branch in the same atomic step.
 func (q *Queue) updateHandedOff(ctx context.Context, seen Claim, from, head string, edit func(*Claim)) (Claim, error) {
 	return q.transact(ctx, seen.Card, func(c *Claim) ([]git.Update, error) {
-		if c.State != HandedOff || c.Lease != seen.Lease || c.Head != seen.Head {
+		if !c.AwaitsLanding() || c.State != seen.State || c.Lease != seen.Lease || c.Head != seen.Head {
 			return nil, ErrMovedOn
 		}
 		edit(c)

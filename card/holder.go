@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/review"
 )
 
 // The changes that the holder of a lease makes to its card. Each checks the lease, renews it and books its usage.
@@ -49,7 +50,12 @@ func (q *Queue) SetWaiting(ctx context.Context, l Lease, waiting bool) (Claim, e
 
 // RecordVerdict records the review of the diff with this hash.
 func (q *Queue) RecordVerdict(ctx context.Context, l Lease, diff string, passed bool) (Claim, error) {
-	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.recordVerdict(diff, passed) }))
+	return q.RecordRound(ctx, l, review.Round{At: now(), Diff: diff, Verdict: review.VerdictOf(passed)})
+}
+
+// RecordRound records a review by the holder's reviewer.
+func (q *Queue) RecordRound(ctx context.Context, l Lease, round review.Round) (Claim, error) {
+	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.recordRound(round) }))
 }
 
 // RecordPull records the card's pull request.
@@ -62,9 +68,25 @@ func (q *Queue) RecordSeenReviews(ctx context.Context, l Lease, reviews []int64)
 	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.seeReviews(reviews) }))
 }
 
-// HandOff leaves a card's pull request to the lander.
+// HandOff leaves a card's pull request to the lander. If it changes protected files that nobody has allowed, the same
+// write parks the card with that ask.
 func (q *Queue) HandOff(ctx context.Context, l Lease, head string) (Claim, error) {
-	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.handOff(head, now()) }))
+	base, err := q.BaseTip(ctx)
+	if err != nil {
+		return Claim{}, err
+	}
+	return q.amend(ctx, l, "", func(c *Claim) error {
+		protected, err := q.ProtectedChanges(ctx, *c, base, head)
+		if err != nil {
+			return err
+		}
+		c.handOff(head, now())
+		if c.Allows(protected) {
+			return nil
+		}
+		c.parkForConsent(consentAsk(*c, protected, base, head))
+		return q.StopAutoMerge(ctx, c.PR)
+	})
 }
 
 // Retry counts another attempt within one tenure, after a session died. It parks the card when none is left.

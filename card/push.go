@@ -31,7 +31,7 @@ func (q *Queue) stagePush(ctx context.Context, c *Claim, head string) ([]git.Upd
 				c.Branch, q.Shared.Local("refs/heads/"+c.Branch))
 		}
 	}
-	return []git.Update{{Ref: "refs/heads/" + c.Branch, Old: tip, New: head}}, nil
+	return []git.Update{{Ref: "refs/heads/" + c.Branch, Old: tip, New: head}}, q.guardPush(ctx, *c, head)
 }
 
 // rewrote reports whether the local branch is at head and once held tip, as after an amend or a rebase.

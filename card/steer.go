@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -97,6 +98,20 @@ func (q *Queue) RecordApproval(ctx context.Context, number int, approval spec.Ap
 		return nil
 	}
 	return q.labelReady(ctx, number)
+}
+
+// ReviewByHand records a person's review, which overrules the reviewer's on that diff.
+func (q *Queue) ReviewByHand(ctx context.Context, number int, round review.Round) error {
+	round.At = now()
+	round.By = q.Me.String()
+	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
+		if c.AwaitsLanding() && round.Verdict != review.Pass {
+			return fmt.Errorf("card #%d waits to land, and no review is looked at there: take it back first, with `mage card park %[1]d`", number)
+		}
+		c.recordRound(round)
+		return nil
+	})
+	return err
 }
 
 // intervene applies a transition that may take a card out of landing, and stops the forge from merging it.

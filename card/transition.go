@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -89,11 +90,17 @@ func (c *Claim) approve(approval spec.Approval, at time.Time) {
 	c.record(journal.Plan, approvalText(approval), at)
 }
 
-// recordVerdict records the review of one diff.
-func (c *Claim) recordVerdict(diff string, passed bool) {
-	c.Review.Diff = diff
-	c.Review.Passed = passed
-	if !passed {
+// recordRound records a review, once however often it is written.
+func (c *Claim) recordRound(round review.Round) {
+	if c.Rounds.Has(round) {
+		return
+	}
+	c.Rounds = c.Reviews().With(round)
+	c.Review.Diff = round.Diff
+	c.Review.Passed = c.Rounds.On(round.Diff).Verdict == review.Pass
+	if round.By != "" {
+		c.record(journal.Verdict, roundText(round), round.At)
+	} else if round.Verdict != review.Pass {
 		c.Review.Failures++
 	}
 }

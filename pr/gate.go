@@ -10,6 +10,15 @@ import (
 	"github.com/slotkit/slotkit/internal/journal"
 )
 
+// gateOrReturn sends the card back if the gate fails on its merge result.
+func (t *turn) gateOrReturn(ctx context.Context, tree string) (passed bool, err error) {
+	result, err := t.gate(ctx, tree)
+	if err != nil || result.Passed {
+		return err == nil, err
+	}
+	return false, t.returnCard(ctx, fmt.Sprintf("The gate fails on its merge with %s.\n\n%s", t.status.Base, result.Failure()), nil)
+}
+
 // gate runs the base's steps, which the card cannot have weakened, on the merge result. A tree that has a receipt is
 // not checked again, and so leaves no event.
 func (t *turn) gate(ctx context.Context, tree string) (gate.Result, error) {

@@ -65,10 +65,11 @@ func (l Lander) PassIfDue(ctx context.Context, started time.Time) (time.Time, er
 // Busy reports whether a process of the clone is in the middle of a pass.
 func Busy(dir state.Dir) bool { return state.Held(dir.Path("land.lock")) }
 
-// Line returns the handed-off cards as last fetched, in the order of their hand-off.
+// Line returns the handed-off cards as last fetched, in the order of their hand-off. Those that wait for their protected
+// changes to be allowed are among them.
 func Line(ctx context.Context, q *card.Queue) ([]card.Claim, error) {
 	claims, err := q.Claims(ctx)
-	return slices.DeleteFunc(claims, func(c card.Claim) bool { return c.State != card.HandedOff }), err
+	return slices.DeleteFunc(claims, func(c card.Claim) bool { return !c.AwaitsLanding() }), err
 }
 
 func (l Lander) pass(ctx context.Context, force bool) (Report, error) {
@@ -102,7 +103,7 @@ func (l Lander) pass(ctx context.Context, force bool) (Report, error) {
 		}
 		report.Items = append(report.Items, item.Item)
 		if !item.Final() {
-			left = append(left, c)
+			left = append(left, item.claim)
 		}
 	}
 	report.Line = lineID(left)
@@ -115,10 +116,10 @@ func (l Lander) pass(ctx context.Context, force bool) (Report, error) {
 	return report, errors.Join(err, reportFile(q.State).Write(report))
 }
 
-// lineID changes whenever a hand-off joins or leaves the line.
+// lineID changes whenever a hand-off joins or leaves the line, or is allowed.
 func lineID(line []card.Claim) (id string) {
 	for _, c := range line {
-		id += fmt.Sprintf("%d:%s ", c.Card, c.Lease)
+		id += fmt.Sprintf("%d:%s:%s ", c.Card, c.Lease, c.State)
 	}
 	return id
 }

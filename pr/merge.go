@@ -38,12 +38,8 @@ func (t *turn) land(ctx context.Context, s standing) error {
 		return t.await(ctx, wait{forChecks, head}, s.pending)
 	}
 	if byGate {
-		result, err := t.gate(ctx, s.tree)
-		if err != nil {
+		if passed, err := t.gateOrReturn(ctx, s.tree); !passed {
 			return err
-		}
-		if !result.Passed {
-			return t.returnCard(ctx, fmt.Sprintf("The gate fails on its merge with %s.\n\n%s", t.status.Base, result.Failure()), nil)
 		}
 	}
 	if base, err := q.FetchBase(ctx); err != nil || base != t.base {

@@ -155,7 +155,7 @@ func HandOff(ctx context.Context, q *card.Queue, l card.Lease) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if e.claim.State == card.HandedOff && e.claim.Lease == l.Token && e.claim.Delivered == e.head {
+	if e.claim.AwaitsLanding() && e.claim.Lease == l.Token && e.claim.Delivered == e.head {
 		return e.claim.PR, nil
 	}
 	if err := l.Check(e.claim); err != nil {

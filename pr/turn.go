@@ -55,8 +55,12 @@ func (t *turn) take(ctx context.Context) (err error) {
 		return t.returnCard(ctx, "Its branch got commits after the hand-off.", nil)
 	}
 	s, err := assess(ctx, q, t.claim, t.status, t.base)
+	if err != nil {
+		return err
+	}
+	waits, err := t.awaitConsent(ctx, s)
 	switch {
-	case err != nil:
+	case waits || err != nil:
 		return err
 	case len(s.faults) > 0:
 		return t.returnCard(ctx, strings.Join(s.faults, "\n\n"), s.reviews)
@@ -82,14 +86,17 @@ func (t *turn) take(ctx context.Context) (err error) {
 	return t.withdraw(ctx)
 }
 
-// reload reads the claim again. It returns card.ErrMovedOn unless the card is still handed off.
+// reload reads the claim again. It returns card.ErrMovedOn unless the card awaits landing as it did.
 func (t *turn) reload(ctx context.Context) error {
 	now, err := t.Queue.ClaimOf(ctx, t.Card)
-	if err == nil && (now.State != card.HandedOff || now.Lease != t.claim.Lease) {
+	if err != nil {
+		return err
+	}
+	if !now.AwaitsLanding() || now.State != t.claim.State || now.Lease != t.claim.Lease {
 		return card.ErrMovedOn
 	}
 	t.claim = now
-	return err
+	return nil
 }
 
 // finishIfClosed reads the pull request's status, and ends the turn of a card that was merged or closed.

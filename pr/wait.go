@@ -81,6 +81,9 @@ func pollChecks(ctx context.Context, q *card.Queue, l card.Lease, head string) (
 		return result, "", fmt.Errorf("someone has changed %s: run `git merge %s`, then `mage gate` and `mage pr`",
 			c.Branch, q.Shared.Local("refs/heads/"+c.Branch))
 	}
+	if err := guardChecks(ctx, q, c, status, base); err != nil {
+		return result, "", err
+	}
 	s, err := assess(ctx, q, c, status, base)
 	if err != nil {
 		return result, "", err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/review"
 )
 
 // Translate puts a hook's input in slotkit's words.
@@ -53,6 +54,7 @@ func (e Event) Translate() driver.Event {
 	case PostToolUse, PostToolUseFailure:
 		ev.Kind = driver.ToolDone
 		ev.Tool = e.keyedTool()
+		ev.Read = e.read()
 		if e.Name == PostToolUse && e.ToolName == ExitPlanMode && e.AgentID == "" {
 			ev.Kind = driver.PlanApproved
 			ev.Text = e.ApprovedPlan()
@@ -76,6 +78,21 @@ func (e Event) Translate() driver.Event {
 		ev.Text = e.Message
 	}
 	return ev
+}
+
+// read goes by the response, since the client cuts a long read short of what was asked for.
+func (e Event) read() driver.Read {
+	var response struct {
+		File struct {
+			FilePath                        string
+			StartLine, NumLines, TotalLines int
+		}
+	}
+	if e.ToolName != "Read" || json.Unmarshal(e.ToolResponse, &response) != nil {
+		return driver.Read{}
+	}
+	file := response.File
+	return driver.Read{Path: file.FilePath, Excerpt: review.Excerpt{First: max(file.StartLine, 1), Count: file.NumLines, Total: file.TotalLines}}
 }
 
 func originOf(source string) driver.Origin {

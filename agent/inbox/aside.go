@@ -71,6 +71,8 @@ func deliver(ctx context.Context, q *card.Queue, c card.Claim, ask Ask, r Reply)
 			r.Text = "filed " + forge.Numbers(children, ", ")
 		}
 		return r, err
+	case ask.Kind == Protected:
+		return r, q.AllowProtected(ctx, c.Card, answer)
 	case c.Ask.Spec.Path != "":
 		s, err := spec.Parse(c.Ask.Spec.Path, c.Ask.Spec.Text, c.Card)
 		if err != nil {
@@ -90,6 +92,10 @@ func (r Reply) forNextSession(ask Ask) string {
 		return "The plan is approved."
 	case ask.Kind == Plan:
 		return "The plan is not approved. " + r.reason()
+	case ask.Kind == Protected && r.Choice == Allow:
+		return "That exact change is allowed."
+	case ask.Kind == Protected:
+		return "The change is not allowed. " + r.reason()
 	case ask.Kind == Split:
 		return "The card is not to be split in that way. " + r.reason()
 	case ask.Kind == Question && r.Choice == Deny:

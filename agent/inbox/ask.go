@@ -20,14 +20,15 @@ const (
 	Permission Kind = "permission"
 	Question   Kind = "question"
 	Plan       Kind = aside.Plan
-	Split      Kind = aside.Split // of a card into several
-	Verify     Kind = "verify"    // raised with `mage ask`
-	Message    Kind = "message"   // from one slot to another, held for the operator
-	Parked     Kind = "parked"    // a card
-	Stalled    Kind = "stalled"   // a session that stopped with its card unfinished
-	Terminal   Kind = "terminal"  // can only be dealt with in the slot's terminal
-	Landing    Kind = "landing"   // a handed-off pull request cannot land without a person
-	Elsewhere  Kind = "elsewhere" // a slot of another clone waits; its asks are never read
+	Split      Kind = aside.Split     // of a card into several
+	Protected  Kind = aside.Protected // a handed-off change to protected files
+	Verify     Kind = "verify"        // raised with `mage ask`
+	Message    Kind = "message"       // from one slot to another, held for the operator
+	Parked     Kind = "parked"        // a card
+	Stalled    Kind = "stalled"       // a session that stopped with its card unfinished
+	Terminal   Kind = "terminal"      // can only be dealt with in the slot's terminal
+	Landing    Kind = "landing"       // a handed-off pull request cannot land without a person
+	Elsewhere  Kind = "elsewhere"     // a slot of another clone waits; its asks are never read
 )
 
 // The choices that slotkit itself offers.

@@ -169,7 +169,7 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 		return r, exit.Usagef("ask %s has %s: give one answer for each, in quotes where it has spaces", ask.ID, text.Count(len(ask.Questions), "question"))
 	case r.Words() == "" || slices.ContainsFunc(r.Answers, func(a string) bool { return strings.TrimSpace(a) == "" }):
 		return r, exit.Usagef("the answer is empty: `mage asks %s` shows the choices", ask.ID)
-	case ask.Kind != Permission && ask.Kind != Plan && ask.Kind != Split && ask.Kind != Message:
+	case ask.Kind != Permission && ask.Kind != Plan && ask.Kind != Split && ask.Kind != Protected && ask.Kind != Message:
 	case r.Choice == Allow && r.Text != "" && ask.isAside():
 		return r, exit.Usagef("allow takes no text: give the rest first, with `mage card note %d TEXT`", ask.Card)
 	case r.Choice == Allow && r.Text != "":

@@ -7,6 +7,7 @@ import (
 	"github.com/slotkit/slotkit/agent/guard"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -80,8 +81,11 @@ type Work struct {
 	Plan    string            // one that a person approved, until a spec matches it
 	Packet  string            // the diff that the next reviewer will be given, hashed
 	Reviews map[string]string // the same for each running reviewer, by its agent id
-	Passed  string            // the diff whose passing review could not be written to the claim, until it is
+	Passed  string            // as Unwritten, in a record from a release that kept only a passing review's diff
 	Warned  time.Duration     // the working time at which the session last heard of its budget
+
+	Read      map[string]review.Coverage `json:",omitempty"` // what each running reviewer has read of its handout
+	Unwritten []review.Round             `json:",omitempty"` // reviews that could not be written to the claim, until they are
 }
 
 // ClaimFault is why the prompt hook got no card. It is empty for a fault of the machine or the configuration.

@@ -11,8 +11,9 @@ import (
 
 // The kinds whose answer does more than reach the card's next session.
 const (
-	Plan  = "plan"
-	Split = "split"
+	Plan      = "plan"
+	Split     = "split"
+	Protected = "protected"
 )
 
 // IDLength gives an ask's id 35 bits, and keeps it short enough to type.
@@ -39,6 +40,8 @@ type Ask struct {
 	Cards string `json:"cards,omitempty"`
 	// Filing is set once a Split has been allowed, until all its cards are filed.
 	Filing Filing `json:"filing,omitzero"`
+	// Hunks is what allowing a Protected lets land.
+	Hunks Hunks `json:"hunks,omitzero"`
 	// Earlier is why the card had come back before it was set aside, which still holds after the answer.
 	Earlier string `json:"earlier,omitempty"`
 	// WasParked is set when Earlier is why the card was parked already. A refusal leaves it so.
@@ -72,6 +75,19 @@ type Spec struct {
 	Text string `json:"text"`
 }
 
+// Hunks names a change to protected files.
+type Hunks struct {
+	ID    string   `json:"id"` // the diff, hashed
+	Files []string `json:"files"`
+}
+
+// Consent is a person's word that some Hunks may land.
+type Consent struct {
+	Hunks
+	By string    `json:"by"`
+	At time.Time `json:"at"`
+}
+
 // Filing keeps other clones from filing a split's cards at the same time.
 type Filing struct {
 	Clone string    `json:"clone"`
@@ -102,7 +118,7 @@ func (a *Ask) Words() string {
 	switch {
 	case lines != nil:
 		return strings.Join(lines, "\n")
-	case a.Is(Plan), a.Is(Split):
+	case a.Is(Plan), a.Is(Split), a.Is(Protected):
 		return a.Summary
 	}
 	return a.Detail
@@ -116,6 +132,8 @@ func (a *Ask) Reason(card int) string {
 		return fmt.Sprintf("%s\n\nRead %s, then run `mage plan approve %d` and, if the card stays parked, `mage card ready %[3]d`.", a.Summary, a.Spec.Path, card)
 	case a.Is(Plan), a.Is(Split):
 		return a.Summary + "\n\n" + a.Detail
+	case a.Is(Protected):
+		return fmt.Sprintf("%s\n\n`mage asks %s` shows the change. If that ask is gone, `mage card ready %d` has a session ask again.", a.Summary, a.ID, card)
 	case len(a.Questions) == 0:
 		return withChoices(a.Detail, a.Choices)
 	}

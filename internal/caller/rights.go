@@ -41,6 +41,14 @@ func (c Caller) MayApprovePlan() error {
 	return nil
 }
 
+// MayReview refuses every session.
+func (c Caller) MayReview() error {
+	if c.Role != Person {
+		return errors.New("only a person records a review by hand, from a terminal of their own: a session starts the reviewer, as in the skill's review step")
+	}
+	return nil
+}
+
 // MayRunSlots refuses every session.
 func (c Caller) MayRunSlots() error {
 	if c.Role != Person {
@@ -68,7 +76,7 @@ func (c Caller) Lease(ctx context.Context, q *card.Queue, number int) (card.Leas
 		return card.Lease{}, err
 	case e.Claim.State == "":
 		return card.Lease{Card: number}, nil
-	case e.Claim.State == card.HandedOff && e.Claim.Owner == q.Me:
+	case e.Claim.AwaitsLanding() && e.Claim.Owner == q.Me:
 		return card.Lease{Card: number, Token: e.Claim.Lease}, nil
 	}
 	return q.Own(e.Claim)

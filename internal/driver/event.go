@@ -1,5 +1,7 @@
 package driver
 
+import "github.com/slotkit/slotkit/internal/review"
+
 // Kind is what happened in a session.
 type Kind int
 
@@ -36,6 +38,7 @@ type Event struct {
 	Origin       Origin       // Started
 	StartsWork   bool         // Prompted: this is the prompt of a Work launch
 	Tool         Tool         // ToolWanted, Asked, Denied, ToolDone and PlanApproved
+	Read         Read         // ToolDone, of a tool that has shown the model a file
 	Request      Request      // Asked and Denied
 	Background   bool         // TurnEnded: a shell or a subagent is still at work
 	Failure      Failure      // TurnFailed
@@ -103,6 +106,12 @@ type Tool struct {
 	Paths   []string // several for a patch; relative ones start at Event.Dir
 	// Key is the same in a call's Asked and in its ToolDone, which share no id. It is not set on ToolWanted.
 	Key string
+}
+
+// Read is the part of a file that the model was shown.
+type Read struct {
+	Path    string
+	Excerpt review.Excerpt
 }
 
 // RequestKind is what a session asks of a person.

@@ -22,6 +22,7 @@ func Apply(r session.Record, e Event, now time.Time) (session.Record, []Effect) 
 	}
 	r.Mail = slices.Clone(r.Mail)
 	r.Reviews = maps.Clone(r.Reviews)
+	r.Read = maps.Clone(r.Read)
 	t := transition{Record: r, now: now}
 	e.apply(&t)
 	return t.Record, t.effects

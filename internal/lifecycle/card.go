@@ -6,7 +6,6 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/journal"
-	"github.com/slotkit/slotkit/internal/text"
 )
 
 // The events of a session's card, from its claim until it leaves the session's hands.
@@ -101,69 +100,6 @@ func (PlanRecorded) apply(t *transition) {
 	t.Plan = ""
 	t.reach(StageBuild)
 }
-
-// ReviewRequested names, by its hash, the diff that the next reviewer is given.
-type ReviewRequested struct{ Diff string }
-
-func (e ReviewRequested) apply(t *transition) {
-	t.Packet = e.Diff
-	t.reach(StageReview)
-}
-
-// ReviewerStarted binds a reviewer to its diff. One that is sent a later message starts again with none, since by
-// then it has heard the session's side.
-type ReviewerStarted struct{ Reviewer string }
-
-func (e ReviewerStarted) apply(t *transition) {
-	if _, known := t.Reviews[e.Reviewer]; known {
-		return
-	}
-	if t.Reviews == nil {
-		t.Reviews = map[string]string{}
-	}
-	t.Reviews[e.Reviewer] = t.Packet
-}
-
-// Reviewed is a reviewer's end, after the attempt to write its verdict to the claim.
-type Reviewed struct {
-	Reviewer   string
-	Findings   string
-	Passed     bool
-	NoVerdict  bool // which counts as a failure
-	Failures   int  // in this tenure, this one included
-	MaxRounds  int
-	WriteError error // why the claim lacks the verdict
-}
-
-func (e Reviewed) apply(t *transition) {
-	diff := t.Reviews[e.Reviewer]
-	if diff == "" {
-		return
-	}
-	t.Reviews[e.Reviewer] = ""
-	t.Passed = ""
-	if e.Passed {
-		t.journal(journal.Verdict, "the review passed")
-	} else {
-		t.journal(journal.Verdict, "the review failed: %s", e.Findings)
-	}
-	switch {
-	case e.WriteError != nil && e.Passed:
-		t.Passed = diff // so that an outage costs no second review
-	case e.WriteError != nil:
-		t.post(fmt.Sprintf("slotkit: the verdict could not be recorded, so start a new reviewer: %v", e.WriteError))
-	case !e.Passed && e.Failures >= e.MaxRounds:
-		why := fmt.Sprintf("The review failed %s.\n\nIts last findings:\n\n%s", text.Count(e.Failures, "time"), e.Findings)
-		t.Halt = t.Halt.Then(session.Halt{Why: why, Park: true})
-	case e.NoVerdict:
-		t.post("slotkit: the reviewer did not end with its verdict, which counts as a failure: start a new one.")
-	}
-}
-
-// ReviewRecorded says that the claim now has the passing review which it lacked.
-type ReviewRecorded struct{}
-
-func (ReviewRecorded) apply(t *transition) { t.Passed = "" }
 
 // Settled says that the claim no longer has the card as this session's work.
 type Settled struct{ How Settlement }

@@ -8,6 +8,7 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/plan"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -49,23 +50,35 @@ func (s *Session) CommitSpec(ctx context.Context) error {
 	return err
 }
 
-// RecordReview writes to the claim a passing review that its hook could not write.
-func (s *Session) RecordReview(ctx context.Context, q *card.Queue) error {
-	if s.Passed == "" || !s.Holds() {
+// RecordReviews writes to the claim the reviews that their hooks could not write.
+func (s *Session) RecordReviews(ctx context.Context, q *card.Queue) error {
+	rounds := s.unwrittenReviews()
+	if len(rounds) == 0 || !s.Holds() {
 		return nil
 	}
-	if _, err := q.RecordVerdict(ctx, s.Proof(), s.Passed, true); err != nil {
-		return err
+	for _, round := range rounds {
+		if _, err := q.RecordRound(ctx, s.Proof(), round); err != nil {
+			return err
+		}
 	}
-	_, err := s.Apply(lifecycle.ReviewRecorded{})
+	_, err := s.Apply(lifecycle.ReviewsRecorded{Rounds: rounds})
 	return err
+}
+
+func (s *Session) unwrittenReviews() review.Rounds {
+	if s.Passed == "" {
+		return s.Unwritten
+	}
+	return append(review.Rounds{{Diff: s.Passed, Verdict: review.Pass}}, s.Unwritten...)
 }
 
 // RecordEvidence writes to the claim what the session's hooks could not.
 func (s *Session) RecordEvidence(ctx context.Context, q *card.Queue) error {
 	logging.Dropped(s.RecordPlan(ctx, q), "record an approved plan", "card", s.Card) // where it matters, it is reported as missing
-	return s.RecordReview(ctx, q)
+	return s.RecordReviews(ctx, q)
 }
 
-// HasUnrecorded reports whether the session has an approved plan or a passing review that the claim lacks.
-func (s *Session) HasUnrecorded() bool { return s.Holds() && (s.Plan != "" || s.Passed != "") }
+// HasUnrecorded reports whether the session has an approved plan or a review that the claim lacks.
+func (s *Session) HasUnrecorded() bool {
+	return s.Holds() && (s.Plan != "" || len(s.unwrittenReviews()) > 0)
+}

@@ -32,7 +32,7 @@ func (h *Hook) guard(ctx context.Context) error {
 	policy.Branch = h.Branch
 	policy.MayPush = h.MayPush
 	if policy.MayPush == nil {
-		policy.MayPush = func() error { return h.renewLease(ctx) }
+		policy.MayPush = func() error { return h.mayPush(ctx) }
 	}
 	switch tool := h.Event.Tool; tool.Action {
 	case driver.RunShell:
@@ -87,7 +87,12 @@ func (h *Hook) mayMessagePeer(ctx context.Context) error {
 		"Your own subagents and teammates take messages by their id or their bare name")
 }
 
-func (h *Hook) renewLease(ctx context.Context) error {
+// mayPush renews the lease. Once there is a pull request, which someone may have set to merge by itself, only checked
+// commits may reach it.
+func (h *Hook) mayPush(ctx context.Context) error {
+	if h.PR != 0 {
+		return fmt.Errorf("pull request #%d is open, and `mage pr` pushes to it once the checks are done", h.PR)
+	}
 	q, err := h.Queue(ctx)
 	if err == nil {
 		_, err = q.Renew(ctx, h.Proof())

@@ -97,6 +97,7 @@ func (h *Hook) dispatch(ctx context.Context) driver.Reply {
 	case driver.Denied:
 		logging.Dropped(inbox.ListDenial(h.Slot, h.Record, ev), "list a denied call", "slot", h.Slot.N, "card", h.Card)
 	case driver.ToolDone:
+		h.noteRead()
 		return h.Inform(nil)
 	case driver.PlanApproved:
 		return h.Inform(h.planApproved(ctx))

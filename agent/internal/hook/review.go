@@ -3,10 +3,13 @@ package hook
 import (
 	"context"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/pr"
@@ -26,38 +29,62 @@ func (h *Hook) writeReviewHandout(ctx context.Context) (path string, err error) 
 	if err != nil {
 		return "", err
 	}
+	if err := h.RecordReviews(ctx, q); err != nil {
+		return "", err
+	}
 	packet, diff, err := pr.Packet(ctx, q, h.Card)
 	if err != nil {
 		return "", err
 	}
-	path = work.Handouts(h.Slot, "review-"+diff+".md")
-	if err := state.WriteFile(path, []byte(packet), 0o600); err != nil {
+	// With no last line end, the client counts as many lines as there are to read.
+	if err := state.WriteFile(h.handout(diff), []byte(strings.TrimSuffix(packet, "\n")), 0o600); err != nil {
 		return "", err
 	}
 	_, err = h.Apply(lifecycle.ReviewRequested{Diff: diff})
-	return path, err
+	return h.handout(diff), err
+}
+
+func (h *Hook) handout(diff string) string { return work.Handouts(h.Slot, "review-"+diff+".md") }
+
+// noteRead records how much of its handout a reviewer has read.
+func (h *Hook) noteRead() {
+	reviewer, read := h.Event.Subagent.ID, h.Event.Read
+	if diff := h.Reviews[reviewer]; diff != "" && filepath.Clean(read.Path) == h.handout(diff) {
+		h.Try(lifecycle.HandoutRead{Reviewer: reviewer, Excerpt: read.Excerpt})
+	}
 }
 
 // subagentEnded records the verdict of a reviewer that was bound to a diff.
 func (h *Hook) subagentEnded(ctx context.Context) {
-	diff := h.Reviews[h.Event.Subagent.ID]
-	if diff == "" || !h.Holds() {
+	reviewer := h.Event.Subagent.ID
+	if h.Reviews[reviewer] == "" || !h.Holds() {
 		return
 	}
-	passed, given := pr.Verdict(h.Event.Text)
-	reviewed := lifecycle.Reviewed{Reviewer: h.Event.Subagent.ID, Findings: h.Event.Text, Passed: passed, NoVerdict: !given}
-	reviewed.WriteError = h.recordVerdict(ctx, diff, &reviewed)
+	round := review.Round{At: h.Started.UTC(), Diff: h.Reviews[reviewer], Verdict: verdictOf(h.Event.Text, h.Read[reviewer]), Findings: h.Event.Text}
+	reviewed := lifecycle.Reviewed{Reviewer: reviewer, Round: round}
+	reviewed.WriteError = h.recordRound(ctx, &reviewed)
 	logging.Dropped(reviewed.WriteError, "write a verdict to the claim", "slot", h.Slot.N, "card", h.Card)
 	h.Try(reviewed)
 }
 
-// recordVerdict writes the verdict to the claim, and fills in how many rounds have failed and how many may.
-func (h *Hook) recordVerdict(ctx context.Context, diff string, reviewed *lifecycle.Reviewed) error {
+func verdictOf(lastWords string, read review.Coverage) review.Verdict {
+	passed, given := pr.Verdict(lastWords)
+	switch {
+	case !given:
+		return review.NoVerdict
+	case passed && !read.IsWhole():
+		return review.Unread
+	}
+	return review.VerdictOf(passed)
+}
+
+// recordRound writes the round to the claim, and fills in how many rounds have failed and how many may.
+func (h *Hook) recordRound(ctx context.Context, reviewed *lifecycle.Reviewed) error {
 	q, err := h.Queue(ctx)
 	if err != nil {
 		return err
 	}
-	c, err := q.RecordVerdict(ctx, h.Proof(), diff, reviewed.Passed)
+	c, err := q.RecordRound(ctx, h.Proof(), reviewed.Round)
 	reviewed.Failures = c.Review.Failures
 	reviewed.MaxRounds = q.Config.Review.MaxRounds
 	return err

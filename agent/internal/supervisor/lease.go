@@ -56,7 +56,7 @@ func (k *keeper) poll(ctx context.Context, live *work.Session) {
 	lost := k.seemsLost
 	k.seemsLost = nil
 	if lost != nil && live.Proof().Check(k.claim) != nil { // seen twice
-		handedOff := k.claim.Lease == live.Lease && k.claim.State == card.HandedOff
+		handedOff := k.claim.Lease == live.Lease && k.claim.AwaitsLanding()
 		live.Try(lifecycle.LeaseLost{Lease: live.Lease, Why: lost.Error(), HandedOff: handedOff})
 		return
 	}
