@@ -51,7 +51,7 @@ func (t trial) summarize(found finding) string {
 func (t trial) failureDetail(found finding) string {
 	switch {
 	case !found.NamesTests:
-		return " as a whole; no single test was seen to fail"
+		return " as a whole; none of the card's tests was seen to fail"
 	case len(t.rules) == 0:
 		return " in the card's tests"
 	}
