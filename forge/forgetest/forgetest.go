@@ -53,6 +53,7 @@ func Run(t *testing.T, fresh func(t *testing.T) Fixture) {
 		"cards are edited":               (*suite).cardsAreEdited,
 		"lists are complete":             (*suite).listsAreComplete,
 		"a pull is opened once":          (*suite).pullIsOpenedOnce,
+		"a pull's body is replaced":      (*suite).pullBodyIsReplaced,
 		"only the named head is merged":  (*suite).onlyTheHeadIsMerged,
 		"merged pulls are listed":        (*suite).mergedAreListed,
 		"people and their comments":      hosted((*suite).peopleAndComments),

@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -110,6 +111,37 @@ func (s *suite) pullIsOpenedOnce() {
 		s.notFound(s.Forge.EditCard(s.Context(), second.Number, forge.Edit{Closed: new(true)}))
 	}
 	s.listed(forge.Query{Closed: true}, card)
+}
+
+// bodySetter is a forge that can replace a pull request's body.
+type bodySetter interface {
+	SetPullBody(ctx context.Context, number int, body string) error
+}
+
+func (s *suite) pullBodyIsReplaced() {
+	setter, ok := s.Forge.(bodySetter)
+	if !ok {
+		s.Skip("this forge cannot replace a pull request's body")
+	}
+	const branch = "card/1-first"
+	s.Push(branch, "a")
+	pull, err := s.Forge.OpenPull(s.Context(), forge.NewPull{Title: "First", Body: "Old", Labels: []string{"area:a"}, Branch: branch, Base: "main"})
+	testrig.Must(s, err)
+	for _, body := range []string{awkwardText, awkwardText, "", "New\n\n## Changelog\nNONE"} {
+		testrig.Must(s, setter.SetPullBody(s.Context(), pull.Number, body))
+		pull.Body = body
+		testrig.Equal(s, s.Status(s, pull).Pull, pull)
+	}
+	if err := setter.SetPullBody(s.Context(), pull.Number, strings.Repeat("é", s.Forge.Info().MaxBody+1)); err == nil {
+		s.Fatal("a body over the limit was accepted")
+	}
+	testrig.Equal(s, s.Status(s, pull).Body, pull.Body)
+
+	// The local forge numbers cards by themselves, so only the second has a number that no pull request has.
+	s.add(forge.NewCard{Title: "First"})
+	card := s.add(forge.NewCard{Title: "Second"})
+	s.notFound(setter.SetPullBody(s.Context(), card, "Not a pull request"))
+	s.notFound(setter.SetPullBody(s.Context(), 99, "None"))
 }
 
 func (s *suite) onlyTheHeadIsMerged() {

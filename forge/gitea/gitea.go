@@ -46,6 +46,12 @@ type Forge struct {
 	self              atomic.Pointer[string]
 }
 
+var _ interface {
+	forge.Hosted
+	SetPullBody(ctx context.Context, number int, body string) error
+	Unschedule(ctx context.Context, number int) error
+} = (*Forge)(nil)
+
 // New returns the forge. It makes no request.
 func New(o Options) (*Forge, error) {
 	t, err := transport.New(o.URL, o.Token)

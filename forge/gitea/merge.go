@@ -51,6 +51,20 @@ func (f *Forge) Merge(ctx context.Context, m forge.Merge) error {
 	return refusal(declined)
 }
 
+// Unschedule cancels a pull request's auto-merge. It is no error when nothing is scheduled. Gitea answers alike for a
+// pull request that does not exist, so that is no error either.
+func (f *Forge) Unschedule(ctx context.Context, number int) error {
+	err := f.check(f.raw(transport.Repeatable(ctx), http.MethodDelete, fmt.Sprintf("/pulls/%d/merge", number), nil, nil))
+	switch statusOf(err) {
+	case http.StatusNotFound:
+		return nil
+	case http.StatusForbidden:
+		return &forge.Refusal{NeedsPerson: true, Reason: fmt.Sprintf("this account may not cancel the auto-merge of pull request #%d: "+
+			"cancel it at %s/pulls/%[1]d as whoever scheduled it, or as an administrator (%[3]v)", number, f.Info().URL, err)}
+	}
+	return err
+}
+
 // refusal tells by Gitea's words whether waiting can help, since most refusals share the status 405.
 func refusal(e *apiError) *forge.Refusal {
 	said := strings.ToLower(e.message)

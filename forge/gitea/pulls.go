@@ -100,6 +100,17 @@ func (f *Forge) OpenPull(ctx context.Context, p forge.NewPull) (forge.Pull, erro
 	}, find)
 }
 
+// SetPullBody replaces a pull request's body.
+func (f *Forge) SetPullBody(ctx context.Context, number int, body string) error {
+	if err := checkText("", body); err != nil {
+		return err
+	}
+	// The SDK's request would also send every other field, empty.
+	change := map[string]string{"body": body}
+	resp, err := f.raw(transport.Repeatable(ctx), http.MethodPatch, fmt.Sprintf("/pulls/%d", number), change, nil)
+	return f.checkItem("pull request", number, resp, err)
+}
+
 // Merged lists merged pull requests by rising time of merge, which Gitea keeps to the second.
 func (f *Forge) Merged(ctx context.Context, q forge.MergedQuery) ([]forge.Pull, error) {
 	since := q.Since.Truncate(time.Second)

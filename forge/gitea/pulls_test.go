@@ -137,3 +137,30 @@ func TestGiteaDismissedReviewsDoNotCount(t *testing.T) {
 		testrig.Equal(t, len(status.Reviews), 0)
 	})
 }
+
+func TestGiteaAutoMergeIsCancelled(t *testing.T) {
+	onBothNetworks(t, newRig, func(t *testing.T, r *rig) {
+		r.Protect([]string{"ci"}, 0)
+		pull := r.Open(t, "card/1-first", "a")
+		// Gitea's API does not show whether a merge is scheduled, but it answers 409 to a second request.
+		schedule := func(login string) (status int) {
+			path := fmt.Sprintf("/api/v1/repos%s/pulls/%d/merge", r.forge.repoPath(), pull.Number)
+			header := http.Header{"Authorization": {"token " + users[login].Token}}
+			testrig.Eventually(t, "Gitea to finish checking for conflicts", func() bool {
+				status, _ = r.request("POST", path, header, object{"Do": "squash", "merge_when_checks_succeed": true}, nil)
+				return status != http.StatusMethodNotAllowed
+			})
+			return status
+		}
+		testrig.Must(t, r.forge.Unschedule(t.Context(), pull.Number))
+		testrig.Equal(t, schedule(bot), http.StatusCreated)
+		testrig.Equal(t, schedule(bot), http.StatusConflict)
+		testrig.Must(t, r.forge.Unschedule(t.Context(), pull.Number))
+
+		testrig.Equal(t, schedule(writer), http.StatusCreated)
+		reason := forgetest.Refused(t, r.connect(server.URL, users[outsider]).Unschedule(t.Context(), pull.Number), true)
+		testrig.Contains(t, reason, fmt.Sprintf("/pulls/%d as whoever scheduled it", pull.Number))
+		testrig.Must(t, r.forge.Unschedule(t.Context(), pull.Number))
+		testrig.Equal(t, schedule(writer), http.StatusCreated)
+	})
+}

@@ -47,6 +47,7 @@ type Forge struct {
 var _ interface {
 	forge.Hosted
 	forge.Scheduler
+	SetPullBody(ctx context.Context, number int, body string) error
 } = (*Forge)(nil)
 
 // New opens a repository. It uses no network.

@@ -18,17 +18,17 @@ import (
 
 // variables are those of all the operations. Each sets the ones that it declares.
 type variables struct {
-	Owner  string `json:"owner,omitempty"`
-	Repo   string `json:"repo,omitempty"`
-	Number *int   `json:"number,omitempty"`
-	ID     string `json:"id,omitempty"`
-	Branch string `json:"branch,omitempty"`
-	Base   string `json:"base,omitempty"`
-	Head   string `json:"head,omitempty"`
-	Title  string `json:"title,omitempty"`
-	Body   string `json:"body,omitempty"`
-	Method string `json:"method,omitempty"`
-	After  string `json:"after,omitempty"`
+	Owner  string  `json:"owner,omitempty"`
+	Repo   string  `json:"repo,omitempty"`
+	Number *int    `json:"number,omitempty"`
+	ID     string  `json:"id,omitempty"`
+	Branch string  `json:"branch,omitempty"`
+	Base   string  `json:"base,omitempty"`
+	Head   string  `json:"head,omitempty"`
+	Title  string  `json:"title,omitempty"`
+	Body   *string `json:"body,omitempty"`
+	Method string  `json:"method,omitempty"`
+	After  string  `json:"after,omitempty"`
 }
 
 type connection[T any] struct {

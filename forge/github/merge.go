@@ -14,6 +14,10 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 )
 
+const scheduledQuery = `query Scheduled($owner: String!, $repo: String!, $number: Int!) {
+	repository(owner: $owner, name: $repo) { pullRequest(number: $number) { id state isInMergeQueue autoMergeRequest { enabledAt } } }
+}`
+
 const (
 	enqueueMutation = `mutation Enqueue($id: ID!, $head: GitObjectID!) {
 	enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
@@ -118,9 +122,10 @@ func (f *Forge) Schedule(ctx context.Context, m forge.Merge) error {
 	return f.outcome(ctx, m.Number, err, func(s forge.Status) bool { return s.Scheduled || s.State == forge.PullMerged })
 }
 
-// Unschedule implements forge.Scheduler.
+// Unschedule implements forge.Scheduler. It also undoes what another account scheduled. When nothing is scheduled, it
+// costs one small query.
 func (f *Forge) Unschedule(ctx context.Context, number int) error {
-	s, err := f.standing(ctx, number)
+	s, err := f.pullQuery(ctx, scheduledQuery, number, "")
 	if err != nil || !s.status().Scheduled {
 		return err
 	}

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -179,4 +180,39 @@ func TestAutoMerge(t *testing.T) {
 	r.hub.PostCheck(pull.Head, forge.Check{Name: "optional", State: forge.CheckPassed})
 	testrig.Must(t, r.f.Schedule(ctx, m))
 	testrig.Equal(t, r.Status(t, pull).State, forge.PullMerged)
+}
+
+func TestUnscheduleUndoesWhatAnotherAccountScheduled(t *testing.T) {
+	for name, queue := range map[string]bool{"merge queue": true, "auto-merge": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r, ctx := fresh(t), t.Context()
+			r.hub.SetRules(githubdouble.Rules{Checks: []string{"ci"}, Queue: queue, AutoMerge: true})
+			pull := r.Open(t, "card/1-a", "a")
+			if queue {
+				r.hub.PostCheck(pull.Head, green)
+			}
+			writer := r.open(forgetest.Writer, func(*Options) {})
+			testrig.Must(t, writer.Schedule(ctx, r.Request(pull, "squash")))
+			testrig.Equal(t, r.Status(t, pull).Scheduled, true)
+
+			testrig.Must(t, r.f.Unschedule(ctx, pull.Number))
+			r.hub.PostCheck(pull.Head, green)
+			status := r.Status(t, pull)
+			testrig.Equal(t, status.Scheduled, false)
+			testrig.Equal(t, status.State, forge.PullOpen)
+		})
+	}
+}
+
+func TestUnscheduleCostsOneRequestWhenNothingIsScheduled(t *testing.T) {
+	t.Parallel()
+	r := fresh(t)
+	pull := r.Open(t, "card/1-a", "a")
+	for i := range pageSize + 1 {
+		r.hub.PostCheck(pull.Head, forge.Check{Name: fmt.Sprint("job", i), State: forge.CheckPassed})
+	}
+	before := r.f.Requests()
+	testrig.Must(t, r.f.Unschedule(t.Context(), pull.Number))
+	testrig.Equal(t, r.f.Requests()-before, 1)
 }

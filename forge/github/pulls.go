@@ -43,6 +43,14 @@ const openMutation = `mutation OpenPull($id: ID!, $branch: String!, $base: Strin
 	}
 }` + pullFields
 
+const idQuery = `query PullID($owner: String!, $repo: String!, $number: Int!) {
+	repository(owner: $owner, name: $repo) { pullRequest(number: $number) { id } }
+}`
+
+const bodyMutation = `mutation SetPullBody($id: ID!, $body: String!) {
+	updatePullRequest(input: {pullRequestId: $id, body: $body}) { clientMutationId }
+}`
+
 type pull struct {
 	ID                  string
 	Number              int
@@ -140,12 +148,21 @@ func (f *Forge) createPull(ctx context.Context, repository string, p forge.NewPu
 	find := func() (forge.Pull, error) { return f.FindPull(ctx, p.Branch) }
 	return transport.Once(ctx, f.transport, func() (forge.Pull, error) {
 		var reply struct{ CreatePullRequest struct{ PullRequest pull } }
-		err := f.graphQL(ctx, openMutation, variables{ID: repository, Branch: p.Branch, Base: p.Base, Title: p.Title, Body: p.Body}, &reply)
+		err := f.graphQL(ctx, openMutation, variables{ID: repository, Branch: p.Branch, Base: p.Base, Title: p.Title, Body: &p.Body}, &reply)
 		if err != nil && strings.Contains(err.Error(), "already exists") {
 			return find()
 		}
 		return reply.CreatePullRequest.PullRequest.pull(), err
 	}, find)
+}
+
+// SetPullBody replaces a pull request's body. It goes through GraphQL, since REST's issue route would also edit a card.
+func (f *Forge) SetPullBody(ctx context.Context, number int, body string) error {
+	found, err := f.pullQuery(ctx, idQuery, number, "")
+	if err != nil {
+		return err
+	}
+	return f.graphQL(transport.Repeatable(ctx), bodyMutation, variables{ID: found.ID, Body: &body}, nil)
 }
 
 // Merged implements forge.Forge.

@@ -20,6 +20,11 @@ const maxBody = 65536
 // Forge is a forge.Forge and a forge.Importer.
 type Forge struct{ shared *git.Shared }
 
+var _ interface {
+	forge.Forge
+	SetPullBody(ctx context.Context, number int, body string) error
+} = (*Forge)(nil)
+
 // New returns the forge that lives in shared.
 func New(shared *git.Shared) *Forge { return &Forge{shared} }
 

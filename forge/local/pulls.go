@@ -151,6 +151,21 @@ func (f *Forge) Status(ctx context.Context, number int) (status forge.Status, er
 	return status, err
 }
 
+// SetPullBody replaces a pull request's body.
+func (f *Forge) SetPullBody(ctx context.Context, number int, body string) error {
+	if err := checkBody("the pull request", body); err != nil {
+		return err
+	}
+	return f.write(ctx, func(s *store) (string, error) {
+		p, err := s.pull(ctx, number)
+		if err != nil {
+			return "", err
+		}
+		p.Body = body
+		return fmt.Sprintf("Edit pull request #%d", number), nil
+	})
+}
+
 // Merged lists merged pull requests by rising time of merge.
 func (f *Forge) Merged(ctx context.Context, q forge.MergedQuery) ([]forge.Pull, error) {
 	s, err := f.load(ctx, pullShards.all)

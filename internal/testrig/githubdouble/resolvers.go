@@ -158,6 +158,10 @@ func (d *Double) mutations(login string) object {
 			input, _ := args["input"].(object)
 			return d.createPull(login, input)
 		},
+		"updatePullRequest": func(args object) any {
+			input, _ := args["input"].(object)
+			return d.updatePull(login, input)
+		},
 		"enqueuePullRequest":         onPull(d.enqueue),
 		"enablePullRequestAutoMerge": onPull(d.enableAutoMerge),
 		"dequeuePullRequest": onPull(func(i *issue, _ object) string {
@@ -196,6 +200,23 @@ func (d *Double) createPull(login string, input object) any {
 	i := d.file(forge.Card{Author: login, Title: str(input, "title"), Body: str(input, "body")})
 	i.pull, i.URL = p, strings.Replace(i.URL, "/issues/", "/pull/", 1)
 	return object{"pullRequest": d.pullNode(login, i)}
+}
+
+func (d *Double) updatePull(login string, input object) any {
+	at := slices.IndexFunc(d.issues, func(i *issue) bool { return i.pull != nil && i.nodeID() == str(input, "pullRequestId") })
+	body, hasBody := input["body"].(string)
+	switch {
+	case at < 0:
+		return fault{"NOT_FOUND", "Could not resolve to a node with that global id"}
+	case !canWrite(login) && login != d.issues[at].Author:
+		return fault{"FORBIDDEN", login + " does not have the correct permissions"}
+	case utf8.RuneCountInString(body) > maxBody:
+		return unprocessable("Body is too long (maximum is %d characters)", maxBody)
+	case hasBody:
+		d.issues[at].Body = body
+		d.issues[at].updated = time.Now()
+	}
+	return object{"clientMutationId": nil}
 }
 
 func (d *Double) enqueue(i *issue, _ object) string {
