@@ -20,6 +20,8 @@ type Citations struct {
 	Spec    string      `json:"spec"`
 	Rules   []CitedRule `json:"rules"`
 	Unknown []Citation  `json:"unknown"` // ids of this card that the spec does not have
+	// Untestable is why the spec has no Rules. It is empty for one that has some.
+	Untestable string `json:"untestable,omitempty"`
 }
 
 // CitedRule is a rule with the tests that cite it.
@@ -39,7 +41,7 @@ type Citation struct {
 // Cite looks for the ids of s in the test files of the commit or tree rev, or of the working tree when rev is "".
 // Without testGlobs, test files are recognised by their usual names.
 func Cite(ctx context.Context, repo *git.Repo, rev string, s Spec, testGlobs []string) (Citations, error) {
-	c := Citations{Spec: s.Path, Unknown: []Citation{}}
+	c := Citations{Spec: s.Path, Rules: []CitedRule{}, Unknown: []Citation{}, Untestable: s.Untestable}
 	for _, rule := range s.Rules {
 		c.Rules = append(c.Rules, CitedRule{rule, []Citation{}})
 	}
@@ -127,6 +129,9 @@ func (c Citations) Err() error {
 // String lists the rules and their tests for a terminal.
 func (c Citations) String() string {
 	var lines []string
+	if c.Untestable != "" {
+		lines = append(lines, "No testable rule: "+text.Line(c.Untestable))
+	}
 	for _, rule := range c.Rules {
 		lines = append(lines, rule.ID+"  "+text.Line(rule.Text))
 		for _, test := range rule.Tests {

@@ -35,7 +35,7 @@ func Parse(path, content string, card int) (Spec, error) {
 	}
 	err := checkFilledIn(doc)
 	if err == nil {
-		s.Rules, err = rulesOf(doc, card)
+		s.Rules, s.Untestable, err = rulesOf(doc, card)
 	}
 	if err == nil {
 		s.Paths, err = pathsOf(doc)

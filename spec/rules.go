@@ -32,7 +32,7 @@ func cutID(content string) (id, stated string, ok bool) {
 
 func idPrefix(card int) string { return fmt.Sprintf("R%d.", card) }
 
-// statement is a rule as written, or a list item among rules that has no ID.
+// statement is a rule as written, a list item among rules that has no ID, or what has the untestableID.
 type statement struct {
 	Rule
 	line int
@@ -48,6 +48,9 @@ func statements(lines []markdown.Line) (found []statement) {
 		indent := len(spaced) - len(strings.TrimLeft(spaced, " "))
 		id, stated, hasID := cutID(content)
 		below := open && indent > depth
+		if reason, ok := cutUntestable(content); ok && !below {
+			id, stated, hasID = untestableID, reason, true
+		}
 		switch {
 		case content == "":
 			afterBlank = afterBlank || !line.Hidden
@@ -70,61 +73,73 @@ func statements(lines []markdown.Line) (found []statement) {
 	for i := range found {
 		found[i].Text = strings.Join(strings.Fields(found[i].Text), " ")
 	}
-	return found
+	return foldReason(found)
 }
 
 func rulesSection(doc markdown.Document) ([]markdown.Line, int) {
 	return section(doc, "rules", "rule", "therules", "numberedrules")
 }
 
-func rulesOf(doc markdown.Document, card int) (rules []Rule, err error) {
+// rulesOf returns a spec's rules, or else its reason for having none.
+func rulesOf(doc markdown.Document, card int) (rules []Rule, untestable string, err error) {
 	lines, heading := rulesSection(doc)
+	stated := statements(lines)
+	if at := slices.IndexFunc(stated, isUntestable); at >= 0 {
+		untestable, err = untestableReason(stated, at)
+		return nil, untestable, err
+	}
 	seen := map[string]int{}
-	for _, s := range statements(lines) {
+	for _, s := range stated {
 		switch {
 		case !strings.HasPrefix(s.ID, idPrefix(card)):
-			return nil, atLine(s.line, "this rule has no id of card %d: start it like `- %s%d: `", card, idPrefix(card), len(rules)+1)
+			return nil, "", atLine(s.line, "this rule has no id of card %d: start it like `- %s%d: `", card, idPrefix(card), len(rules)+1)
 		case seen[s.ID] > 0:
-			return nil, atLine(s.line, "%s is already the id of the rule on line %d: give this one another number", s.ID, seen[s.ID])
+			return nil, "", atLine(s.line, "%s is already the id of the rule on line %d: give this one another number", s.ID, seen[s.ID])
 		case s.Text == "":
-			return nil, atLine(s.line, "%s says nothing: write a statement that a test can check", s.ID)
+			return nil, "", atLine(s.line, "%s says nothing: write a statement that a test can check", s.ID)
 		}
 		rules = append(rules, s.Rule)
 		seen[s.ID] = s.line
 	}
 	if len(rules) == 0 {
-		return nil, atLine(heading, "the spec has no rules: under `## Rules`, list them like `- %s1: An empty file is refused.`", idPrefix(card))
+		return nil, "", atLine(heading, "the spec has no rules: under `## Rules`, list them like `- %s1: An empty file is refused.` "+
+			"or, if no test could check the change, write `No testable rule: <why>`", idPrefix(card))
 	}
-	return rules, nil
+	return rules, "", nil
 }
 
 // Matches reports how the rules in a plan differ from the spec's. The words must be the same, apart from layout, bold
-// type and code marks.
+// type and code marks. For a spec with no testable rule, the plan must give the same reason.
 func (s Spec) Matches(plan string) error {
 	plan, err := text.Read(strings.NewReader(plan), "the plan", 4*MaxSize)
 	if err != nil {
 		return err
+	}
+	rules := s.Rules
+	if s.Untestable != "" {
+		rules = []Rule{{untestableID, s.Untestable}}
 	}
 	doc := outline(plan)
 	lines, _ := rulesSection(doc)
 	stated := statements(lines)
 	// Outside a Rules section, a plan also has steps, and may go on to say how each rule is tested.
 	for _, other := range statements(doc.Lines) {
-		if strings.HasPrefix(other.ID, idPrefix(s.Card)) && !slices.ContainsFunc(stated, func(st statement) bool { return st.ID == other.ID }) {
+		counts := strings.HasPrefix(other.ID, idPrefix(s.Card)) || isUntestable(other) && s.Untestable != ""
+		if counts && !slices.ContainsFunc(stated, func(st statement) bool { return st.ID == other.ID }) {
 			stated = append(stated, other)
 		}
 	}
 	var differences []string
-	for _, rule := range s.Rules {
+	for _, rule := range rules {
 		if !slices.ContainsFunc(stated, func(st statement) bool { return st.ID == rule.ID }) {
 			differences = append(differences, fmt.Sprintf("%s is missing from the plan: %s", rule.ID, rule.Text))
 		}
 	}
 	for _, st := range stated {
-		if i := slices.IndexFunc(s.Rules, func(r Rule) bool { return r.ID == st.ID }); i < 0 {
+		if i := slices.IndexFunc(rules, func(r Rule) bool { return r.ID == st.ID }); i < 0 {
 			differences = append(differences, "only the plan has: "+strings.TrimSpace(st.ID+" "+st.Text))
-		} else if wording(st.Text) != wording(s.Rules[i].Text) {
-			differences = append(differences, fmt.Sprintf("%s is %q in the plan, but %q in the spec", st.ID, st.Text, s.Rules[i].Text))
+		} else if wording(st.Text) != wording(rules[i].Text) {
+			differences = append(differences, fmt.Sprintf("%s is %q in the plan, but %q in the spec", st.ID, st.Text, rules[i].Text))
 		}
 	}
 	if len(differences) == 0 {
