@@ -16,7 +16,8 @@ func (t *turn) gateOrReturn(ctx context.Context, tree string) (passed bool, err 
 	if err != nil || result.Passed {
 		return err == nil, err
 	}
-	return false, t.returnCard(ctx, fmt.Sprintf("The gate fails on its merge with %s.\n\n%s", t.status.Base, result.Failure()), nil)
+	reason := fmt.Sprintf("The gate fails on its merge with %s.\n\n%s", t.status.Base, result.Failure())
+	return false, t.returnCard(ctx, t.withGateAdvice(ctx, reason), nil)
 }
 
 // gate runs the base's steps, which the card cannot have weakened, on the merge result. A tree that has a receipt is

@@ -63,7 +63,7 @@ func (t *turn) take(ctx context.Context) (err error) {
 	case waits || err != nil:
 		return err
 	case len(s.faults) > 0:
-		return t.returnCard(ctx, strings.Join(s.faults, "\n\n"), s.reviews)
+		return t.returnCard(ctx, t.withGateAdviceIfRed(ctx, strings.Join(s.faults, "\n\n"), t.status.Checks), s.reviews)
 	case t.claim.Scheduled && !t.status.Scheduled:
 		return t.handleUnscheduled(ctx)
 	case t.status.Scheduled && t.status.Schedule == forge.MergeQueue:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,17 +22,20 @@ import (
 
 func (a *app) gate() *cobra.Command {
 	var options gate.Options
-	var list, install, prePush, asJSON bool
+	var base, list, install, prePush, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "gate",
 		Short: "Run the checks that a pull request must pass",
 		Long: "Run the gate's steps in order, up to the first failure. A step that has passed on the same files is not run again.\n" +
-			"A full pass leaves the receipt that `mage pr` asks for.",
+			"A full pass leaves the receipt that `mage pr` asks for.\n" +
+			"With --base, fetch the base branch and run its steps on this worktree's files.",
 		Args: takes(0, 0),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) (err error) {
 			switch {
 			case (list || install) && (options.NoCache || len(options.Only) > 0), list && install:
-				return exit.Usagef("--list and --install-hook run no step and go with no flag but --json: see `mage gate --help`")
+				return exit.Usagef("--list and --install-hook run no step, so they go with neither --no-cache, --only nor each other: see `mage gate --help`")
+			case base && install:
+				return exit.Usagef("--install-hook does not go with --base: the hook runs the gate of the commit that is pushed")
 			case install:
 				return a.installGateHook(ctx, ws, asJSON)
 			case prePush:
@@ -41,7 +45,14 @@ func (a *app) gate() *cobra.Command {
 				}
 				return prepush.Check(ctx, ws, string(refs), a.log)
 			}
-			if options.Definition, err = gate.Define(ctx, ws, ""); err != nil {
+			definedBy := ""
+			if base {
+				if definedBy, err = fetchBaseForGate(ctx, ws); err != nil {
+					return err
+				}
+				fmt.Fprintf(a.log, "The steps are those of the base, at %s.\n", git.Short(definedBy))
+			}
+			if options.Definition, err = gate.Define(ctx, ws, definedBy); err != nil {
 				return err
 			}
 			if list {
@@ -57,18 +68,42 @@ func (a *app) gate() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if base && result.Receipt && !isOwnGate(ctx, ws, options.Definition) {
+				result.Receipt = false
+				result.NoReceipt = "the base's gate differs from this branch's: `mage pr` still needs a pass of `mage gate`"
+			}
 			journalGate(ws, result, <-onBranch)
 			return a.printGateResult(result, asJSON)
 		}),
 	}
 	cmd.Flags().BoolVar(&options.NoCache, "no-cache", false, "run the steps that have already passed, too")
 	cmd.Flags().StringArrayVar(&options.Only, "only", nil, "run only this `step` (repeatable); earns no receipt")
+	cmd.Flags().BoolVar(&base, "base", false, "take the steps from the base branch, as landing does")
 	cmd.Flags().BoolVar(&list, "list", false, "show the steps and run nothing")
 	cmd.Flags().BoolVar(&install, "install-hook", false, "make git run the gate before each push")
 	cmd.Flags().BoolVar(&prePush, "pre-push", false, "check the commits that git lists on standard input")
 	cmd.Flag("pre-push").Hidden = true
 	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+// fetchBaseForGate returns the base's current commit.
+func fetchBaseForGate(ctx context.Context, ws *workspace.Workspace) (string, error) {
+	who := caller.Identify(ws.State)
+	if who.Role == caller.Agent && who.Session != nil {
+		ws.Config.Base = who.Session.Base // the main checkout may have changed branches since the slot started
+	}
+	commit, err := ws.FetchBase(ctx)
+	if own, ok := who.CardSession(); ok {
+		err = own.CommandRan(err)
+	}
+	return commit, err
+}
+
+// isOwnGate reports whether def has the same steps as the worktree's gate, whose receipt `mage pr` asks for.
+func isOwnGate(ctx context.Context, ws *workspace.Workspace, def gate.Definition) bool {
+	own, err := gate.Define(ctx, ws, "")
+	return err == nil && reflect.DeepEqual(own.Steps, def.Steps)
 }
 
 // journalGate records a run for the session's card, else for that of the current branch, else for none.
