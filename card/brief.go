@@ -31,17 +31,12 @@ type Situation struct {
 
 // NeedsPlan reports whether a card must have a spec and an approval.
 func NeedsPlan(card forge.Card, plan config.Plan) bool {
-	return plan.Approval == "required" && !card.HasLabel(plan.ExemptLabel)
+	return (plan.Approval == "required" || plan.Approval == "agent") && !card.HasLabel(plan.ExemptLabel)
 }
 
 // Name is a card's title, fit for one line of a terminal or a prompt.
 func Name(card forge.Card) string {
 	return text.Line(visibleRunes(strings.Join(strings.Fields(card.Title), " ")))
-}
-
-// commentLister is a forge whose cards have comments.
-type commentLister interface {
-	Comments(ctx context.Context, number int) ([]forge.Comment, error)
 }
 
 // Brief is what a session is told of the card that it has just won.
@@ -50,11 +45,9 @@ func (q *Queue) Brief(ctx context.Context, e Entry, s Situation) (string, error)
 	if err != nil {
 		return "", err
 	}
-	var comments []forge.Comment
-	if lister, ok := q.Forge.(commentLister); ok {
-		if comments, err = lister.Comments(ctx, e.Number); err != nil {
-			return "", err
-		}
+	comments, err := q.trustedComments(ctx, e.Number)
+	if err != nil {
+		return "", err
 	}
 	budget := ""
 	if allowance := e.Claim.Allowance(q.Config.Budget); allowance.Estimate > 0 {
@@ -75,6 +68,6 @@ func (q *Queue) Brief(ctx context.Context, e Entry, s Situation) (string, error)
 		TimeLeft  string
 		Comments  []forge.Comment
 	}{e, s, q.Config, strings.TrimPrefix(strings.TrimPrefix(q.Shared.Local("refs/heads/"+base), "refs/heads/"), "refs/remotes/"),
-		NeedsPlan(e.Card, q.Config.Plan), budget, q.Trusted(ctx, comments)})
+		NeedsPlan(e.Card, q.Config.Plan), budget, comments})
 	return visibleRunes(brief.String()), err
 }

@@ -59,6 +59,8 @@ type Claim struct {
 
 	Pin      string         `json:"pin,omitempty"` // the text that a maintainer made ready, hashed
 	Approval *spec.Approval `json:"approval,omitempty"`
+	// Objection stands until the plan is approved.
+	Objection review.Objection `json:"objection,omitzero"`
 	// StartedOn is the base's commit when the card was claimed with an approval from before. The approval must have
 	// been fresh there.
 	StartedOn string `json:"started_on,omitempty"`
@@ -138,5 +140,6 @@ func (c Claim) blank() bool {
 	unused := c.State == free && c.Attempts == 0 && c.Head == "" && c.PR == 0 && c.Reason == ""
 	unreserved := c.For == Owner{} && c.NotBefore.IsZero()
 	noRecords := c.Pin == "" && c.Approval == nil && len(c.Notes) == 0 && len(c.Extensions) == 0 && len(c.History) == 0
-	return unused && unreserved && noRecords && len(c.Rounds) == 0 && !slices.ContainsFunc(c.sources, hasUnknownFields)
+	noVerdicts := len(c.Rounds) == 0 && c.Objection.Text == ""
+	return unused && unreserved && noRecords && noVerdicts && !slices.ContainsFunc(c.sources, hasUnknownFields)
 }

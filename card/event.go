@@ -16,7 +16,11 @@ const retryAuthor = "slotkit"
 
 func retryText(note Note) string { return note.Text + " (costs an attempt)" }
 
-func approvalText(a spec.Approval) string { return fmt.Sprintf("%s approved by %s", a.Path, a.By) }
+func approvalText(a spec.Approval) string {
+	return fmt.Sprintf("%s approved by %s", a.Path, a.Approver())
+}
+
+func objectionText(o review.Objection) string { return "an agent objected to the plan: " + o.Text }
 
 func roundText(byHand review.Round) string {
 	if byHand.Verdict == review.Pass {

@@ -117,7 +117,8 @@ func (t Tenure) missingEvents(journaled []journal.Event) (missing []journal.Even
 	return missing
 }
 
-// otherEvents returns what a claim shows outside its tenures: retries, the approval, and a park or an end with no holder.
+// otherEvents returns what a claim shows outside its tenures: retries, what people and the plan's checker decided, and a
+// park or an end with no holder.
 func (c Claim) otherEvents() (events []journal.Event) {
 	for _, note := range c.Notes {
 		if note.By == retryAuthor {
@@ -126,6 +127,17 @@ func (c Claim) otherEvents() (events []journal.Event) {
 	}
 	if c.Approval != nil {
 		events = append(events, journal.Event{At: c.Approval.At, Kind: journal.Plan, Text: approvalText(*c.Approval)})
+	}
+	if c.Objection.Text != "" {
+		events = append(events, journal.Event{At: c.Objection.At, Kind: journal.Plan, Text: objectionText(c.Objection)})
+	}
+	if c.Consent.ID != "" {
+		events = append(events, journal.Event{At: c.Consent.At, Kind: journal.HandOff, Text: consentText(c.Consent)})
+	}
+	for _, round := range c.Rounds {
+		if round.By != "" {
+			events = append(events, journal.Event{At: round.At, Kind: journal.Verdict, Text: roundText(round)})
+		}
 	}
 	last := Tenure{Ended: c.Since, PR: c.PR}
 	switch {

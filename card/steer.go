@@ -8,6 +8,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/review"
+	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -98,6 +99,20 @@ func (q *Queue) RecordApproval(ctx context.Context, number int, approval spec.Ap
 		return nil
 	}
 	return q.labelReady(ctx, number)
+}
+
+// RecordObjection records an agent's objection to a card's plan, unless may objects to the claim.
+func (q *Queue) RecordObjection(ctx context.Context, number int, objection review.Objection, may func(Claim) error) error {
+	objection.At = now()
+	objection.Text = text.Fit(objection.Text, maxReason)
+	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
+		if err := may(*c); err != nil {
+			return err
+		}
+		c.object(objection)
+		return nil
+	})
+	return err
 }
 
 // ReviewByHand records a person's review, which overrules the reviewer's on that diff.

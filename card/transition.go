@@ -81,13 +81,17 @@ func (c *Claim) approve(approval spec.Approval, at time.Time) {
 	if c.Ask.Is(aside.Plan) {
 		c.answer(aside.Answer{At: at, By: approval.By, Text: "The plan is approved."})
 	}
-	for i := range c.Answers {
-		c.Answers[i].Plan = ""
-	}
+	c.Objection = review.Objection{}
 	approval.At = at // the same as its event's, by which Log matches the two
 	c.Approval = &approval
 	c.StartedOn = ""
 	c.record(journal.Plan, approvalText(approval), at)
+}
+
+// object records what the plan's checker has against a spec.
+func (c *Claim) object(objection review.Objection) {
+	c.Objection = objection
+	c.record(journal.Plan, objectionText(objection), objection.At)
 }
 
 // recordRound records a review, once however often it is written.

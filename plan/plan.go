@@ -71,6 +71,10 @@ func Check(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) (spec.
 		return spec.Freshness{}, fmt.Errorf("card #%d %w: a session runs `mage plan submit` for %s, or a person runs `mage plan approve %[1]d`",
 			c.Card, ErrUnapproved, s.Path)
 	}
+	if c.Approval.Source == spec.FromAgent && q.Config.Plan.Approval == "required" {
+		return spec.Freshness{}, fmt.Errorf("card #%d %w, since an agent approved it and plan.approval now wants a person: run `mage plan submit`",
+			c.Card, ErrUnapproved)
+	}
 	base, err := q.BaseTip(ctx)
 	if err != nil {
 		return spec.Freshness{}, err

@@ -30,6 +30,7 @@ type fields struct {
 	Summary   string
 	Gate      string
 	Rules     string
+	Checks    string // with its heading
 	Changelog string
 }
 
@@ -52,22 +53,26 @@ func render(q *card.Queue, f fields, want note.Note) (string, error) {
 			return "", exit.Usagef("check pr.template in slotkit.toml: %w", err)
 		}
 	}
-	var body strings.Builder
+	checks := f.Checks
+	f.Checks = checksBlock.wrap(checks)
+	f.Rules = rulesBlock.wrap(f.Rules)
+	var filled strings.Builder
 	page, err := template.New(name).Funcs(sprig.HermeticTxtFuncMap()).Parse(source)
 	if err == nil {
-		err = page.Execute(&body, f)
+		err = page.Execute(&filled, f)
 	}
 	if err != nil {
 		return "", exit.Usagef("fix the file that pr.template names: %w", err)
 	}
-	if size, limit := utf8.RuneCountInString(body.String()), q.Forge.Info().MaxBody; size > limit || body.Len() > note.MaxBody {
+	body := withChecks(filled.String(), checks)
+	if size, limit := utf8.RuneCountInString(body), q.Forge.Info().MaxBody; size > limit || len(body) > note.MaxBody {
 		return "", fmt.Errorf("the body has %d characters, and the limit is %d (and %d KiB): shorten the summary. Nothing was pushed",
 			size, limit, note.MaxBody>>10)
 	}
-	if got, _ := note.Parse(body.String()); got != want {
+	if got, _ := note.Parse(body); got != want {
 		return "", exit.Usagef("%s loses the release note: end it with a `## Changelog` heading and {{ .Changelog }}", name)
 	}
-	return body.String(), nil
+	return body, nil
 }
 
 func gateTable(r gate.Result) string {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/proof"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/plan"
 	"github.com/slotkit/slotkit/spec"
@@ -20,15 +22,27 @@ type evidence struct {
 	card       forge.Card
 	claim      card.Claim
 	base, head string
-	gate       gate.Result
-	rules      string   // as a table
-	missing    []string // each step that is not done, with what does it
+	inspection
+	gate    gate.Result
+	cited   *spec.Citations // nil for a card with no spec
+	proof   *proof.Result   // nil unless plan.prove is set
+	missing []gap
+}
+
+// gap is a step that is not done.
+type gap struct {
+	step string
+	why  error // with what does it
 }
 
 func (e *evidence) lacks(step string, why error) {
 	if why != nil {
-		e.missing = append(e.missing, "  "+step+": "+strings.ReplaceAll(why.Error(), "\n", "\n    "))
+		e.missing = append(e.missing, gap{step, why})
 	}
+}
+
+func (e *evidence) isMissing(steps ...string) bool {
+	return slices.ContainsFunc(e.missing, func(g gap) bool { return slices.Contains(steps, g.step) })
 }
 
 // refusal lists all the missing steps at once, so that a session needs one more try and not five.
@@ -36,7 +50,11 @@ func (e *evidence) refusal(what string) error {
 	if len(e.missing) == 0 {
 		return nil
 	}
-	return fmt.Errorf("card #%d is not ready for %s:\n%s", e.claim.Card, what, strings.Join(e.missing, "\n"))
+	var lines []string
+	for _, g := range e.missing {
+		lines = append(lines, "  "+g.step+": "+strings.ReplaceAll(g.why.Error(), "\n", "\n    "))
+	}
+	return fmt.Errorf("card #%d is not ready for %s:\n%s", e.claim.Card, what, strings.Join(lines, "\n"))
 }
 
 func gather(ctx context.Context, q *card.Queue, number int) (e *evidence, err error) {
@@ -53,10 +71,13 @@ func gather(ctx context.Context, q *card.Queue, number int) (e *evidence, err er
 	if e.head, err = q.Repo.Resolve(ctx, "HEAD"); err != nil {
 		return nil, err
 	}
+	if e.inspection, err = inspect(ctx, q, e.claim, e.base, e.head); err != nil {
+		return nil, err
+	}
 	e.lacks("commit", e.committed(ctx, q))
 	e.planned(ctx, q)
 	e.lacks("gate", e.gated(ctx, q))
-	e.lacks("review", e.reviewed(ctx, q))
+	e.lacks("review", e.reviewed(q))
 	return e, ctx.Err()
 }
 
@@ -97,7 +118,8 @@ func (e *evidence) planned(ctx context.Context, q *card.Queue) {
 	}
 	cited, err := spec.Cite(ctx, q.Repo, e.head, s, q.Config.Plan.Tests)
 	if err == nil {
-		e.rules, err = strings.TrimSpace(cited.Markdown()), cited.Err()
+		e.cited = &cited
+		err = cited.Err()
 	}
 	e.lacks("rules", err)
 }
@@ -114,26 +136,21 @@ func (e *evidence) gated(ctx context.Context, q *card.Queue) error {
 	return err
 }
 
-func (e *evidence) reviewed(ctx context.Context, q *card.Queue) error {
-	if !q.Config.Review.Required {
+// prove runs the tests without the change, once they have passed with it. With no prover, only an earlier run counts.
+func (e *evidence) prove(ctx context.Context, q *card.Queue, prover *proof.Prover) error {
+	if !q.Config.Plan.Prove || e.isMissing("commit", "rules", "gate") || e.cited == nil && e.isMissing("plan") {
 		return nil
 	}
-	diff, err := diffOf(ctx, q.Repo, e.base, e.head)
+	run := proof.New(q.Workspace, proof.Scratch{}, nil).Recorded
+	if prover != nil {
+		run = prover.Prove
+	}
+	result, err := run(ctx, proof.Request{Repo: q.Repo, Base: e.fork, Head: e.head, Citations: e.cited, Tests: q.Config.Plan.Tests})
 	if err != nil {
 		return err
 	}
-	remedy := "start the reviewer, as in the skill's review step"
-	if e.claim.Owner.Slot == 0 {
-		remedy = "only a slot's session can run one, so leave the card to a slot, or set review.required = false"
-	}
-	switch review := e.claim.Review; {
-	case review.Diff == "":
-		return errors.New("there has been none: " + remedy)
-	case review.Diff != fingerprint(diff):
-		return errors.New("the diff has changed since the last one: " + remedy)
-	case !review.Passed:
-		return errors.New("this diff failed it: fix the findings, commit, and " + remedy)
-	}
+	e.proof = &result
+	e.lacks("proof", result.Err())
 	return nil
 }
 

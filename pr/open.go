@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/markdown"
+	"github.com/slotkit/slotkit/internal/proof"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/pr/note"
 )
@@ -27,6 +27,8 @@ type Request struct {
 	Summary string
 	Note    string
 	DryRun  bool // check everything and write nothing
+	// Prover runs the tests without the change, for plan.prove. Without one, only an earlier run counts.
+	Prover *proof.Prover
 }
 
 // Opened is the pull request that a Request led to.
@@ -57,6 +59,9 @@ func Open(ctx context.Context, q *card.Queue, r Request) (Opened, error) {
 	if err != nil {
 		return Opened{}, err
 	}
+	if err := e.prove(ctx, q, r.Prover); err != nil {
+		return Opened{}, err
+	}
 	isNew := pull.Number == 0
 	var given note.Note
 	if isNew {
@@ -73,6 +78,9 @@ func Open(ctx context.Context, q *card.Queue, r Request) (Opened, error) {
 	}
 	if !r.DryRun {
 		pull, err = publish(ctx, q, r.Lease, e.head, pull)
+	}
+	if err == nil && !r.DryRun && !isNew {
+		pull.Body, err = e.refresh(ctx, q, pull)
 	}
 	return Opened{r.Lease.Card, pull.Number, pull.URL, isNew, pull.Branch, e.head, pull.Title, pull.Body, append([]string{}, pull.Labels...)}, err
 }
@@ -123,9 +131,10 @@ func draft(ctx context.Context, q *card.Queue, e *evidence, r Request, given not
 		Card:      e.claim.Card,
 		Title:     markdown.Escape(p.Title),
 		Branch:    p.Branch,
-		Summary:   strings.TrimSpace(note.Inert(r.Summary)),
+		Summary:   strings.TrimSpace(withoutMarks(note.Inert(r.Summary))),
 		Gate:      gateTable(e.gate),
-		Rules:     e.rules,
+		Rules:     e.ruleTable(),
+		Checks:    e.checks(q),
 		Changelog: strings.TrimSpace(given.Markdown()),
 	}, given)
 	return p, err
@@ -147,34 +156,4 @@ func publish(ctx context.Context, q *card.Queue, l card.Lease, head string, p fo
 		_, err = q.RecordPull(ctx, l, p.Number)
 	}
 	return p, err
-}
-
-// HandOff leaves the card's pull request to the lander, and returns its number. It may be run again.
-func HandOff(ctx context.Context, q *card.Queue, l card.Lease) (int, error) {
-	e, err := gather(ctx, q, l.Card)
-	if err != nil {
-		return 0, err
-	}
-	if e.claim.AwaitsLanding() && e.claim.Lease == l.Token && e.claim.Delivered == e.head {
-		return e.claim.PR, nil
-	}
-	if err := l.Check(e.claim); err != nil {
-		return 0, err
-	}
-	e.lacks("push", pushed(e.claim, e.head))
-	if err := e.refusal("its hand-off"); err != nil {
-		return 0, err
-	}
-	_, err = q.HandOff(ctx, l, e.head)
-	return e.claim.PR, err
-}
-
-func pushed(c card.Claim, head string) error {
-	switch {
-	case c.PR == 0:
-		return fmt.Errorf("card #%d has no pull request: run `mage pr`", c.Card)
-	case c.Head != head:
-		return fmt.Errorf("pull request #%d lacks your latest commit: run `mage pr`", c.PR)
-	}
-	return nil
 }

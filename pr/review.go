@@ -2,87 +2,70 @@ package pr
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/slotkit/slotkit/card"
-	"github.com/slotkit/slotkit/forge"
-	"github.com/slotkit/slotkit/internal/git"
-	"github.com/slotkit/slotkit/internal/markdown"
-	"github.com/slotkit/slotkit/spec"
+	"github.com/slotkit/slotkit/internal/change"
+	"github.com/slotkit/slotkit/internal/review"
 )
-
-// diffOf is what head adds to the base. The flags overrule the user's settings, so that machines agree on it.
-func diffOf(ctx context.Context, repo *git.Repo, base, head string) (string, error) {
-	return repo.Run(ctx, "diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--full-index", "--find-renames",
-		"--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--submodule=short", "--ignore-submodules=none",
-		"--src-prefix=a/", "--dst-prefix=b/", base+"..."+head, "--")
-}
-
-// fingerprint leaves out line numbers and the ids of text files, so that a review still holds after the base has been
-// merged in with changes elsewhere.
-func fingerprint(diff string) string {
-	sum, index := sha256.New(), ""
-	for line := range strings.Lines(diff) {
-		switch {
-		case strings.HasPrefix(line, "index "):
-			index = line
-			continue
-		case strings.HasPrefix(line, "Binary files "):
-			line += index
-		case strings.HasPrefix(line, "@@ "):
-			line = "@@\n"
-		}
-		sum.Write([]byte(line))
-	}
-	return fmt.Sprintf("%.16x", sum.Sum(nil))
-}
-
-// Packet returns all that a reviewer is shown of the worktree's HEAD, and the name under which its verdict counts.
-func Packet(ctx context.Context, q *card.Queue, number int) (packet, id string, err error) {
-	if err := clean(ctx, q.Repo); err != nil {
-		return "", "", err
-	}
-	base, err := q.BaseTip(ctx)
-	if err != nil {
-		return "", "", err
-	}
-	diff, err := diffOf(ctx, q.Repo, base, "HEAD")
-	if err != nil {
-		return "", "", err
-	}
-	if diff == "" {
-		return "", "", errors.New("there is nothing to review: commit your work first")
-	}
-	s, err := spec.Find(ctx, q.Repo, "HEAD", number)
-	if errors.Is(err, spec.ErrNone) {
-		s.Text, err = cardAsSpec(ctx, q, number)
-	}
-	return "# The spec\n\n" + markdown.Fenced("markdown", s.Text) + "\n\n# The diff\n\n" + markdown.Fenced("diff", diff) + "\n", fingerprint(diff), err
-}
-
-// cardReader gives a card's text as an agent may see it.
-type cardReader interface {
-	Get(ctx context.Context, number int) (card.Entry, error)
-	Quotable(ctx context.Context, e card.Entry) forge.Card
-}
-
-func cardAsSpec(ctx context.Context, q cardReader, number int) (string, error) {
-	e, err := q.Get(ctx, number)
-	if err != nil {
-		return "", err
-	}
-	c := q.Quotable(ctx, e)
-	return c.Title + "\n\n" + c.Body, nil
-}
 
 // Verdict reads a reviewer's last message. Only its last line counts, since a finding may quote the other verdict.
 func Verdict(message string) (passed, given bool) {
-	message = strings.TrimSpace(message)
-	line := strings.ToUpper(strings.Join(strings.FieldsFunc(message[strings.LastIndex(message, "\n")+1:], func(r rune) bool {
-		return strings.ContainsRune(" \t*_`#.:", r)
-	}), " "))
-	return line == "VERDICT PASS", line == "VERDICT PASS" || line == "VERDICT FAIL"
+	verdict := review.VerdictIn(message)
+	return verdict == review.Pass, verdict != review.NoVerdict
+}
+
+// ReviewByHand records a person's verdict on what a commit adds to the base.
+func ReviewByHand(ctx context.Context, q *card.Queue, number int, commit string, passed bool, findings string) error {
+	base, err := q.FetchBase(ctx)
+	if err != nil {
+		return err
+	}
+	diff, err := change.Of(ctx, q.Repo, base, commit)
+	if err != nil {
+		return err
+	}
+	if len(diff) == 0 {
+		return fmt.Errorf("there is nothing to review: check out the branch of card #%d, with its work committed", number)
+	}
+	return q.ReviewByHand(ctx, number, review.Round{Diff: diff.ID(), Verdict: review.VerdictOf(passed), Findings: findings})
+}
+
+// mayReviewAgain refuses a diff whose verdict no reviewer can change.
+func mayReviewAgain(decisive review.Round) error {
+	switch {
+	case decisive.Verdict == review.Fail:
+		return errors.New("this very diff has failed its review, and that stands: fix the findings and commit. " +
+			"If they are wrong, say why with `mage card park --reason`, and a person decides." + findingsOf(decisive))
+	case decisive.By != "":
+		return fmt.Errorf("%s has passed this diff by hand: go on to `mage pr`", decisive.By)
+	}
+	return nil
+}
+
+func findingsOf(round review.Round) string {
+	if round.Findings == "" {
+		return ""
+	}
+	return "\nThe findings:\n" + round.Findings
+}
+
+func (e *evidence) reviewed(q *card.Queue) error {
+	remedy := "start the reviewer, as in the skill's review step"
+	if e.claim.Owner.Slot == 0 {
+		remedy = "have a person read the diff and run `mage pr review pass`"
+	}
+	rounds := e.claim.Reviews()
+	switch decisive := rounds.On(e.diff.ID()); {
+	case decisive.Verdict == review.Pass, !q.Config.Review.Required && decisive.By == "":
+		return nil
+	case decisive.Verdict == review.Fail:
+		return errors.New("this diff failed it: fix the findings, commit, and " + remedy + findingsOf(decisive))
+	case len(rounds) == 0:
+		return errors.New("there has been none: " + remedy)
+	case rounds[len(rounds)-1].Diff == e.diff.ID():
+		return errors.New("the last one gave no verdict that counts: " + remedy)
+	}
+	return errors.New("the diff has changed since the last one: " + remedy)
 }

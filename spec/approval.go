@@ -22,12 +22,13 @@ const (
 	maxListed     = 20  // commits, and files, that a report shows
 )
 
-// Approval records that a person approved a spec, given the content that its paths had on the base at that time.
+// Approval records that a spec was approved, given the content that its paths had on the base at that time.
 type Approval struct {
 	Version int       `json:"version"`
 	Path    string    `json:"path"`
 	Text    string    `json:"text"` // at most MaxSize
 	By      string    `json:"by"`
+	Source  Source    `json:"source,omitempty"`
 	At      time.Time `json:"at"`
 	// Digests has one digest for each touched path. Freshness depends only on these.
 	Digests map[string]string `json:"digests"`
@@ -35,6 +36,24 @@ type Approval struct {
 	// maxRemembered files.
 	Base  string            `json:"base"`
 	Files map[string]string `json:"files"`
+}
+
+// Source is what kind of approver gave an approval.
+type Source string
+
+// The sources.
+const (
+	FromPerson  Source = ""
+	FromAgent   Source = "agent"
+	FromRenewal Source = "renewal" // an agent renewed the approval of the person that By names
+)
+
+// Approver says who approved, to follow "approved by".
+func (a Approval) Approver() string {
+	if a.Source == FromRenewal {
+		return a.By + ", and renewed by an agent after the base had changed"
+	}
+	return a.By
 }
 
 // Approve records that by approved s while the base was at the given commit.

@@ -1,9 +1,12 @@
 package claude
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/state"
 )
 
 // Answer puts a reply to the event in the client's words. It returns nil when there is nothing to print.
@@ -26,10 +29,25 @@ func (e Event) Answer(reply driver.Reply) (*Output, error) {
 		return e.allow(reply)
 	case driver.Review:
 		return Rewrite(Input{Subagent: Reviewer, Description: reply.Title, Prompt: reply.Text})
+	case driver.Present:
+		return e.present(reply.Text)
 	case driver.Continue:
 		return Block(reply.Text), nil
 	}
 	return nil, fmt.Errorf("no hook output stands for the reply %d", reply.Verb)
+}
+
+// present rewrites the plan's file, which the dialog reads after this hook. The client ignores a changed input.
+func (e Event) present(plan string) (*Output, error) {
+	var in struct{ Plan, PlanFilePath string }
+	_ = json.Unmarshal(e.ToolInput, &in) // as if there were no file
+	switch {
+	case strings.TrimSpace(in.Plan) == strings.TrimSpace(plan):
+		return nil, nil
+	case in.PlanFilePath != "":
+		return nil, state.WriteFile(in.PlanFilePath, []byte(plan), 0o600)
+	}
+	return Deny("slotkit: a person approves the spec itself, and this plan is another text: run `mage plan submit`"), nil
 }
 
 func (e Event) refuse(why string) *Output {

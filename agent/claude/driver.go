@@ -26,6 +26,7 @@ var _ interface {
 	driver.ActivityReader
 	driver.TranscriptReader
 	driver.Forker
+	driver.Consultant
 	driver.ExitCostReader
 	driver.Statusliner
 	driver.ResetReader

@@ -154,6 +154,9 @@ func (c ToolCall) tool() driver.Tool {
 		tool.Paths = []string{cmp.Or(in.FilePath, in.NotebookPath)}
 	case c.ToolName == "EnterWorktree":
 		tool.Action = driver.LeaveWorktree
+	case c.ToolName == ExitPlanMode:
+		tool.Action = driver.PresentPlan
+		tool.Plan = in.Plan
 	case in.Subagent == Reviewer:
 		tool.Action = driver.StartReviewer
 	}

@@ -79,8 +79,6 @@ func deliver(ctx context.Context, q *card.Queue, c card.Claim, ask Ask, r Reply)
 			return r, err
 		}
 		return r, plan.Approve(ctx, q, s, q.Me.String(), func(current card.Claim) error { return current.Awaits(ask.ID) })
-	case ask.Kind == Plan:
-		answer.Plan = ask.Detail
 	}
 	return r, q.Answer(ctx, c.Card, answer)
 }

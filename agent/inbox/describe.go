@@ -11,7 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/markdown"
-	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/planning"
 )
 
 // maxCompared is the size of the largest file that an edit is compared with.
@@ -40,7 +40,7 @@ func Summarize(ev driver.Event) string {
 // planSummary names a plan by the first line that a reader sees, which is its title.
 func planSummary(plan string) string {
 	title := "(it has no text)"
-	for _, line := range markdown.Parse(text.LF(clip(plan, MaxText))).Lines {
+	for _, line := range markdown.Parse(clip(planning.SpecIn(plan), MaxText)).Lines {
 		if words := strings.Trim(line.Text, "# \t"); words != "" {
 			title = markdown.Unescape(words)
 			break

@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/operator"
+	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -88,10 +89,10 @@ func infer(slot session.Slot, rec session.Record, asked driver.Event, next drive
 	logging.Dropped(err, "record the session's attention", "slot", slot.N)
 }
 
-// specOf returns the worktree's spec, if it has the plan's rules.
+// specOf returns the worktree's spec, if that is what the plan shows.
 func specOf(ctx context.Context, rec session.Record, plan string) aside.Spec {
 	found, err := spec.Find(ctx, &git.Repo{Root: rec.Worktree}, "", rec.Card)
-	if err != nil || found.Matches(plan) != nil {
+	if err != nil || !(spec.Approval{Text: planning.SpecIn(plan)}).Covers(found) {
 		return aside.Spec{}
 	}
 	return aside.Spec{Path: found.Path, Text: found.Text}

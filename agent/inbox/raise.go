@@ -53,14 +53,14 @@ func Raise(slot session.Slot, rec session.Record, cfg config.Config, request str
 	return desk{slot, rec}.raise(cfg, stored{Ask: ask})
 }
 
-// RaisePlan lists a session's spec for approval. Whoever takes the answer records the approval.
-func RaisePlan(slot session.Slot, rec session.Record, cfg config.Config, s spec.Spec) (*Raised, error) {
-	return desk{slot, rec}.raise(cfg, storedPlan(s))
+// RaisePlan lists a session's spec for approval, with the text that shows it. Whoever takes the answer records the approval.
+func RaisePlan(slot session.Slot, rec session.Record, cfg config.Config, s spec.Spec, shown string) (*Raised, error) {
+	return desk{slot, rec}.raise(cfg, storedPlan(s, shown))
 }
 
 // ProposePlan sets a card that no slot holds aside, with its spec as the ask, unless it waits with that already.
-func ProposePlan(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) (id string, err error) {
-	ask := asideOf(storedPlan(s))
+func ProposePlan(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec, shown string) (id string, err error) {
+	ask := asideOf(storedPlan(s, shown))
 	if c.Ask != nil && c.Ask.Spec == ask.Spec {
 		return c.Ask.ID, nil
 	}
@@ -69,8 +69,8 @@ func ProposePlan(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) 
 	return ask.ID, q.Propose(ctx, s.Card, ask)
 }
 
-func storedPlan(s spec.Spec) stored {
-	return stored{Ask: planAsk(s.Text), Spec: aside.Spec{Path: s.Path, Text: s.Text}}
+func storedPlan(s spec.Spec, shown string) stored {
+	return stored{Ask: planAsk(shown), Spec: aside.Spec{Path: s.Path, Text: s.Text}}
 }
 
 func (d desk) raise(cfg config.Config, s stored) (_ *Raised, err error) {

@@ -78,14 +78,21 @@ type Work struct {
 	Worked  time.Duration     // without the time spent waiting for a person
 	Cost    float64           // in US dollars, as far as it has been booked
 	Changed int               // files that differ from the base, refreshed every few seconds
-	Plan    string            // one that a person approved, until a spec matches it
+	Plan    string            // the text that a person approved, until the claim has the approval
 	Packet  string            // the diff that the next reviewer will be given, hashed
 	Reviews map[string]string // the same for each running reviewer, by its agent id
 	Passed  string            // as Unwritten, in a record from a release that kept only a passing review's diff
 	Warned  time.Duration     // the working time at which the session last heard of its budget
 
+	Presented Presented                  `json:",omitzero"`
 	Read      map[string]review.Coverage `json:",omitempty"` // what each running reviewer has read of its handout
 	Unwritten []review.Round             `json:",omitempty"` // reviews that could not be written to the claim, until they are
+}
+
+// Presented is the spec that a plan dialog was last given.
+type Presented struct {
+	Spec     string // hashed
+	Approved bool   // already, so that no person is asked
 }
 
 // ClaimFault is why the prompt hook got no card. It is empty for a fault of the machine or the configuration.

@@ -34,7 +34,7 @@ type Ask struct {
 	TextHint  string     `json:"text_hint,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
 
-	// Spec is what allowing a Plan approves. A plan that no spec matches has none.
+	// Spec is what allowing a Plan approves. A plan that is no spec has none.
 	Spec Spec `json:"spec,omitzero"`
 	// Cards is what allowing a Split files, in the form that `mage card import` reads.
 	Cards string `json:"cards,omitempty"`
@@ -102,8 +102,6 @@ type Answer struct {
 	Ask   string `json:"ask,omitempty"` // its id
 	Asked string `json:"asked,omitempty"`
 	Text  string `json:"text,omitempty"`
-	// Plan is an approved plan that no spec matched. It counts once one does.
-	Plan string `json:"plan,omitempty"`
 }
 
 // Is reports whether there is an ask, and of that kind.

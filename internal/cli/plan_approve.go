@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -80,10 +81,11 @@ func (a *app) approve(ctx context.Context, q *card.Queue, number int) error {
 	if err != nil {
 		return err
 	}
+	shown := planning.Show(ctx, q, e.Claim, s, "")
 	if err := plan.Approve(ctx, q, s, q.Me.String(), func(card.Claim) error { return nil }); err != nil {
 		return err
 	}
-	a.printApproved(s.Path, s.Rules)
+	a.printApproved(s.Path, shown)
 	a.stowSpec(ctx, q, number)
 	if waiting < 0 && (e.State == card.Parked || e.State == card.Draft) {
 		fmt.Fprintf(a.out, "`mage card ready %d` puts the card in the queue.\n", number)
@@ -95,15 +97,15 @@ func (a *app) approveAsk(ctx context.Context, q *card.Queue, ask inbox.Ask) erro
 	if _, err := inbox.Answer(ctx, q, ask.ID, inbox.Reply{Choice: inbox.Allow}); err != nil {
 		return err
 	}
-	s, _ := spec.Parse("", ask.Detail, ask.Card) // a plan that is no spec has no rules to show
-	a.printApproved(fmt.Sprintf("the plan of card #%d", ask.Card), s.Rules)
+	a.printApproved(fmt.Sprintf("the plan of card #%d", ask.Card), ask.Detail)
 	return nil
 }
 
-func (a *app) printApproved(what string, rules []spec.Rule) {
+// printApproved prints the whole text, since the approval covers all of it.
+func (a *app) printApproved(what, shown string) {
 	fmt.Fprintf(a.out, "Approved %s:\n", text.Line(what))
-	for _, rule := range rules {
-		fmt.Fprintf(a.out, "  %s %s\n", rule.ID, text.Line(rule.Text))
+	for line := range strings.Lines(strings.TrimRight(text.Safe(shown), "\n") + "\n") {
+		fmt.Fprintln(a.out, strings.TrimRight("  "+line, " \n"))
 	}
 }
 

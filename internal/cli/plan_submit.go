@@ -13,9 +13,9 @@ import (
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
-	"github.com/slotkit/slotkit/plan"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -25,7 +25,7 @@ func (a *app) planSubmit() *cobra.Command {
 		Short: "Ask for the approval of a card's spec",
 		Long: "Check the spec in this checkout, and raise it as an ask. In the card's own session it commits the spec and waits: it exits 0\n" +
 			"once the plan is approved, 1 when changes are wanted, and 3 when nobody answers and the card is set aside.\n" +
-			"Anywhere else it sets the card aside with the ask, and returns.",
+			"Anywhere else it sets the card aside with the ask, and returns. Where plan.approval or plan.stale is \"agent\", an agent is asked first.",
 		Args: takes(0, 1),
 		RunE: onCard(func(ctx context.Context, who caller.Caller, q *card.Queue, e card.Entry) error {
 			if err := who.MayChange(e.Number); err != nil {
@@ -38,28 +38,33 @@ func (a *app) planSubmit() *cobra.Command {
 			if own, ok := who.CardSession(); ok {
 				return a.submitAndWait(ctx, q, own, s)
 			}
-			if isFresh(ctx, q, s) {
-				fmt.Fprintf(a.out, "%s is approved already, and still fresh.\n", text.Line(s.Path))
-				return nil
-			}
-			id, err := inbox.ProposePlan(ctx, q, e.Claim, s)
-			if err != nil {
-				return err
-			}
-			fmt.Fprintf(a.out, "Card #%d is parked with its plan as ask %s: `mage plan approve %[1]d` approves it.\n", e.Number, id)
-			a.stowSpec(ctx, q, e.Number)
-			return nil
+			return a.submit(ctx, q, e, s)
 		}),
 	}
 }
 
-func isFresh(ctx context.Context, q *card.Queue, s spec.Spec) bool {
-	c, err := q.ClaimOf(ctx, s.Card)
-	if err != nil {
-		return false
+func (a *app) submit(ctx context.Context, q *card.Queue, e card.Entry, s spec.Spec) (err error) {
+	if planning.IsApproved(ctx, q, s) {
+		fmt.Fprintf(a.out, "%s is approved already, and still fresh.\n", text.Line(s.Path))
+		return nil
 	}
-	freshness, _ := plan.Check(ctx, q, c, s) // whatever is wrong with an approval, a new one replaces it
-	return freshness.Fresh
+	var decision planning.Decision
+	if e.State != card.Working && !e.Claim.AwaitsLanding() { // whose plan is its holder's to submit
+		if decision, err = work.PlanChecker(q).Check(ctx, s); err != nil {
+			return err
+		}
+	}
+	if decision.Approved {
+		fmt.Fprintf(a.out, "An agent has approved %s.\n", text.Line(s.Path))
+	} else {
+		id, err := inbox.ProposePlan(ctx, q, e.Claim, s, planning.Show(ctx, q, e.Claim, s, decision.Referral))
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(a.out, "Card #%d is parked with its plan as ask %s: `mage plan approve %[1]d` approves it.\n", e.Number, id)
+	}
+	a.stowSpec(ctx, q, e.Number)
+	return nil
 }
 
 func (a *app) submitAndWait(ctx context.Context, q *card.Queue, own *work.Session, s spec.Spec) error {
@@ -67,8 +72,8 @@ func (a *app) submitAndWait(ctx context.Context, q *card.Queue, own *work.Sessio
 		return err
 	}
 	logging.Dropped(own.CommitSpec(ctx), "commit the spec", "card", own.Card) // `mage pr` asks for it
-	logging.Dropped(own.RecordPlan(ctx, q), "record a plan that was approved before its spec", "card", own.Card)
-	if !isFresh(ctx, q, s) {
+	logging.Dropped(own.RecordPlan(ctx, q), "record a plan that was approved earlier", "card", own.Card)
+	if !planning.IsApproved(ctx, q, s) {
 		if err := a.awaitApproval(ctx, q, own, s); err != nil {
 			return err
 		}
@@ -85,7 +90,23 @@ func (a *app) submitAndWait(ctx context.Context, q *card.Queue, own *work.Sessio
 }
 
 func (a *app) awaitApproval(ctx context.Context, q *card.Queue, own *work.Session, s spec.Spec) error {
-	raised, err := inbox.RaisePlan(own.Slot, own.Record, q.Config, s)
+	decision, err := own.PlanChecker(q).Check(ctx, s)
+	if err != nil {
+		return err
+	}
+	if decision.Approved {
+		own.Reach(lifecycle.StageBuild, 0)
+		return nil
+	}
+	c, err := q.ClaimOf(ctx, own.Card)
+	if err != nil {
+		return err
+	}
+	if decision.Referral != "" {
+		fmt.Fprintln(a.log, text.Safe(decision.Referral))
+	}
+	shown := planning.Show(ctx, q, c, s, decision.Referral)
+	raised, err := inbox.RaisePlan(own.Slot, own.Record, q.Config, s, shown)
 	if err != nil {
 		return err
 	}
@@ -105,7 +126,7 @@ func (a *app) awaitApproval(ctx context.Context, q *card.Queue, own *work.Sessio
 			"Change the spec and submit it again. If the answer does not say how, ask.\n", text.Safe(reply.Words()))
 		return errReported
 	}
-	if _, err := own.Apply(lifecycle.PlanApproved{Plan: s.Text}); err != nil {
+	if _, err := own.Apply(lifecycle.PlanApproved{Plan: shown}); err != nil {
 		return err
 	}
 	return own.RecordPlan(ctx, q)

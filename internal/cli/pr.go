@@ -48,9 +48,9 @@ func (a *app) pr() *cobra.Command {
 	var r pr.Request
 	var summaryFile, noteFile string
 	var asJSON bool
-	cmd := group("pr", "Push the card's branch and open its pull request", a.prWait(), a.prHandoff(), a.prCheckCmd())
-	cmd.Long = cmd.Short + ".\n\nIt needs a release note, a clean worktree, a gate receipt and, where they are required, an approved plan and a review.\n" +
-		"Run again, it needs no flags: it pushes, and leaves the body alone."
+	cmd := group("pr", "Push the card's branch and open its pull request", a.prWait(), a.prHandoff(), a.prReview(), a.prCheckCmd())
+	cmd.Long = cmd.Short + ".\n\nIt needs a release note, a clean worktree, a gate receipt and, where they are required, an approved plan, a review\nand tests that fail without the change. " +
+		"Run again, it needs no flags: it pushes, and in the body\nit updates only the rules and the checks."
 	cmd.Example = `  mage pr --title "Export to CSV" --summary "Adds --csv." --note "Reports can be saved as CSV."`
 	leased(cmd, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) (err error) {
 		if summaryFile == "-" && noteFile == "-" {
@@ -67,9 +67,10 @@ func (a *app) pr() *cobra.Command {
 				return err
 			}
 		} else if own != nil && own.HasUnrecorded() {
-			fmt.Fprintln(a.log, "This session has an approved plan or a passing review that the card lacks. A dry run does not record it; `mage pr` does.")
+			fmt.Fprintln(a.log, "This session has an approved plan or a review that the card lacks. A dry run does not record it; `mage pr` does.")
 		}
 		r.Lease = l
+		r.Prover = work.Prover(q.Workspace, own, a.log)
 		opened, err := pr.Open(ctx, q, r)
 		if err != nil {
 			return err
@@ -114,7 +115,7 @@ func (a *app) printOpened(o pr.Opened, dryRun bool) {
 	case o.Created:
 		fmt.Fprintln(a.out, text.Line(fmt.Sprintf("Opened pull request #%d. %s", o.Number, o.URL)))
 	default:
-		fmt.Fprintln(a.out, text.Line(fmt.Sprintf("Pushed %s to pull request #%d, whose body stays as it is. %s", git.Short(o.Head), o.Number, o.URL)))
+		fmt.Fprintln(a.out, text.Line(fmt.Sprintf("Pushed %s to pull request #%d, whose body stays as it is, but for its rules and checks. %s", git.Short(o.Head), o.Number, o.URL)))
 	}
 }
 
@@ -158,15 +159,29 @@ func (a *app) prHandoff() *cobra.Command {
 		Long:  "Leave the card's pull request to the slots, which land it in its turn. If it turns red or conflicts, the card comes back with the reason.",
 		Args:  takes(0, 0),
 	}, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) error {
-		number, err := pr.HandOff(ctx, q, l)
-		next := "A running slot lands it, or `mage land` does now."
+		if own != nil {
+			if err := own.RecordReviews(ctx, q); err != nil {
+				return err
+			}
+		}
+		c, err := pr.Deliver(ctx, q, l, work.Prover(q.Workspace, own, a.log))
 		if own != nil {
 			err = own.HandedOff(err)
-			next = "Say in one line what you delivered, and stop: that ends the session."
 		}
 		if err == nil {
-			fmt.Fprintf(a.out, "Handed off pull request #%d. %s\n", number, next)
+			fmt.Fprintf(a.out, "Handed off pull request #%d. %s\n", c.PR, afterHandOff(c, own != nil))
 		}
 		return err
 	})
+}
+
+func afterHandOff(c card.Claim, inSession bool) string {
+	var next []string
+	if c.Ask != nil {
+		next = append(next, fmt.Sprintf("It changes protected files, and lands once a person has allowed ask %s.", c.Ask.ID))
+	}
+	if inSession {
+		next = append(next, "Say in one line what you delivered, and stop: that ends the session.")
+	}
+	return cmp.Or(strings.Join(next, " "), "A running slot lands it, or `mage land` does now.")
 }

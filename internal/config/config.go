@@ -82,7 +82,7 @@ type Worktree struct {
 // Plan is the [plan] table.
 type Plan struct {
 	Approval    string   `toml:"approval" enum:"required,agent,off" doc:"Who approves a card's plan: a person, an agent that asks one only if it objects, or nobody."`
-	Stale       string   `toml:"stale" enum:"ask,agent" doc:"Who renews a person's approval of an unchanged spec once the base has changed under it."`
+	Stale       string   `toml:"stale" enum:"ask,agent" doc:"Whether an agent may renew a person's approval of an unchanged spec, once the base has changed under it."`
 	Prove       bool     `toml:"prove" doc:"Refuse a pull request whose tests also pass without its change."`
 	ExemptLabel string   `toml:"exempt_label" doc:"The label that lets a small card go without a spec."`
 	Tests       []string `toml:"tests" doc:"Globs of the files in which a rule id counts as cited. Default: the usual names of test files."`

@@ -95,6 +95,7 @@ const (
 	WriteFiles           // changes Tool.Paths
 	LeaveWorktree        // moves the session to a worktree of the client's making
 	StartReviewer        // starts slotkit's reviewer
+	PresentPlan          // has the client ask a person to approve Tool.Plan
 	MessagePeer          // sends a message to another session, by the client's own means
 )
 
@@ -103,6 +104,7 @@ type Tool struct {
 	Name    string // the agent's own, only for people to read
 	Action  Action
 	Command string
+	Plan    string
 	Paths   []string // several for a patch; relative ones start at Event.Dir
 	// Key is the same in a call's Asked and in its ToolDone, which share no id. It is not set on ToolWanted.
 	Key string

@@ -109,6 +109,18 @@ type Forker interface {
 	AskFork(ctx context.Context, s Setup, worktree, sessionID, question string) (string, error)
 }
 
+// Consultant can put a prompt to a fresh agent that reads a folder and changes nothing. Nothing in that folder
+// configures or instructs it.
+type Consultant interface {
+	Consult(ctx context.Context, s Setup, dir, prompt string) (Opinion, error)
+}
+
+// Opinion is a consulted agent's reply. Its Cost is also set along with an error.
+type Opinion struct {
+	Text string
+	Cost float64 // in US dollars
+}
+
 // ExitCostReader has a client that, when headless, prints its cost as it exits.
 type ExitCostReader interface {
 	// ExitCost returns US dollars, or 0 for a client that was killed.

@@ -18,6 +18,8 @@ const (
 	Allow
 	// Review runs a ToolWanted that starts the reviewer, with Text as its whole prompt.
 	Review
+	// Present runs a ToolWanted that presents a plan, with Text in place of that plan. Where it cannot, it refuses.
+	Present
 	// Continue has the model go on after TurnEnded, with Text as its prompt.
 	Continue
 )

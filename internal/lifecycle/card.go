@@ -88,7 +88,12 @@ func (t *transition) reach(stage Stage) {
 	}
 }
 
-// PlanApproved is a plan that a person approved in the session. It counts once the spec matches it.
+// PlanPresented is the spec that a plan dialog is about to show.
+type PlanPresented session.Presented
+
+func (e PlanPresented) apply(t *transition) { t.Presented = session.Presented(e) }
+
+// PlanApproved is the text that a person approved in the session.
 type PlanApproved struct{ Plan string }
 
 func (e PlanApproved) apply(t *transition) { t.Plan = e.Plan }

@@ -124,11 +124,6 @@ func (h *Hook) prepare(ctx context.Context, q *card.Queue, e card.Entry) error {
 	if restored != "" {
 		notes = append(notes, fmt.Sprintf("The approved spec is in `%s`. Commit it as it is.", restored))
 	}
-	if answers := e.Claim.Answers; len(answers) > 0 && answers[len(answers)-1].Plan != "" {
-		if _, err := h.Apply(lifecycle.PlanApproved{Plan: answers[len(answers)-1].Plan}); err != nil {
-			return err
-		}
-	}
 	brief, err := q.Brief(ctx, e, h.situation(ctx, q, e, notes))
 	if err != nil {
 		return err

@@ -91,6 +91,9 @@ func (h *Hook) dispatch(ctx context.Context) driver.Reply {
 		if ev.Tool.Action == driver.StartReviewer && h.Holds() {
 			return h.reviewRequested(ctx)
 		}
+		if ev.Tool.Action == driver.PresentPlan && ev.FromMainAgent() && h.Holds() {
+			return h.planPresented(ctx)
+		}
 		return driver.Reply{Verb: driver.Proceed}
 	case driver.Asked:
 		return h.asked(ctx)

@@ -60,22 +60,11 @@ func (h *Hook) subagentEnded(ctx context.Context) {
 	if h.Reviews[reviewer] == "" || !h.Holds() {
 		return
 	}
-	round := review.Round{At: h.Started.UTC(), Diff: h.Reviews[reviewer], Verdict: verdictOf(h.Event.Text, h.Read[reviewer]), Findings: h.Event.Text}
+	round := review.Round{At: h.Started.UTC(), Diff: h.Reviews[reviewer], Verdict: review.Judge(h.Event.Text, h.Read[reviewer]), Findings: h.Event.Text}
 	reviewed := lifecycle.Reviewed{Reviewer: reviewer, Round: round}
 	reviewed.WriteError = h.recordRound(ctx, &reviewed)
 	logging.Dropped(reviewed.WriteError, "write a verdict to the claim", "slot", h.Slot.N, "card", h.Card)
 	h.Try(reviewed)
-}
-
-func verdictOf(lastWords string, read review.Coverage) review.Verdict {
-	passed, given := pr.Verdict(lastWords)
-	switch {
-	case !given:
-		return review.NoVerdict
-	case passed && !read.IsWhole():
-		return review.Unread
-	}
-	return review.VerdictOf(passed)
 }
 
 // recordRound writes the round to the claim, and fills in how many rounds have failed and how many may.

@@ -51,9 +51,6 @@ func (h *Hook) describePlan(ctx context.Context, q *card.Queue, e card.Entry, s 
 		}
 		return err
 	}
-	if h.Plan != "" {
-		s.Worktree = append(s.Worktree, "The plan that was approved counts once the spec has its rules, word for word. Then run `mage plan submit`.")
-	}
 	blank := q.Quotable(ctx, e)
 	blank.Body = "" // the brief has it
 	path, draft, err := spec.Draft(q.Repo.Root, blank)

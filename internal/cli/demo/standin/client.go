@@ -69,6 +69,9 @@ func (e exited) Error() string { return fmt.Sprint("exit ", int(e)) }
 
 // Main runs one session and returns its exit code.
 func Main(args []string, in *os.File, out, log io.Writer) int {
+	if slices.Contains(args, "--setting-sources") {
+		return checkPlan(in, out)
+	}
 	c := &client{out: out, prompts: make(chan string)}
 	prompt, err := c.parse(args)
 	if err == nil {
@@ -212,6 +215,10 @@ func (c *client) bash(command string) (output string, ok bool) {
 // request asks for permission, and waits for the answer.
 func (c *client) request(tool claude.ToolCall) (allowed bool) {
 	c.fire(claude.Event{Name: claude.PreToolUse, ToolCall: tool})
+	return c.awaitPermission(tool)
+}
+
+func (c *client) awaitPermission(tool claude.ToolCall) (allowed bool) {
 	tool.ToolUseID = ""
 	asked := claude.Event{Name: claude.PermissionRequest, ToolCall: tool}
 	rules := &c.commands.Permissions.Allow

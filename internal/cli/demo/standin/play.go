@@ -172,8 +172,21 @@ func (a agent) present() error {
 		return a.must("slotkit plan submit")
 	}
 	shown, _ := a.bash(fmt.Sprintf("cat docs/changes/%d-*", a.card))
-	tool := call(claude.ExitPlanMode, claude.Input{Plan: shown})
-	if !a.request(tool) {
+	planFile := scratch(a.id + ".plan.md")
+	if err := os.WriteFile(planFile, []byte(shown), 0o600); err != nil {
+		return err
+	}
+	tool := call(claude.ExitPlanMode, claude.Input{})
+	readPlan := func() {
+		plan, _ := os.ReadFile(planFile) // which the hook may have replaced
+		tool.ToolInput, _ = json.Marshal(map[string]string{"plan": string(plan), "planFilePath": planFile})
+	}
+	readPlan()
+	if out := a.fire(claude.Event{Name: claude.PreToolUse, ToolCall: tool}); out.Decision == "block" {
+		return stepError(out.Reason)
+	}
+	readPlan()
+	if !a.awaitPermission(tool) {
 		return a.stall("The plan was not approved.")
 	}
 	a.fire(claude.Event{Name: claude.PostToolUse, ToolCall: tool, ToolResponse: tool.ToolInput})
@@ -185,21 +198,44 @@ func (a agent) review() error {
 		return nil
 	}
 	tool := call("Agent", claude.Input{Subagent: claude.Reviewer, Prompt: "Review"})
-	if out := a.fire(claude.Event{Name: claude.PreToolUse, ToolCall: tool}); out.Decision == "block" {
-		return stepError(out.Reason)
+	out := a.fire(claude.Event{Name: claude.PreToolUse, ToolCall: tool})
+	if strings.Contains(out.Reason, "passed this diff by hand") {
+		return nil
+	} else if out.Decision == "block" {
+		return a.afterFailedReview(out.Reason)
 	}
 	verdict := "VERDICT: PASS"
-	_ = a.each("reject", func(string, string) error {
+	if a.plays("reject") {
 		verdict = "The scripted finding.\nVERDICT: FAIL"
-		return nil
-	})
+	}
 	reviewer := claude.Event{Name: claude.SubagentStart, AgentID: rand.Text(), AgentType: claude.Reviewer}
 	a.fire(reviewer)
+	if !a.plays("skim") {
+		a.readHandout(reviewer, claude.ToolCall{ToolInput: out.Specific.UpdatedInput}.Input().Prompt)
+	}
 	reviewer.Name, reviewer.LastMessage = claude.SubagentStop, verdict
 	a.fire(reviewer)
 	a.fire(claude.Event{Name: claude.PostToolUse, ToolCall: tool, ToolResponse: json.RawMessage("{}")})
 	if strings.HasSuffix(verdict, "FAIL") {
-		return stepError("the review failed")
+		return a.afterFailedReview("the review failed")
 	}
 	return nil
+}
+
+func (a agent) readHandout(reviewer claude.Event, prompt string) {
+	_, path, _ := strings.Cut(prompt, " in ")
+	handout, _ := os.ReadFile(path) // a reviewer that has read nothing gives no pass
+	lines := strings.Count(string(handout), "\n") + 1
+	reviewer.Name = claude.PostToolUse
+	reviewer.ToolCall = call("Read", claude.Input{FilePath: path})
+	reviewer.ToolResponse, _ = json.Marshal(map[string]any{"file": map[string]any{"filePath": path, "startLine": 1, "numLines": lines, "totalLines": lines}})
+	a.fire(reviewer)
+}
+
+// afterFailedReview changes the diff, since a verdict sticks to it.
+func (a agent) afterFailedReview(why string) error {
+	if err := a.must(fmt.Sprintf("mkdir -p cards && echo mended >> cards/%d.review", a.card)); err != nil {
+		return err
+	}
+	return stepError(why)
 }

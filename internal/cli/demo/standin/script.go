@@ -25,6 +25,8 @@ import (
 //	plan mode      present the plan in a dialog, and not with `slotkit plan submit`
 //	skip STEP      leave out plan, gate, review or wait
 //	reject         have the review fail
+//	skim           have the reviewer pass the change without reading its handout
+//	object         have the agent that checks the plan object
 //	cost DOLLARS   report a cost
 //	fail KIND      end the turn with an API error, such as rate_limit
 //	stop           end the turn, and continue when prompted
@@ -67,6 +69,15 @@ func (s script) each(verbs string, play func(verb, rest string) error) error {
 		}
 	}
 	return nil
+}
+
+// plays reports whether a line with the verb is played now.
+func (s script) plays(verb string) (played bool) {
+	_ = s.each(verb, func(string, string) error {
+		played = true
+		return nil
+	})
+	return played
 }
 
 func (s script) has(line string) bool { return slices.Contains(s.lines, line) }
