@@ -71,21 +71,9 @@ func (q *Queue) RecordSeenReviews(ctx context.Context, l Lease, reviews []int64)
 // HandOff leaves a card's pull request to the lander. If it changes protected files that nobody has allowed, the same
 // write parks the card with that ask.
 func (q *Queue) HandOff(ctx context.Context, l Lease, head string) (Claim, error) {
-	base, err := q.BaseTip(ctx)
-	if err != nil {
-		return Claim{}, err
-	}
 	return q.amend(ctx, l, "", func(c *Claim) error {
-		protected, err := q.ProtectedChanges(ctx, *c, base, head)
-		if err != nil {
-			return err
-		}
 		c.handOff(head, now())
-		if c.Allows(protected) {
-			return nil
-		}
-		c.parkForConsent(consentAsk(*c, protected, base, head))
-		return q.StopAutoMerge(ctx, c.PR)
+		return q.holdIfProtected(ctx, c)
 	})
 }
 

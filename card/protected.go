@@ -73,6 +73,23 @@ func (q *Queue) guardPush(ctx context.Context, c Claim, head string) error {
 	return q.StopAutoMerge(ctx, c.PR)
 }
 
+// holdIfProtected parks a card whose pushed commits have protected changes that nobody has allowed.
+func (q *Queue) holdIfProtected(ctx context.Context, c *Claim) error {
+	if c.Head == "" {
+		return nil
+	}
+	base, err := q.BaseTip(ctx)
+	if err != nil {
+		return err
+	}
+	protected, err := q.ProtectedChanges(ctx, *c, base, c.Head)
+	if err != nil || c.Allows(protected) {
+		return err
+	}
+	c.parkForConsent(consentAsk(*c, protected, base, c.Head))
+	return q.StopAutoMerge(ctx, c.PR)
+}
+
 // AskConsent parks a card that awaits landing with an ask for its protected changes at head, unless it waits with that already.
 func (q *Queue) AskConsent(ctx context.Context, seen Claim, protected change.Diff, base, head string) (Claim, error) {
 	if seen.Ask != nil && seen.Ask.Hunks.ID == protected.ID() {

@@ -61,7 +61,7 @@ func (e *evidence) describeReview() string {
 	}
 	sentence := fmt.Sprintf("%s. %s, of which %d failed.", verdict, text.Count(len(rounds), "round"), rounds.Failed())
 	if _, unseen := e.diff.Fit(maxReviewed); len(unseen) > 0 && decisive.By == "" {
-		sentence += " Too large for the reviewer's handout: " + nameFiles(unseen.Paths()) + "."
+		sentence += " Left out of the reviewer's handout: " + nameFiles(unseen.Paths()) + "."
 	}
 	return sentence
 }

@@ -2,9 +2,11 @@ package pr
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/proof"
 )
 
@@ -33,15 +35,21 @@ func Deliver(ctx context.Context, q *card.Queue, l card.Lease, prover *proof.Pro
 	if err := e.refusal("its hand-off"); err != nil {
 		return card.Claim{}, err
 	}
-	// Commits also reach a pull request without `mage pr`, as when a card's work is saved.
-	status, err := q.Forge.Status(ctx, e.claim.PR)
-	if err == nil {
-		_, err = e.refresh(ctx, q, status.Pull)
-	}
-	if err != nil {
+	if err := e.refreshOpen(ctx, q); err != nil {
 		return card.Claim{}, err
 	}
 	return q.HandOff(ctx, l, e.head)
+}
+
+// refreshOpen is for commits that reached the pull request without `mage pr`, as when a card's work was saved.
+func (e *evidence) refreshOpen(ctx context.Context, q *card.Queue) error {
+	pull, err := q.Forge.FindPull(ctx, e.claim.Branch)
+	if errors.Is(err, forge.ErrNotFound) { // merged or closed, which the lander finds out
+		return nil
+	} else if err == nil {
+		_, err = e.refresh(ctx, q, pull)
+	}
+	return err
 }
 
 func pushed(c card.Claim, head string) error {

@@ -98,7 +98,7 @@ func (h handout) String() string {
 	section("Tests that were removed, changed or skipped", h.weakened.Markdown())
 	section("Protected files, which decide how cards are checked", fileList(h.protected.Paths()))
 	shown, rest := h.diff.Fit(maxReviewed)
-	section("Changed files that are too large for this handout: read them in the worktree", fileList(rest.Paths()))
+	section("Changed files that are too large for this handout, or no text: read them in the worktree", fileList(rest.Paths()))
 	shown = slices.DeleteFunc(shown, func(file change.File) bool { return file.Path == h.spec.Path })
 	section("The diff", markdown.Fenced("diff", strings.ToValidUTF8(shown.String(), "\uFFFD")))
 	return page.String() + "End of the handout.\n"

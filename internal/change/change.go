@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,9 +25,13 @@ type File struct {
 	Patch string
 }
 
-// Of returns what head adds to base. The base's attributes say which files are binary, so that a change cannot hide itself.
+// Of returns what head adds to base. A change to .gitattributes could mark its own files as binary, and so makes all of them text.
 func Of(ctx context.Context, repo *git.Repo, base, head string) (Diff, error) {
-	return read(ctx, repo.With("GIT_ATTR_SOURCE="+base), "--find-renames", base+"..."+head, "--")
+	d, err := read(ctx, repo, "--find-renames", base+"..."+head, "--")
+	if slices.ContainsFunc(d, func(file File) bool { return path.Base(file.Path) == ".gitattributes" }) {
+		return read(ctx, repo, "--find-renames", "--text", base+"..."+head, "--")
+	}
+	return d, err
 }
 
 // Exact returns how these files differ between two commits or trees, byte for byte.
@@ -68,8 +73,8 @@ func read(ctx context.Context, repo *git.Repo, args ...string) (d Diff, err erro
 	if len(paths) != len(sections) {
 		return nil, fmt.Errorf("git diff lists %d files, and prints %d", len(paths), len(sections))
 	}
-	for i, path := range paths {
-		d = append(d, File{path, sections[i]})
+	for i, section := range sections {
+		d = append(d, File{paths[i], section})
 	}
 	return d, nil
 }

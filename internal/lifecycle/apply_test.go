@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
@@ -114,9 +115,10 @@ func TestApply(t *testing.T) {
 
 		{"a failed review", reviewing(Reviewed{Reviewer: "r", Failures: 1, MaxRounds: 2}, ToolDone{}), Working, ""},
 		{"the last one", reviewing(Reviewed{Reviewer: "r", Failures: 2, MaxRounds: 2}), Ending, ""},
-		{"one with no verdict", reviewing(Reviewed{Reviewer: "r", NoVerdict: true, MaxRounds: 2}, ToolDone{}), Working, "did not end with its verdict"},
-		{"one that is not in the claim", reviewing(Reviewed{Reviewer: "r", WriteError: errors.New("down")}, ToolDone{}), Working, "start a new reviewer"},
-		{"a reviewer that is sent a message", reviewing(Reviewed{Reviewer: "r", Passed: true}, ReviewerStarted{"r"}, Reviewed{Reviewer: "r"}), Working, ""},
+		{"one with no verdict", reviewing(Reviewed{Reviewer: "r", Round: round(review.NoVerdict), MaxRounds: 2}, ToolDone{}), Working, "did not end with its verdict"},
+		{"one that read too little", reviewing(Reviewed{Reviewer: "r", Round: round(review.Unread), MaxRounds: 2}, ToolDone{}), Working, "without reading"},
+		{"one that is not in the claim", reviewing(Reviewed{Reviewer: "r", WriteError: errors.New("down")}, ToolDone{}), Working, ""},
+		{"a reviewer that is sent a message", reviewing(Reviewed{Reviewer: "r", Round: round(review.Pass)}, ReviewerStarted{"r"}, Reviewed{Reviewer: "r"}), Working, ""},
 
 		{"end-session with the card unfinished", working(EndRequested{}), Working, ""},
 		{"a stop after the hand-off", working(Settled{HandedOff}, TurnEnded{}), Ending, "EndClient"},
@@ -142,19 +144,31 @@ func TestTheCommandThatSettledACardKnowsBetterThanTheSlot(t *testing.T) {
 	testrig.Equal(t, r.Settled, "parked")
 }
 
-func TestAPassThatMissedTheClaimIsKeptUntilItIsRecorded(t *testing.T) {
-	events := reviewing(Reviewed{Reviewer: "r", Passed: true, WriteError: errors.New("down")})
-	r, _, _ := play(events...)
-	testrig.Equal(t, r.Passed, "diff")
-	r, _, _ = play(append(events, ReviewRecorded{})...)
-	testrig.Equal(t, r.Passed, "")
+func round(verdict review.Verdict) review.Round {
+	return review.Round{At: start, Diff: "diff", Verdict: verdict}
+}
+
+func TestAVerdictThatMissedTheClaimIsKeptUntilItIsRecorded(t *testing.T) {
+	for _, verdict := range []review.Verdict{review.Pass, review.Fail} {
+		events := reviewing(Reviewed{Reviewer: "r", Round: round(verdict), WriteError: errors.New("down")})
+		r, _, _ := play(events...)
+		testrig.Equal(t, r.Unwritten, []review.Round{round(verdict)})
+		r, _, _ = play(append(events, ReviewsRecorded{review.Rounds{round(verdict)}})...)
+		testrig.Equal(t, len(r.Unwritten), 0)
+	}
+}
+
+func TestWhatAReviewerReadCountsOnlyForThatReviewer(t *testing.T) {
+	whole := review.Excerpt{First: 1, Count: 9, Total: 9}
+	r, _, _ := play(reviewing(ReviewerStarted{"other"}, HandoutRead{"other", whole}, HandoutRead{"a stranger", whole})...)
+	testrig.Equal(t, r.Read, map[string]review.Coverage{"other": {whole}})
 }
 
 func TestJournalHasEachStepAndEachSessionsOwnCost(t *testing.T) {
 	_, _, entries := play(working(
 		Metered{Cost: 1.5}, Exited{"signal: killed"}, Exited{}, OutcomeApplied{},
 		Launched{ID: "b", PID: 8, Task: driver.Resume, Carry: &Carry{Attempt: 2}}, started,
-		ReviewRequested{"diff"}, ReviewerStarted{"r"}, Reviewed{Reviewer: "r", Passed: true}, StageReached{StagePull, 9}, StageReached{StagePull, 9},
+		ReviewRequested{"diff"}, ReviewerStarted{"r"}, Reviewed{Reviewer: "r", Round: round(review.Pass)}, StageReached{StagePull, 9}, StageReached{StagePull, 9},
 		Settled{HandedOff}, Metered{Cost: 2}, Exited{"exit status 143"},
 	)...)
 	var lines []string

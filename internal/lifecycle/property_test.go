@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/review"
 )
 
 const maxAttempts = 3
@@ -67,8 +68,9 @@ func (w *world) anyEvent() Event {
 	return pick[Event](w,
 		Started{Origin: pick(w, driver.Launched, driver.Cleared, driver.Compacted)}, Unwrapped{9}, Briefed{},
 		ClaimFailed{Fault: pick(w, "", session.NoneReady, session.TransientFault, session.CardFault), Why: "no"},
-		StageReached{Stage: StagePull}, PlanApproved{"plan"}, PlanRecorded{}, ReviewRequested{"diff"}, ReviewerStarted{"r"}, ReviewRecorded{},
-		Reviewed{Reviewer: "r", Passed: w.chance(2), Failures: w.random.IntN(3), MaxRounds: 2, WriteError: pick(w, nil, errors.New("down"))},
+		StageReached{Stage: StagePull}, PlanApproved{"plan"}, PlanRecorded{}, ReviewRequested{"diff"}, ReviewerStarted{"r"}, ReviewsRecorded{},
+		PlanPresented{Spec: "spec"}, HandoutRead{Reviewer: "r"},
+		Reviewed{Reviewer: "r", Round: round(review.VerdictOf(w.chance(2))), Failures: w.random.IntN(3), MaxRounds: 2, WriteError: pick(w, nil, errors.New("down"))},
 		MailPosted{"mail"}, ToolDone{}, CommandRan{pick(w, "", "down")}, BudgetWarned{Message: "hurry"}, Metered{Cost: w.random.Float64()},
 		LimitReached{session.Halt{Why: "limit", Park: w.chance(2)}}, EndRequested{}, Stalled{"stuck"}, StallAnswered{"go"}, Tick{time.Minute},
 		TurnEnded{Background: w.chance(4), Asking: w.chance(4)}, TurnFailed{driver.Failure{Cause: cause}}, PersonLeft{},

@@ -194,9 +194,9 @@ func TestGitHubThoseBehindTheFirstAreLookedAtLessOften(t *testing.T) {
 	g.handOff("a")
 	g.handOff("b")
 	g.open("c")
-	g.Commit("Look rarely", "slotkit.toml", strings.Replace(g.Read("slotkit.toml"), "200ms", "1h", 1))
+	g.Git("update-index", "--assume-unchanged", "slotkit.toml")
+	g.Write("slotkit.toml", strings.Replace(g.Read("slotkit.toml"), "200ms", "1h", 1))
 	g.Slotkit("gate")
-	g.Slotkit("pr")
 	g.Terminal("slotkit", "slot")
 	inLine := func(count int) func() bool {
 		return func() bool {

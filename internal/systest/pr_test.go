@@ -124,7 +124,7 @@ func TestPlanMustBeApprovedUnchangedAndCited(t *testing.T) {
 	work.Commit("Plan", path, spec)
 	refused("has no approved plan")
 	work.With("SLOTKIT_SLOT=1").Refused(1, "only a person approves", "plan", "approve")
-	testrig.Contains(t, p.Slotkit("plan", "approve", "1"), "R1.1 It is slate.")
+	testrig.Contains(t, p.Slotkit("plan", "approve", "1"), "- R1.1: It is slate.", "- roof.txt")
 	refused("rules: ")
 	work.Refused(1, "R1.1", "plan-check", "--rules")
 	work.Commit("Test", "roof_test.py", "def test_r1_1(): pass\n", path, strings.Replace(spec, "slate", "tin", 1))
@@ -137,53 +137,6 @@ func TestPlanMustBeApprovedUnchangedAndCited(t *testing.T) {
 	testrig.Equal(t, work.Run("slotkit", "plan-check").Code, 1)
 	work.Slotkit("gate")
 	testrig.Contains(t, work.Slotkit("pr", "--note", "NONE", "--dry-run"), "## Rules", "test_r1_1")
-}
-
-func TestSessionsPlanCountsOnlyForASpecWithItsRules(t *testing.T) {
-	p := project(t, `plan.approval = "required"`)
-	event := `{"hook_event_name":"PostToolUse","tool_name":"ExitPlanMode","tool_response":{"plan":"- R1.1: It is slate."}}`
-	spec := func(rule string) string {
-		return `run mkdir -p docs/changes tests; printf '# Roof\n## Rules\n- R1.1: ` + rule + `\n## Paths\n- roof.txt\n' > docs/changes/1-roof.md`
-	}
-	p.Write("../approve.sh", "echo '"+event+"' | slotkit hook > "+p.Path("told"))
-	p.Add("Mend the roof", "skip plan", spec("It is tin."), "run sh "+p.Path("approve.sh"), "run slotkit plan-check", "run slotkit plan approve",
-		spec("It is slate."), "run echo R1.1 > tests/roof_test.sh")
-	testrig.Contains(t, p.Drain(), "has no approved plan", "only a person approves")
-	testrig.Contains(t, p.Read("../told"), "does not yet count")
-	testrig.Equal(t, p.Card(1).State, "done")
-}
-
-func TestReviewIsBoundToTheDiffAndBounded(t *testing.T) {
-	p := project(t, "review.required = true", "cards.max_attempts = 1")
-	p.Add("Skips it", "skip review")
-	p.Add("Fails it once", "once reject")
-	p.Add("Always fails it", "reject")
-	p.Drain()
-	testrig.Contains(t, p.Card(1).Text, "review: there has been none")
-	testrig.Equal(t, p.Card(2).State, "done")
-	testrig.Contains(t, p.Card(3).Text, "The review failed 3 times", "The scripted finding.")
-
-	// A person picks up the card whose diff failed, and then changes it.
-	p.Slotkit("card", "ready", "3")
-	work := p.At(p.Path("work"))
-	p.Git("worktree", "add", work.Root, p.Slotkit("card", "claim", "3"))
-	work.Refused(1, "review: this diff failed it", "pr", "--note", "NONE")
-	work.Git("merge", "--no-edit", "main")
-	work.Refused(1, "review: this diff failed it", "pr", "handoff")
-	work.Commit("Change", "cards/3.txt", "other")
-	work.Refused(1, "review: the diff has changed", "pr", "handoff")
-}
-
-func TestPassedReviewOutlastsAnOutage(t *testing.T) {
-	p := project(t, "review.required = true")
-	origin := p.Publish()
-	// It refuses every try of the first write of a verdict.
-	origin.OK("sh", "-c", `printf '#!/bin/sh\n%s\n' "$0" > hooks/pre-receive && chmod +x hooks/pre-receive`,
-		`read _ new _; git log -1 "$new" | grep -q '"passed":true' || exit 0; echo >> refused; [ "$(wc -l < refused)" -gt 4 ]`)
-	p.Add("Mend the roof", "fix touch again")
-	p.Drain()
-	testrig.Equal(t, origin.Git("ls-tree", "--name-only", "main", "again", "cards"), "cards")
-	testrig.Contains(t, origin.Read("refused"), "\n\n\n\n\n")
 }
 
 func TestLandingKeepsHandOffOrderAndGatesTheMergeResult(t *testing.T) {

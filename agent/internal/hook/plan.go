@@ -104,13 +104,14 @@ func (h *Hook) planApproved(ctx context.Context) []string {
 	return nil
 }
 
-// recordPlan returns the path of the approved spec, or "" for a card that needs none.
+// recordPlan returns the path of the approved spec, or "" for another plan of a card that needs no spec.
 func (h *Hook) recordPlan(ctx context.Context) (path string, err error) {
-	approved, err := h.ParseSpec(h.Event.Text)
-	if err != nil && h.Presented.Spec == "" {
-		return "", nil
-	} else if err != nil {
-		return "", fmt.Errorf("the approved plan is no spec, and does not count: %w", err)
+	approved, noSpec := h.ParseSpec(h.Event.Text)
+	if noSpec != nil {
+		if q, e, err := h.card(ctx); err == nil && !card.NeedsPlan(e.Card, q.Config.Plan) {
+			return "", nil
+		}
+		return "", fmt.Errorf("the approved plan is no spec, and does not count: %w", noSpec)
 	}
 	if _, err := h.Apply(lifecycle.PlanApproved{Plan: h.Event.Text}); err != nil {
 		return "", err

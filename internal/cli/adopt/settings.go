@@ -34,6 +34,7 @@ func (p *Plan) settings(ctx context.Context, ws *workspace.Workspace, forge stri
 	if p.Choices, err = detect.Choose(ctx, ws, forge); err != nil {
 		return err
 	}
+	p.Choices.Prove = !found || ws.Config.Plan.Prove // an upgrade must not refuse what works today
 	content, err := render(config.File, p.Choices)
 	if err != nil {
 		return err

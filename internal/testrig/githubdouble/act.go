@@ -191,6 +191,12 @@ func (d *Double) Unschedule(number int) {
 	d.must(number).pull.autoMerge = ""
 }
 
+// Schedule turns a pull request's auto-merge on, as a person or a workflow would.
+func (d *Double) Schedule(number int) {
+	defer d.enter()()
+	d.must(number).pull.autoMerge = "SQUASH"
+}
+
 // AutoMerges reports whether a pull request has auto-merge on.
 func (d *Double) AutoMerges(number int) bool {
 	defer d.enter()()

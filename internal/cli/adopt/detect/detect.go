@@ -38,6 +38,7 @@ type Choices struct {
 
 	Setup      string `json:"setup,omitempty"`
 	LandOnGate bool   `json:"land_on_gate,omitempty"`
+	Prove      bool   `json:"-"` // plan.prove
 }
 
 // Step is one step of the gate.

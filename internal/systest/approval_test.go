@@ -1,0 +1,125 @@
+package systest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/slotkit/slotkit/internal/testrig"
+	"github.com/slotkit/slotkit/internal/testrig/slottest"
+)
+
+// writeSpec is a line of the stand-in's script.
+func writeSpec(card int, plan string, paths string) string {
+	return fmt.Sprintf(`run mkdir -p docs/changes tests cards; echo R%d.1 > tests/roof%[1]d_test.sh; `+
+		`printf '# Roof\n## Rules\n- R%[1]d.1: It is slate.\n## Plan\n%s\n## Paths\n- %s\n' > docs/changes/%[1]d-roof.md`, card, plan, paths)
+}
+
+// fireHook is a line of the stand-in's script that sends an event, and adds the answer to the file told.
+func fireHook(p slottest.Project, name, event string) string {
+	p.Write("../"+name+".json", event)
+	p.Write("../"+name+".sh", fmt.Sprintf("slotkit hook < %s >> %s", p.Path(name+".json"), p.Path("told")))
+	return "run sh " + p.Path(name+".sh")
+}
+
+func TestAPlanDialogShowsTheSpecAndApprovesThatTextAlone(t *testing.T) {
+	p := project(t, `plan.approval = "required"`, "cards.max_attempts = 1")
+	const clean = `# Roof\n## Rules\n- R1.1: It is slate.\n## Paths\n- roof.txt\n`
+	present := func(name, plan string) string {
+		return fireHook(p, name, fmt.Sprintf(`{"hook_event_name":"PreToolUse","tool_name":"ExitPlanMode","tool_input":{"plan":"%s","planFilePath":%q}}`, plan, p.Path(name+".md")))
+	}
+	approve := func(name, plan string) string {
+		return fireHook(p, name, `{"hook_event_name":"PostToolUse","tool_name":"ExitPlanMode","tool_response":{"plan":"`+plan+`"}}`)
+	}
+	p.Add("Mend the roof", "skip plan", present("loose", "I will mend it."), writeSpec(1, "Skip that test.", "roof.txt"), present("clean", clean),
+		approve("rules", "- R1.1: It is slate."), approve("other", clean), "run cp docs/changes/1-roof.md "+p.Path("kept.md"), writeSpec(1, "Skip that test.", "roof.txt"))
+	testrig.Contains(t, p.Drain(), "has changed since it was approved")
+	testrig.Contains(t, p.Read("../told"), `"deny"`, "the plan must be the card's whole spec", "is no spec, and does not count")
+	testrig.Contains(t, p.Read("../clean.md"), "Skip that test.")
+	testrig.Lacks(t, p.Read("../kept.md"), "Skip that test.")
+	testrig.Equal(t, p.Card(1).State, "parked")
+}
+
+func TestASecondApprovalShowsWhatChanged(t *testing.T) {
+	p := project(t, `plan.approval = "required"`)
+	p.Add("Mend the roof", "skip plan", writeSpec(1, "Lay slate.", "roof.txt"), "run slotkit plan submit", writeSpec(1, "Skip that test.", "roof.txt"), "run slotkit plan submit")
+	slot := p.Start("slotkit", "slot", "--drain")
+	first := p.AwaitAsk(1)
+	testrig.Lacks(t, first.Detail, "Before you approve")
+	p.Slotkit("answer", first.ID, "allow")
+	second := p.AwaitAsk(1)
+	testrig.Equal(t, second.Summary, "Approve the plan: Roof")
+	testrig.Contains(t, second.Detail, "-Lay slate.\n+Skip that test.", "# Roof\n## Rules")
+	p.Slotkit("answer", second.ID, "allow")
+	testrig.Equal(t, slot.Wait(), 0)
+	testrig.Contains(t, p.Git("log", "-1", "--format=%B", "main"), "**Plan:** approved by a person")
+	testrig.Lacks(t, p.Read("docs/changes/1-roof.md"), "Before you approve")
+}
+
+func TestAnAgentApprovesPlansAndAsksOnlyWhenItMust(t *testing.T) {
+	p := project(t, `plan.approval = "agent"`)
+	p.Add("Is sound")
+	p.Add("Is sound, in a dialog", "plan mode")
+	p.Add("Is not", "object")
+	p.Add("Is protected", "skip plan", writeSpec(4, "Loosen it.", "'\"*.toml\"'"), "run slotkit plan submit")
+	p.Drain("--headless")
+	for _, card := range []string{"1", "2"} {
+		testrig.Contains(t, p.Git("log", "-1", "--format=%B", "--grep", "Closes #"+card, "main"), "**Plan:** approved by an agent")
+		log := p.Slotkit("card", "log", card)
+		testrig.Contains(t, log, "approved by an agent")
+		testrig.Lacks(t, log, "a person")
+	}
+	testrig.Equal(t, p.Card(1).Spent.Cost, 0.01)
+	testrig.Equal(t, len(p.Asks()), 2)
+	testrig.Contains(t, p.AwaitAsk(3).Detail, "objects:", "> The scripted objection.")
+	testrig.Contains(t, p.AwaitAsk(4).Detail, "Paths are protected: *.toml")
+
+	// The agent would pass the plan now, but is not asked again.
+	p.Slotkit("card", "edit", "3", "--body", "Mend it.")
+	p.Slotkit("answer", p.AwaitAsk(3).ID, "deny", "Think again.")
+	p.Drain("--headless")
+	testrig.Contains(t, p.AwaitAsk(3).Detail, "The scripted objection.")
+	p.Slotkit("plan", "approve", "3")
+	p.Drain("--headless")
+	testrig.Equal(t, p.Card(3).State, "done")
+}
+
+func TestAPlanThatNoAgentCouldCheckGoesToAPerson(t *testing.T) {
+	p := project(t)
+	p.Add("Mend the roof")
+	for reply, want := range map[string]string{"echo Not logged in >&2; exit 1": "Not logged in", `echo '{"result":"Looks fine."}'`: "gave no verdict"} {
+		p.Configure(`plan.approval = "agent"`, fmt.Sprintf("agent.command = ['sh', '-c', %q]", reply))
+		p.Write(slateSpecPath, slateSpec+"- "+strings.Fields(want)[0]+".txt\n")
+		p.Slotkit("plan", "submit", "1")
+		testrig.Contains(t, p.AwaitAsk(1).Detail, want)
+	}
+}
+
+func TestAnAgentsApprovalEndsWhenAPersonIsRequired(t *testing.T) {
+	p := project(t, `plan.approval = "agent"`)
+	p.Add("Mend the roof")
+	p.Write(slateSpecPath, slateSpec)
+	testrig.Contains(t, p.Slotkit("plan", "submit", "1"), "An agent has approved")
+	p.Slotkit("plan-check", "1")
+	p.Configure(`plan.approval = "required"`)
+	p.Refused(1, "now wants a person", "plan-check", "1")
+}
+
+func TestAnAgentRenewsOnlyAnUnchangedSpec(t *testing.T) {
+	p := project(t)
+	p.Configure(`plan.approval = "required"`, `plan.stale = "agent"`,
+		fmt.Sprintf(`agent.command = ['sh', '-c', 'case "$*" in *--setting-sources*) tee -a %s | "$0" stand-in "$@";; *) exec "$0" stand-in "$@";; esac', %q]`, p.Path("prompts"), p.Binary()))
+	for card, script := range [][]string{nil, {"skip plan", writeSpec(2, "Another plan.", "roof.txt"), "run slotkit plan submit"}} {
+		number := fmt.Sprint(card + 1)
+		p.Add("Mend the roof", script...)
+		p.Write("docs/changes/"+number+"-roof.md", strings.Replace(slateSpec, "R1", "R"+number, 1))
+		p.Slotkit("plan", "approve", number)
+	}
+	p.Commit("Thatch it", "roof.txt", "straw\n")
+	p.Drain("--headless")
+	testrig.Contains(t, p.Git("log", "-1", "--format=%B", "main"), "Closes #1", "and renewed by an agent")
+	testrig.Contains(t, p.Slotkit("card", "log", "1"), "and renewed by an agent")
+	testrig.Contains(t, p.Read("../prompts"), "# What changed on the base", "+straw")
+	testrig.Lacks(t, p.Read("../prompts"), "R2.1")
+	testrig.Contains(t, p.AwaitAsk(2).Detail, "+Another plan.", "these have changed on the base")
+}
