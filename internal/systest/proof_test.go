@@ -50,7 +50,7 @@ case $(wc -l < `+p.Path("sessions")+`) in
 3) slotkit pr handoff;;
 esac
 `)
-	p.Add("Mend the roof", "run sh "+p.Path("session.sh")+"; slotkit end-session", "hang")
+	p.Add("Mend the roof", "run sh "+p.Path("session.sh"), "stall")
 	p.Drain()
 	testrig.Contains(t, p.Read("../refusal"), "proof: no test fails")
 	testrig.Contains(t, p.Git("log", "-1", "--format=%B", "main"), "### Weakened tests")
