@@ -66,13 +66,14 @@ func (h *Hook) preparePlan(ctx context.Context, q *card.Queue, c card.Claim) (sh
 // specToPresent returns the worktree's spec. A session cannot edit that while it is in plan mode, so its plan replaces
 // a spec that is missing or unfinished, or that a person has answered already.
 func (h *Hook) specToPresent(ctx context.Context, q *card.Queue, c card.Claim) (spec.Spec, error) {
-	onDisk, unfit := spec.Find(ctx, q.Repo, "", h.Card)
 	planned, noSpec := h.ParseSpec(h.Event.Tool.Plan)
-	answered := planning.Digest(onDisk.Text) == h.Presented.Spec || c.Approval != nil && c.Approval.Covers(onDisk)
-	switch {
-	case unfit == nil && (noSpec != nil || !answered):
-		return onDisk, nil
-	case noSpec != nil:
+	if onDisk, err := spec.Find(ctx, q.Repo, "", h.Card); err == nil {
+		answered := planning.Digest(onDisk.Text) == h.Presented.Spec || c.Approval != nil && c.Approval.Covers(onDisk)
+		if isRevision := answered && noSpec == nil; !isRevision {
+			return onDisk, nil
+		}
+	}
+	if noSpec != nil {
 		return planned, fmt.Errorf("the plan must be the card's whole spec, in the form that the brief gives. As a spec: %w", noSpec)
 	}
 	if err := h.WriteSpec(planned); err != nil {
