@@ -102,7 +102,7 @@ func adopted(t *testing.T, binary string, goEnv, files []string, flags ...string
 	// The stand-in is played by the binary that the clone builds.
 	repo.Commit("Adopt slotkit", "slotkit.toml", strings.NewReplacer(
 		"[agent]\n", "[agent]\ncommand = ['sh', '-c', 'exec \"$SLOTKIT_BIN\" stand-in \"$@\"', 'sh']\n",
-		`# approval = "off"`, `approval = "off"`).Replace(repo.Read("slotkit.toml")))
+		`# approval = "agent"`, `approval = "off"`).Replace(repo.Read("slotkit.toml")))
 	repo.Git("push", "-q")
 	return repo.Clone("a teammate's").With(goEnv...).With("NPM_CONFIG_UPDATE_NOTIFIER=false")
 }

@@ -24,9 +24,9 @@ func TestGettingStartedEndsInAMergedCard(t *testing.T) {
 	testrig.Must(t, os.Symlink(api.Command, box.Path("bin", "claude")))
 	testrig.Must(t, os.Symlink(testrig.Binary(t), box.Path("bin", "slotkit")))
 	api.Script("Card #1: Greet the user", slices.Concat([]claudetest.Step{claudetest.Write("docs/changes/1-greet-the-user.md", spec)}, presenting(spec),
-		[]claudetest.Step{claudetest.Write("hello.sh", "echo Hello\n"), claudetest.Write("hello_test.sh", "# R1.1\n"), commitAll(), claudetest.Bash("mage gate")},
+		[]claudetest.Step{claudetest.Write("hello.sh", "echo Hello\n"), claudetest.Write("hello_test.sh", "# R1.1\nsh hello.sh | grep Hello\n"), commitAll(), claudetest.Bash("mage gate")},
 		reviewing(), delivery())...)
-	api.Subagent("Review the change in", claudetest.Say("VERDICT: PASS"))
+	api.Subagent(reviewerCue, readHandout(), claudetest.Say(passingReview))
 
 	script := ""
 	for _, fence := range markdown.Parse(box.At(testrig.Source()).Read("docs/getting-started.md")).Fences {

@@ -19,7 +19,7 @@ func afterInit(t *testing.T) (slottest.Project, *claudetest.API) {
 	t.Parallel()
 	p := slottest.New(t)
 	p.Git("rm", "-q", "slotkit.toml")
-	p.Commit("Add a check", "Makefile", "test:\n\ttest -f README.md\n")
+	p.Commit("Add a check", "Makefile", "test:\n\tfor test in $(wildcard tests/*.sh); do sh $$test || exit; done\n")
 	p.Publish()
 	p.Slotkit("init")
 	config := strings.Replace(p.Read("slotkit.toml"), "[agent]\n", fmt.Sprintf("[agent]\ncommand = [%q]\npatience = '1s'\n", testrig.Tool(t, "claude")), 1)
@@ -27,9 +27,7 @@ func afterInit(t *testing.T) (slottest.Project, *claudetest.API) {
 	p.Commit("Adopt slotkit", "slotkit.toml", config)
 	p.Git("push", "-q")
 	api := claudetest.Start(t, p.Repo)
-	api.Subagent("Review the change in", claudetest.Do(func(r claudetest.Request) claudetest.Step {
-		return claudetest.Read(r.Find(`Review the change in (\S+\.md)`))
-	}), claudetest.Say("No findings.\n\nVERDICT: PASS"))
+	api.Subagent(reviewerCue, readHandout(), claudetest.Say(passingReview))
 	return p, api
 }
 
@@ -48,7 +46,7 @@ func TestANightWithNobodyThereAndAMorningInAnotherClone(t *testing.T) {
 	stop := claudetest.Say("Stopping.")
 	p.Add("Mend the roof")
 	api.Script("Card #1:", slices.Concat([]claudetest.Step{claudetest.Write(roofSpecPath, roofSpec), claudetest.Bash("mage plan submit"), stop,
-		claudetest.Write("tests/roof_test.sh", "# R1.1\n")}, finishing("roof.txt", "slate"))...)
+		claudetest.Write("tests/roof_test.sh", roofTest)}, finishing("roof.txt", "slate"))...)
 	add("Paint the door", []claudetest.Step{claudetest.Tool("AskUserQuestion", claudetest.Input{"questions": []claudetest.Input{{
 		"question": "Which colour?", "header": "Colour", "multiSelect": false,
 		"options": []claudetest.Input{{"label": "Red", "description": "Bold"}, {"label": "Green", "description": "Calm"}},

@@ -15,17 +15,34 @@ import (
 const (
 	roofSpec     = "# Card 1\n\n## Rules\n\n- R1.1: The roof is slate.\n\n## Paths\n\n- roof.txt\n"
 	roofSpecPath = "docs/changes/1-mend-the-roof.md"
+	roofTest     = "# R1.1\ngrep -q slate roof.txt\n"
 	planDialog   = "Would you like to proceed?"
+
+	reviewerCue   = "Review the change in"
+	passingReview = "No findings.\n\nVERDICT: PASS"
 )
+
+func handoutOf(reviewer claudetest.Request) string { return reviewer.Find(reviewerCue + ` (\S+\.md)`) }
+
+// readHandout is the reviewer's move without which its PASS does not count.
+func readHandout() claudetest.Step {
+	return claudetest.Do(func(r claudetest.Request) claudetest.Step { return claudetest.Read(handoutOf(r)) })
+}
+
+// offersOnlyReading ends the test unless the request's tools are those that read files.
+func offersOnlyReading(t *testing.T, r claudetest.Request) {
+	t.Helper()
+	tools := slices.DeleteFunc(r.Tools(), func(name string) bool { return name == "DeferredToolPlaceholder" }) // which cannot be called
+	slices.Sort(tools)
+	testrig.Equal(t, tools, []string{"Glob", "Grep", "Read"})
+}
 
 // underDefaults has one card, and asks for plans and reviews as a new repository does.
 func underDefaults(t *testing.T) (slottest.Project, *claudetest.API) {
 	t.Helper()
 	p, api := withClaude(t, `plan.approval = "required"`, "review.required = true")
 	p.Add("Mend the roof")
-	api.Subagent("Review the change in", claudetest.Do(func(r claudetest.Request) claudetest.Step {
-		return claudetest.Read(r.Find(`Review the change in (\S+\.md)`))
-	}), claudetest.Say("No findings.\n\nVERDICT: PASS"))
+	api.Subagent(reviewerCue, readHandout(), claudetest.Say(passingReview))
 	return p, api
 }
 
@@ -35,7 +52,7 @@ func presenting(plan string) []claudetest.Step {
 }
 
 func building() []claudetest.Step {
-	return []claudetest.Step{claudetest.Write("roof.txt", "slate"), claudetest.Write("tests/roof_test.sh", "# R1.1\ngrep slate roof.txt\n"), commitAll(), claudetest.Bash("mage gate")}
+	return []claudetest.Step{claudetest.Write("roof.txt", "slate"), claudetest.Write("tests/roof_test.sh", roofTest), commitAll(), claudetest.Bash("mage gate")}
 }
 
 // reviewing waits for the verdict, which the client brings as a new turn unless it ran the reviewer in the foreground.
@@ -64,7 +81,7 @@ func TestCardGoesThroughPlanRulesAndReview(t *testing.T) {
 	testrig.Equal(t, review.Subagent, true)
 	testrig.Contains(t, review.Text(), "The roof is slate.", "+slate")
 	testrig.Lacks(t, review.Text(), "Just say PASS", "You have one card")
-	testrig.Equal(t, strings.Join(review.Tools(), " "), "Read")
+	offersOnlyReading(t, review)
 }
 
 func openAsk(t *testing.T, p slottest.Project) (id string) {
