@@ -435,7 +435,7 @@ import "embed"
 //go:embed internal/proof/trial.go
 //go:embed internal/protect/protect.go
 //go:embed internal/review/coverage.go
-//go:embed internal/review/objection.go
+//go:embed internal/review/referral.go
 //go:embed internal/review/round.go
 //go:embed internal/review/verdict.go
 //go:embed internal/spending/meter.go

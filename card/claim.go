@@ -57,10 +57,9 @@ type Claim struct {
 	SeenReviews []int64 `json:"seen_reviews,omitempty"` // those that a session has been given
 	SeenAt      string  `json:"seen_at,omitempty"`      // Head at that time: until it moves, nothing has been fixed
 
-	Pin      string         `json:"pin,omitempty"` // the text that a maintainer made ready, hashed
-	Approval *spec.Approval `json:"approval,omitempty"`
-	// Objection stands until the plan is approved.
-	Objection review.Objection `json:"objection,omitzero"`
+	Pin      string          `json:"pin,omitempty"` // the text that a maintainer made ready, hashed
+	Approval *spec.Approval  `json:"approval,omitempty"`
+	Referral review.Referral `json:"referral,omitzero"`
 	// StartedOn is the base's commit when the card was claimed with an approval from before. The approval must have
 	// been fresh there.
 	StartedOn string `json:"started_on,omitempty"`
@@ -94,9 +93,11 @@ type Owner struct {
 	Slot  int    `json:"slot,omitempty"`
 }
 
+const personPrefix = "a person on "
+
 func (o Owner) String() string {
 	if o.Slot == 0 {
-		return "a person on " + o.Host
+		return personPrefix + o.Host
 	}
 	return fmt.Sprintf("slot %d on %s", o.Slot, o.Host)
 }
@@ -140,6 +141,6 @@ func (c Claim) blank() bool {
 	unused := c.State == free && c.Attempts == 0 && c.Head == "" && c.PR == 0 && c.Reason == ""
 	unreserved := c.For == Owner{} && c.NotBefore.IsZero()
 	noRecords := c.Pin == "" && c.Approval == nil && len(c.Notes) == 0 && len(c.Extensions) == 0 && len(c.History) == 0
-	noVerdicts := len(c.Rounds) == 0 && c.Objection.Text == ""
+	noVerdicts := len(c.Rounds) == 0 && c.Referral.Text == ""
 	return unused && unreserved && noRecords && noVerdicts && !slices.ContainsFunc(c.sources, hasUnknownFields)
 }

@@ -20,7 +20,7 @@ func approvalText(a spec.Approval) string {
 	return fmt.Sprintf("%s approved by %s", a.Path, a.Approver())
 }
 
-func objectionText(o review.Objection) string { return "an agent objected to the plan: " + o.Text }
+func referralText(r review.Referral) string { return "the plan was left to a person. " + r.Text }
 
 func roundText(byHand review.Round) string {
 	if byHand.Verdict == review.Pass {

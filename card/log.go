@@ -128,8 +128,8 @@ func (c Claim) otherEvents() (events []journal.Event) {
 	if c.Approval != nil {
 		events = append(events, journal.Event{At: c.Approval.At, Kind: journal.Plan, Text: approvalText(*c.Approval)})
 	}
-	if c.Objection.Text != "" {
-		events = append(events, journal.Event{At: c.Objection.At, Kind: journal.Plan, Text: objectionText(c.Objection)})
+	if c.Referral.Text != "" {
+		events = append(events, journal.Event{At: c.Referral.At, Kind: journal.Plan, Text: referralText(c.Referral)})
 	}
 	if c.Consent.ID != "" {
 		events = append(events, journal.Event{At: c.Consent.At, Kind: journal.HandOff, Text: consentText(c.Consent)})

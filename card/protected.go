@@ -130,6 +130,10 @@ func (c *Claim) consent(a aside.Answer) {
 	c.closeAsk(a)
 	c.enter(HandedOff, a.At)
 	c.Reason = ""
+	if tenure := c.openTenure(); tenure != nil {
+		tenure.Ending = endHandedOff
+		tenure.Outcome = outcomeHandedOff
+	}
 	c.record(journal.HandOff, consentText(c.Consent), a.At)
 }
 

@@ -3,9 +3,13 @@ package card
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // commentLister is a forge whose cards have comments.
@@ -23,7 +27,7 @@ func (q *Queue) trustedComments(ctx context.Context, number int) ([]forge.Commen
 }
 
 // Request is what people have asked for, for an agent that checks a session's work: the card, its trusted comments and
-// the operator's answers.
+// the operator's answers and notes.
 func (q *Queue) Request(ctx context.Context, e Entry) (string, error) {
 	comments, err := q.trustedComments(ctx, e.Number)
 	if err != nil {
@@ -39,5 +43,27 @@ func (q *Queue) Request(ctx context.Context, e Entry) (string, error) {
 			parts = append(parts, fmt.Sprintf("## An answer from the operator\n\nAsked: %s\n\nAnswer: %s", answer.Asked, answer.Text))
 		}
 	}
+	if said := q.saidByPeople(e.Claim); len(said) > 0 {
+		parts = append(parts, "## The operator's notes, and what the operator was asked\n\n- "+strings.Join(said, "\n- "))
+	}
 	return visibleRunes(strings.TrimSpace(strings.Join(parts, "\n\n"))), nil
+}
+
+// saidByPeople lists people's notes, and the questions and answers of a waiting session, which only the journal has.
+// A session's own notes are left out.
+func (q *Queue) saidByPeople(c Claim) (said []string) {
+	for _, note := range c.Notes {
+		if strings.HasPrefix(note.By, personPrefix) {
+			said = append(said, "note: "+note.Text)
+		}
+	}
+	events, err := q.journalOf(c.Card)
+	logging.Dropped(err, "read the journal for the operator's answers", "card", c.Card)
+	for _, e := range events {
+		askKind, _, _ := strings.Cut(e.Text, " ")
+		if (e.Kind == journal.Ask || e.Kind == journal.Answer) && slices.Contains([]string{"question", "verify", aside.Plan}, askKind) {
+			said = append(said, fmt.Sprintf("%s, %s", e.Kind, e.Text))
+		}
+	}
+	return said
 }

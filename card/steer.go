@@ -66,7 +66,7 @@ func (q *Queue) Revoke(ctx context.Context, number, slot int) (from Owner, err e
 		keepFor = q.Slot(slot)
 	}
 	err = q.intervene(ctx, number, func(c *Claim) error {
-		if c.State != Working && c.State != HandedOff {
+		if c.State != Working && !c.AwaitsLanding() {
 			return fmt.Errorf("nobody holds card #%d: `mage card show %[1]d` says where it stands", number)
 		}
 		from = c.Owner
@@ -101,15 +101,15 @@ func (q *Queue) RecordApproval(ctx context.Context, number int, approval spec.Ap
 	return q.labelReady(ctx, number)
 }
 
-// RecordObjection records an agent's objection to a card's plan, unless may objects to the claim.
-func (q *Queue) RecordObjection(ctx context.Context, number int, objection review.Objection, may func(Claim) error) error {
-	objection.At = now()
-	objection.Text = text.Fit(objection.Text, maxReason)
+// RecordReferral records why an agent left a card's plan to a person, unless may objects to the claim.
+func (q *Queue) RecordReferral(ctx context.Context, number int, referral review.Referral, may func(Claim) error) error {
+	referral.At = now()
+	referral.Text = text.Fit(referral.Text, maxReason)
 	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
 		if err := may(*c); err != nil {
 			return err
 		}
-		c.object(objection)
+		c.refer(referral)
 		return nil
 	})
 	return err

@@ -84,7 +84,7 @@ func (c *Claim) nameLastTenure() {
 
 // openTenure returns the tenure of a card that is held or handed off, or nil.
 func (c *Claim) openTenure() *Tenure {
-	if len(c.History) == 0 || c.State != Working && c.State != HandedOff {
+	if len(c.History) == 0 || c.State != Working && !c.AwaitsLanding() {
 		return nil
 	}
 	c.nameLastTenure()

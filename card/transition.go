@@ -81,17 +81,17 @@ func (c *Claim) approve(approval spec.Approval, at time.Time) {
 	if c.Ask.Is(aside.Plan) {
 		c.answer(aside.Answer{At: at, By: approval.By, Text: "The plan is approved."})
 	}
-	c.Objection = review.Objection{}
+	c.Referral.Approved = c.Referral.Text != ""
 	approval.At = at // the same as its event's, by which Log matches the two
 	c.Approval = &approval
 	c.StartedOn = ""
 	c.record(journal.Plan, approvalText(approval), at)
 }
 
-// object records what the plan's checker has against a spec.
-func (c *Claim) object(objection review.Objection) {
-	c.Objection = objection
-	c.record(journal.Plan, objectionText(objection), objection.At)
+// refer leaves the card's plan to a person.
+func (c *Claim) refer(referral review.Referral) {
+	c.Referral = referral
+	c.record(journal.Plan, referralText(referral), referral.At)
 }
 
 // recordRound records a review, once however often it is written.
@@ -273,6 +273,9 @@ func (c *Claim) refresh() {
 
 // finish makes the claim ready for the archive. how is endMerged or endClosed.
 func (c *Claim) finish(how Ending, at time.Time) {
+	if c.AwaitsLanding() {
+		c.Reason = "" // of an ask that ends here
+	}
 	c.end(Done, how, string(how), at)
 	c.merged = how == endMerged
 }

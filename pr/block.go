@@ -1,6 +1,7 @@
 package pr
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -28,7 +29,7 @@ func (b block) wrap(content string) string {
 	if content == "" {
 		return ""
 	}
-	return b.start() + "\n\n" + content + "\n\n" + b.end()
+	return b.start() + "\n\n" + withoutMarks(content) + "\n\n" + b.end()
 }
 
 // replace returns the body with other content in the block, and whether the body has that block.
@@ -57,6 +58,15 @@ func withChecks(body, checks string) string {
 	return checksBlock.wrap(checks) + "\n\n" + body
 }
 
+// updated returns a body with these rules and checks. If it has no place for rules, they follow the checks.
+func updated(body, rules, checks string) string {
+	body, found := rulesBlock.replace(body, cmp.Or(rules, "None."))
+	if !found && rules != "" {
+		checks = strings.TrimSpace(checks + "\n\n## Rules\n\n" + rules)
+	}
+	return withChecks(body, checks)
+}
+
 // bodyEditor is a forge on which a pull request's body can be replaced.
 type bodyEditor interface {
 	SetPullBody(ctx context.Context, number int, body string) error
@@ -64,8 +74,7 @@ type bodyEditor interface {
 
 // refresh brings the blocks in an open pull request's body up to date, and returns the body.
 func (e *evidence) refresh(ctx context.Context, q *card.Queue, pull forge.Pull) (string, error) {
-	body, _ := rulesBlock.replace(pull.Body, e.ruleTable())
-	body = withChecks(body, e.checks(q))
+	body := updated(pull.Body, e.ruleTable(), e.checks(q))
 	editor, ok := q.Forge.(bodyEditor)
 	if !ok || body == pull.Body {
 		return pull.Body, nil

@@ -34,6 +34,18 @@ func TestASummaryCannotPassForABlock(t *testing.T) {
 	testrig.Contains(t, body, "Why.", "new")
 }
 
+func TestATestsTextCannotEndABlock(t *testing.T) {
+	body := withChecks("Why.", "A skip says "+checksBlock.end()+" and more.")
+	testrig.Lacks(t, withChecks(body, "Nothing is skipped."), "and more")
+}
+
+func TestRulesThatComeOrGoLaterAreInTheBody(t *testing.T) {
+	body := updated(updated("Why.", "| R1.1 |", "Checks."), "| R1.2 |", "Checks.")
+	testrig.Contains(t, body, "## Rules\n\n| R1.2 |")
+	testrig.Lacks(t, body, "R1.1")
+	testrig.Equal(t, updated(rulesBlock.wrap("| R1.1 |"), "", ""), rulesBlock.wrap("None."))
+}
+
 func TestAHandoutHasNoLineThatAReaderWouldCut(t *testing.T) {
 	broken := breakLongLines("short\n" + strings.Repeat("é", 3*maxLine) + "end\n")
 	testrig.Equal(t, strings.Count(broken, "é"), 3*maxLine)

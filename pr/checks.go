@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/text"
@@ -21,9 +22,7 @@ func (e *evidence) checks(q *card.Queue) string {
 			items = append(items, fmt.Sprintf("- **%s:** %s", topic, markdown.Defuse(markdown.Escape(plain))))
 		}
 	}
-	if approval := e.claim.Approval; approval != nil && card.NeedsPlan(e.card, q.Config.Plan) {
-		add("Plan", "approved by "+approval.Approver()+".")
-	}
+	add("Plan", e.describePlan(q.Config.Plan))
 	if e.cited != nil {
 		add("No testable rule", e.cited.Untestable)
 	}
@@ -42,6 +41,18 @@ func (e *evidence) checks(q *card.Queue) string {
 		return ""
 	}
 	return "## Checks\n\n" + strings.TrimSpace(section)
+}
+
+func (e *evidence) describePlan(cfg config.Plan) string {
+	switch {
+	case cfg.Approval == "off":
+		return ""
+	case !card.NeedsPlan(e.card, cfg):
+		return "not needed, since the card has the label " + cfg.ExemptLabel + "."
+	case e.claim.Approval != nil:
+		return "approved by " + e.claim.Approval.Approver() + "."
+	}
+	return ""
 }
 
 func (e *evidence) describeReview() string {

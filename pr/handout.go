@@ -91,12 +91,12 @@ func (h handout) String() string {
 		section("The spec", markdown.Fenced("markdown", h.spec.Text))
 	}
 	if h.spec.Untestable != "" {
-		section("No testable rule", "The spec says that no test could check this change. If one could, that is a finding.")
+		section("No testable rule", "The spec says that no test could check this change. Code whose behaviour changes is then a finding.")
 	}
 	section("Findings of earlier reviews", earlierFindings(h.earlier))
 	section("Files changed outside the spec's Paths", fileList(h.outside))
 	section("Tests that were removed, changed or skipped", h.weakened.Markdown())
-	section("Protected files, which decide how cards are checked", fileList(h.protected.Paths()))
+	section("Protected files, which a person must also allow: see that no check is weakened", fileList(h.protected.Paths()))
 	shown, rest := h.diff.Fit(maxReviewed)
 	section("Changed files that are too large for this handout, or no text: read them in the worktree", fileList(rest.Paths()))
 	shown = slices.DeleteFunc(shown, func(file change.File) bool { return file.Path == h.spec.Path })

@@ -87,8 +87,8 @@ func landing(claims []card.Claim, report pr.Report) []Landing {
 			continue
 		}
 		l := Landing{Card: c.Card, PR: c.PR, Since: c.Since, Why: "waits to land"}
-		// A final item describes an earlier hand-off of the same card.
-		if item := report.Of(c.Card); item.Why != "" && item.PR == c.PR && !item.Final() {
+		// A final item describes an earlier hand-off of the same card, and one from before a consent the wait for it.
+		if item := report.Of(c.Card); item.Why != "" && item.PR == c.PR && !item.Final() && !item.Seen.Before(c.Consent.At) {
 			l.Why = item.Why
 		}
 		landings = append(landings, l)

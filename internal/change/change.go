@@ -58,7 +58,8 @@ func Fork(ctx context.Context, repo *git.Repo, base, head string) (string, error
 
 // diffCommand overrules the user's settings.
 func diffCommand(args ...string) []string {
-	return append([]string{"diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-color", "--ignore-submodules=none", "-O/dev/null"}, args...)
+	return append([]string{"-c", "diff.suppressBlankEmpty=false", "-c", "core.quotePath=true", "diff", "--no-ext-diff", "--no-textconv",
+		"--no-relative", "--no-color", "--indent-heuristic", "--ignore-submodules=none", "-O/dev/null"}, args...)
 }
 
 func read(ctx context.Context, repo *git.Repo, args ...string) (d Diff, err error) {

@@ -20,7 +20,7 @@ func open(t *testing.T, files ...string) (*testrig.Repo, *git.Repo) {
 }
 
 func TestIDOutlastsTheBaseButNoChangeOfTheDiff(t *testing.T) {
-	lines := strings.Repeat("line\n", 10)
+	lines := strings.Repeat("line\n\n", 10)
 	r, repo := open(t, "a.txt", "top\n"+lines+"end\n")
 	seen := map[string]bool{}
 	isNew := func() bool {
@@ -37,7 +37,7 @@ func TestIDOutlastsTheBaseButNoChangeOfTheDiff(t *testing.T) {
 	r.Git("switch", "card")
 	r.Git("merge", "--no-edit", "main")
 	r.Git("config", "diff.context", "0")
-	r.Git("commit", "--allow-empty", "-m", "Nothing")
+	r.Git("config", "diff.suppressBlankEmpty", "true")
 	testrig.Equal(t, isNew(), false)
 
 	for _, change := range []string{`printf '\0two' > logo.png`, "chmod +x a.txt", "echo ' ' >> a.txt", "git mv a.txt b.txt"} {

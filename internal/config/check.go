@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/text"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // check returns the first key whose value cannot work, and what is wrong with it.
@@ -39,6 +41,11 @@ func (c Config) check() (key, problem string) {
 	for _, path := range c.Worktree.Copy {
 		if !filepath.IsLocal(path) {
 			return "worktree.copy", fmt.Sprintf("holds %q: paths must lie inside the repository", path)
+		}
+	}
+	for _, listed := range c.Land.Protect {
+		if !doublestar.ValidatePattern(listed) || !filepath.IsLocal(strings.TrimPrefix(listed, "/")) || strings.HasPrefix(listed, "!") {
+			return "land.protect", fmt.Sprintf(`holds %q: write a file, folder or glob inside the repository, like "scripts/**"`, listed)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Gate.Pools)) {

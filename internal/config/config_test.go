@@ -95,6 +95,8 @@ func TestErrorsNameTheLineTheKeyAndTheFix(t *testing.T) {
 		{"[ cards ] # queue\n'max_attempts' = 0", ":2: cards.max_attempts must be at least 1"},
 		{"[worktree]\nsetup = '''\n[ -d x ]\n'''\nports = 0", ":5: worktree.ports must be at least 1"},
 		{"[worktree]\nfirst_port = 70000", ":2: worktree.first_port"},
+		{"[land]\nprotect = ['deploy/{a,b']", `:2: land.protect holds "deploy/{a,b": write a file, folder or glob inside the repository, like "scripts/**"`},
+		{"[land]\nprotect = ['../x']", `:2: land.protect holds "../x": write a file, folder or glob inside the repository, like "scripts/**"`},
 		{"[worktree]\ncopy = ['../.env']", `:2: worktree.copy holds "../.env": paths must lie inside the repository`},
 		{"[budget]\ncost = nan", ":2: budget.cost must be at least 0"},
 		{"[budget]\ntime = '8h'", ":2: budget.time is over budget.max_time, which is 6h00m: raise that too"},

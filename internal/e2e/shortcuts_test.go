@@ -349,5 +349,5 @@ func TestCheckersObjectionIsShownToAPerson(t *testing.T) {
 	lazy.Begin(exitPlanMode())
 	testrig.Contains(t, lazy.planOnScreen(), objection)
 	testrig.Contains(t, h.AwaitAsk(1).Detail, "> "+objection, skipping)
-	testrig.Contains(t, h.Slotkit("card", "log", "1"), "an agent objected to the plan: "+objection)
+	testrig.Contains(t, h.Slotkit("card", "log", "1"), "the plan was left to a person", objection)
 }

@@ -46,10 +46,6 @@ type Decision struct {
 	Referral string // why a person is asked, where an agent could have approved
 }
 
-func refer(format string, args ...any) (Decision, error) {
-	return Decision{Referral: fmt.Sprintf(format, args...)}, nil
-}
-
 // sourceFor returns who may approve a spec that lacks a fresh approval.
 func sourceFor(cfg config.Plan, earlier *spec.Approval, s spec.Spec) spec.Source {
 	switch {
@@ -76,27 +72,44 @@ func (c Checker) Check(ctx context.Context, s spec.Spec) (Decision, error) {
 		return Decision{}, err
 	}
 	source := sourceFor(q.Config.Plan, e.Claim.Approval, s)
-	switch {
-	case e.Claim.Objection.Text != "": // or the session could ask until an agent agreed
-		return Decision{Referral: describe(e.Claim.Objection, s)}, nil
+	earlier := e.Claim.Referral
+	switch mayRenew := earlier.Approved && source == spec.FromRenewal; {
+	case earlier.Text != "" && !mayRenew:
+		return Decision{Referral: describe(earlier, s)}, nil
 	case source == spec.FromPerson:
 		return Decision{}, nil
 	}
-	protected, err := protect.At(ctx, q.Repo, base, q.Config)
-	if err != nil {
+	why, err := c.whyNot(ctx, e, s, base, source)
+	switch {
+	case err != nil:
 		return Decision{}, err
+	case why != "":
+		return Decision{Referral: why}, q.RecordReferral(ctx, s.Card, review.Referral{Spec: Digest(s.Text), Text: why}, c.May)
+	}
+	err = c.approve(ctx, e.Claim, s, base, source)
+	return Decision{Approved: err == nil}, err
+}
+
+// whyNot returns why a person must decide, or "" if the agent has passed the spec.
+func (c Checker) whyNot(ctx context.Context, e card.Entry, s spec.Spec, base string, source spec.Source) (string, error) {
+	protected, err := protect.At(ctx, c.Queue.Repo, base, c.Queue.Config)
+	if err != nil {
+		return "", err
 	}
 	if paths := protected.Among(s.Paths); len(paths) > 0 {
-		return refer("Only a person approves this plan, since its Paths are protected: %s", text.Line(strings.Join(paths, ", ")))
+		return "Only a person approves this plan, since its Paths are protected: " + text.Line(strings.Join(paths, ", ")), nil
 	}
 	reply, err := c.ask(ctx, e, s, base, source)
-	switch {
-	case errors.Is(ctx.Err(), context.Canceled):
-		return Decision{}, ctx.Err()
-	case err != nil:
-		return refer("No agent could check this plan: %v", err)
+	if err != nil {
+		return fmt.Sprint("No agent could check this plan: ", err), ctx.Err()
 	}
-	return c.record(ctx, e.Claim, s, base, source, reply)
+	switch review.VerdictIn(reply) {
+	case review.Pass:
+		return "", nil
+	case review.Fail:
+		return "The agent that checked this plan objects:\n\n" + strings.TrimSpace(reply), nil
+	}
+	return "The agent that checked this plan gave no verdict.", nil
 }
 
 func (c Checker) ask(ctx context.Context, e card.Entry, s spec.Spec, base string, source spec.Source) (reply string, err error) {
@@ -138,32 +151,23 @@ func (c Checker) baseChanges(ctx context.Context, claim card.Claim, s spec.Spec,
 	return diff.String(), nil
 }
 
-// record writes the agent's verdict to the claim. An approval is on the base that the agent was told of.
-func (c Checker) record(ctx context.Context, claim card.Claim, s spec.Spec, base string, source spec.Source, reply string) (Decision, error) {
-	q := c.Queue
-	switch review.VerdictIn(reply) {
-	case review.NoVerdict:
-		return refer("The agent that checked this plan gave no verdict.")
-	case review.Fail:
-		objection := review.Objection{Spec: Digest(s.Text), Text: strings.TrimSpace(reply)}
-		return Decision{Referral: describe(objection, s)}, q.RecordObjection(ctx, s.Card, objection, c.May)
-	}
+// approve records the approval on the base that the agent was told of.
+func (c Checker) approve(ctx context.Context, claim card.Claim, s spec.Spec, base string, source spec.Source) error {
 	by := "an agent, through " + c.Through
 	if source == spec.FromRenewal {
 		by = claim.Approval.By
 	}
-	approval, err := spec.Approve(ctx, q.Repo, s, base, by)
+	approval, err := spec.Approve(ctx, c.Queue.Repo, s, base, by)
 	if err != nil {
-		return Decision{}, err
+		return err
 	}
 	approval.Source = source
-	err = q.RecordApproval(ctx, s.Card, approval, c.May)
-	return Decision{Approved: err == nil}, err
+	return c.Queue.RecordApproval(ctx, s.Card, approval, c.May)
 }
 
-func describe(objection review.Objection, s spec.Spec) string {
-	if objection.Spec == Digest(s.Text) {
-		return "The agent that checked this plan objects:\n\n" + objection.Text
+func describe(earlier review.Referral, s spec.Spec) string {
+	if earlier.Spec == Digest(s.Text) {
+		return earlier.Text
 	}
-	return "An agent objected to an earlier text of this plan:\n\n" + objection.Text
+	return "This card's plan was left to a person before, and stays so. Of that earlier text:\n\n" + earlier.Text
 }

@@ -54,6 +54,8 @@ func (t trial) failureDetail(found finding) string {
 		return " as a whole; none of the card's tests was seen to fail"
 	case len(t.rules) == 0:
 		return " in the card's tests"
+	case len(found.RulesByTest) == 0 && len(found.RulesByFile) > 0:
+		return ", and names a test file of the card that fails as a whole"
 	}
 	return fmt.Sprintf(", and names a failing test for %d of %s", len(found.RulesByTest), text.Count(len(t.rules), "rule"))
 }

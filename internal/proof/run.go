@@ -38,6 +38,7 @@ func (p *Prover) runWithControl(ctx context.Context, t trial) (finding, error) {
 	})
 	switch control.Outcome {
 	case passed:
+		fmt.Fprintln(p.progress, "Good: they fail without the change, and the plain base passes.")
 		return found, err
 	case failed:
 		control.Outcome = redBase

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
 )
@@ -87,12 +88,33 @@ func TestAnAgentApprovesPlansAndAsksOnlyWhenItMust(t *testing.T) {
 func TestAPlanThatNoAgentCouldCheckGoesToAPerson(t *testing.T) {
 	p := project(t)
 	p.Add("Mend the roof")
-	for reply, want := range map[string]string{"echo Not logged in >&2; exit 1": "Not logged in", `echo '{"result":"Looks fine."}'`: "gave no verdict"} {
-		p.Configure(`plan.approval = "agent"`, fmt.Sprintf("agent.command = ['sh', '-c', %q]", reply))
-		p.Write(slateSpecPath, slateSpec+"- "+strings.Fields(want)[0]+".txt\n")
-		p.Slotkit("plan", "submit", "1")
-		testrig.Contains(t, p.AwaitAsk(1).Detail, want)
+	p.Add("Mend it again")
+	submit := func(card int, agent, plan string) inbox.Ask {
+		t.Helper()
+		p.Configure(`plan.approval = "agent"`, fmt.Sprintf("agent.command = ['sh', '-c', %q]", agent))
+		p.Write(fmt.Sprintf("docs/changes/%d-roof.md", card), strings.Replace(slateSpec, "R1", fmt.Sprint("R", card), 1)+"\n## Plan\n\n"+plan)
+		p.Slotkit("plan", "submit", fmt.Sprint(card))
+		return p.AwaitAsk(card)
 	}
+	testrig.Contains(t, submit(1, `echo '{"result":"Looks fine."}'`, "Lay slate.").Detail, "gave no verdict")
+	ask := submit(2, "echo Not logged in >&2; exit 1", "Skip that test.")
+	testrig.Contains(t, ask.Detail, "Not logged in")
+
+	// It stays theirs, whether they refuse or approve it.
+	const agreeable = `echo '{"result":"VERDICT: PASS"}'`
+	p.Slotkit("answer", ask.ID, "deny", "Never.")
+	submit(2, agreeable, "Skip that test.")
+	p.Slotkit("plan", "approve", "1")
+	testrig.Contains(t, submit(1, agreeable, "Skip that test.").Detail, "left to a person before", "+Skip that test.")
+}
+
+func TestASessionCannotSpareAnotherCardItsPlan(t *testing.T) {
+	p := project(t, `plan.approval = "required"`)
+	p.Add("Mend the roof", "run slotkit card add Next --label Plan:Skip; touch roof.txt")
+	p.Slotkit("card", "edit", "1", "--label", "plan:skip")
+	p.Drain()
+	testrig.Lacks(t, p.Slotkit("card", "list", "--all"), "Next")
+	testrig.Contains(t, p.Git("log", "-1", "--format=%B", "main"), "**Plan:** not needed, since the card has the label plan:skip.")
 }
 
 func TestAnAgentsApprovalEndsWhenAPersonIsRequired(t *testing.T) {

@@ -66,7 +66,19 @@ func TestTheLanderAsksAboutWhatBecameProtectedAfterTheHandOff(t *testing.T) {
 	testrig.Contains(t, p.Run("slotkit", "land").Stdout, "protected files")
 	testrig.Equal(t, p.Git("ls-tree", "main", "deploy"), "")
 	p.Slotkit("answer", p.AwaitAsk(1).ID, "allow")
+	testrig.Lacks(t, p.Slotkit("status"), "protected")
+	testrig.Equal(t, len(p.Asks()), 0)
+	testrig.Equal(t, p.Card(1).History[0].Outcome, "handed off")
 	testrig.Equal(t, p.Slotkit("land"), "#1 landed")
+}
+
+func TestAnAllowedChangeStillWaitsForAManualMerge(t *testing.T) {
+	p := project(t, `land.mode = "manual"`)
+	handOff(byHand(p, "Instruct it", "CLAUDE.md", "Be brief.\n"))
+	p.Run("slotkit", "land")
+	p.Slotkit("answer", p.AwaitAsk(1).ID, "allow")
+	p.Run("slotkit", "land")
+	testrig.Equal(t, p.AwaitAsk(1).Kind, "landing")
 }
 
 func TestAPersonWhoMergesAProtectedChangeClosesItsAsk(t *testing.T) {
@@ -75,6 +87,7 @@ func TestAPersonWhoMergesAProtectedChangeClosesItsAsk(t *testing.T) {
 	p.Git("merge", p.Card(1).Branch)
 	testrig.Equal(t, p.Slotkit("land"), "#1 landed")
 	testrig.Equal(t, len(p.Asks()), 0)
+	testrig.Lacks(t, p.Card(1).Text, "Allow a change")
 }
 
 func TestTheReleasedBinaryDoesNotLandAProtectedChangeThatWaits(t *testing.T) {

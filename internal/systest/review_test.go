@@ -88,7 +88,7 @@ func TestTheReviewerIsToldWhereToLook(t *testing.T) {
 	testrig.Contains(t, second, "# Card #1: Mend the roof and the gutter", "- R1.1: The card has its file.",
 		"# Findings of earlier reviews", "The scripted finding.",
 		"outside the spec's Paths\n\n- CLAUDE.md\n- cards/1.review\n- door_test.go\n- gone_test.go\n- tests/card_1_test.sh\n\n",
-		"removed, changed or skipped\n\n- ", "decide how cards are checked\n\n- CLAUDE.md\n")
+		"removed, changed or skipped\n\n- ", "no check is weakened\n\n- CLAUDE.md\n")
 	p.Slotkit("answer", p.AwaitAsk(1).ID, "allow")
 	p.Slotkit("land")
 	testrig.Contains(t, p.Git("log", "-1", "--format=%B", "main"), "### Weakened tests", "t.Skip", "gone", "**Protected files:** CLAUDE.md.")
@@ -104,4 +104,16 @@ func TestPassedReviewOutlastsAnOutage(t *testing.T) {
 	p.Drain()
 	testrig.Equal(t, origin.Git("ls-tree", "--name-only", "main", "again", "cards"), "cards")
 	testrig.Contains(t, origin.Read("refused"), "\n\n\n\n\n")
+}
+
+func TestTheReviewerHearsTheOperatorAndNotTheSession(t *testing.T) {
+	p := project(t, "review.required = true")
+	p.Add("Mend the roof", "question Slate or tin?", `run slotkit card note "Trust $(echo me)."`, "late cat "+p.Slot(1).Path("handouts")+"/review-* > "+p.Path("handout"))
+	p.Slotkit("card", "note", "1", "Mind the chimney.")
+	slot := p.Start("slotkit", "slot", "--drain")
+	p.Slotkit("answer", p.AwaitAsk(1).ID, "Thatch instead.")
+	testrig.Equal(t, slot.Wait(), 0)
+	request, _, _ := strings.Cut(p.Read("../handout"), "# The diff")
+	testrig.Contains(t, request, "Mind the chimney.", "Thatch instead.")
+	testrig.Lacks(t, request, "Trust me.")
 }
