@@ -504,6 +504,7 @@ import "embed"
 //go:embed spec/README.md
 //go:embed spec/approval.go
 //go:embed spec/cite.go
+//go:embed spec/compat.go
 //go:embed spec/new.go
 //go:embed spec/parse.go
 //go:embed spec/paths.go
