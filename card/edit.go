@@ -65,6 +65,11 @@ func (q *Queue) prepare(c forge.NewCard, priority *int, draft bool) (_ forge.New
 	return c, q.checkBody(c.Body)
 }
 
+// ExemptsFromPlan reports whether a card filed with these labels would have plan.exempt_label.
+func (q *Queue) ExemptsFromPlan(labels []string) bool {
+	return forge.Card{Labels: tidyLabels(labels)}.HasLabel(q.Config.Plan.ExemptLabel)
+}
+
 func tidyLabels(labels []string) (tidy []string) {
 	for _, label := range labels {
 		label = strings.Join(strings.Fields(label), " ")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -72,9 +71,8 @@ func (a *app) cardAdd() *cobra.Command {
 				c.Body = *body
 			}
 			held, deferred := who.CardSession()
-			exempt := q.Config.Plan.ExemptLabel
-			if deferred && slices.ContainsFunc(c.Labels, func(label string) bool { return strings.EqualFold(strings.TrimSpace(label), exempt) }) {
-				return fmt.Errorf("only a person lets a card go without a plan: leave out the label %s", exempt)
+			if deferred && q.ExemptsFromPlan(c.Labels) {
+				return fmt.Errorf("only a person lets a card go without a plan: leave out the label %s", q.Config.Plan.ExemptLabel)
 			}
 			if deferred {
 				c.Body = strings.TrimSpace(fmt.Sprintf("%s\n\nDeferred from #%d.", strings.TrimSpace(c.Body), held.Card))
