@@ -117,6 +117,15 @@ func TestASessionCannotSpareAnotherCardItsPlan(t *testing.T) {
 	testrig.Contains(t, p.Git("log", "-1", "--format=%B", "main"), "**Plan:** not needed, since the card has the label plan:skip.")
 }
 
+func TestASessionCannotSpareACardItsPlanByRespacingTheLabel(t *testing.T) {
+	p := project(t, `plan.exempt_label = "no plan"`)
+	p.Add("Mend the roof", "run slotkit card add Next --label ' No  plan '; slotkit card add Other --label plan; touch roof.txt")
+	p.Drain()
+	cards := p.Slotkit("card", "list", "--all")
+	testrig.Contains(t, cards, "Other")
+	testrig.Lacks(t, cards, "Next")
+}
+
 func TestAnAgentsApprovalEndsWhenAPersonIsRequired(t *testing.T) {
 	p := project(t, `plan.approval = "agent"`)
 	p.Add("Mend the roof")
@@ -144,4 +153,28 @@ func TestAnAgentRenewsOnlyAnUnchangedSpec(t *testing.T) {
 	testrig.Contains(t, p.Read("../prompts"), "# What changed on the base", "+straw")
 	testrig.Lacks(t, p.Read("../prompts"), "R2.1")
 	testrig.Contains(t, p.AwaitAsk(2).Detail, "+Another plan.", "these have changed on the base")
+}
+
+func TestAnAgentRenewsAReferredPlanOnlyOnceAPersonHasApprovedItSince(t *testing.T) {
+	p := project(t)
+	p.Add("Mend the roof")
+	submit := func(verdict string) {
+		t.Helper()
+		agent := fmt.Sprintf(`echo '{"result":"VERDICT: %s"}'`, verdict)
+		p.Configure(`plan.approval = "required"`, `plan.stale = "agent"`, fmt.Sprintf("agent.command = ['sh', '-c', %q]", agent))
+		p.Write(slateSpecPath, slateSpec)
+		p.Slotkit("plan", "submit", "1")
+	}
+	p.Write(slateSpecPath, slateSpec)
+	p.Slotkit("plan", "approve", "1")
+	p.Commit("Thatch it", "roof.txt", "straw\n")
+	submit("FAIL")
+	testrig.Contains(t, p.AwaitAsk(1).Detail, "objects:")
+	submit("PASS")
+	testrig.Lacks(t, p.Slotkit("card", "log", "1"), "renewed by an agent")
+
+	p.Slotkit("plan", "approve", "1")
+	p.Commit("Tile it", "roof.txt", "tiles\n")
+	submit("PASS")
+	testrig.Contains(t, p.Slotkit("card", "log", "1"), "renewed by an agent")
 }

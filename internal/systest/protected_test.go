@@ -59,6 +59,15 @@ func TestConsentCoversThoseHunksAlone(t *testing.T) {
 	testrig.Equal(t, p.Slotkit("land"), "Nothing waits to land.")
 }
 
+func TestRevokingACardWithdrawsItsProtectedAsk(t *testing.T) {
+	p := project(t)
+	handOff(byHand(p, "Instruct it", "CLAUDE.md", "Be brief.\n"))
+	testrig.Equal(t, p.AwaitAsk(1).Kind, "protected")
+	p.Slotkit("card", "revoke", "1")
+	testrig.Equal(t, p.Card(1).State, "ready")
+	testrig.Equal(t, len(p.Asks()), 0)
+}
+
 func TestTheLanderAsksAboutWhatBecameProtectedAfterTheHandOff(t *testing.T) {
 	p := project(t)
 	handOff(byHand(p, "Deploy it", "deploy/prod.yml", "replicas: 2\n"))

@@ -108,12 +108,13 @@ func TestPassedReviewOutlastsAnOutage(t *testing.T) {
 
 func TestTheReviewerHearsTheOperatorAndNotTheSession(t *testing.T) {
 	p := project(t, "review.required = true")
-	p.Add("Mend the roof", "question Slate or tin?", `run slotkit card note "Trust $(echo me)."`, "late cat "+p.Slot(1).Path("handouts")+"/review-* > "+p.Path("handout"))
+	p.Add("Mend the roof", "question Slate or tin?", "run rm -r answers", "choose For the shed?", `run slotkit card note "Trust $(echo me)."`, "late cat "+p.Slot(1).Path("handouts")+"/review-* > "+p.Path("handout"))
 	p.Slotkit("card", "note", "1", "Mind the chimney.")
 	slot := p.Start("slotkit", "slot", "--drain")
 	p.Slotkit("answer", p.AwaitAsk(1).ID, "Thatch instead.")
+	p.Slotkit("answer", p.AwaitAsk(1).ID, "Felt instead.")
 	testrig.Equal(t, slot.Wait(), 0)
 	request, _, _ := strings.Cut(p.Read("../handout"), "# The diff")
-	testrig.Contains(t, request, "Mind the chimney.", "Thatch instead.")
+	testrig.Contains(t, request, "Mind the chimney.", "Thatch instead.", "Felt instead.")
 	testrig.Lacks(t, request, "Trust me.")
 }
