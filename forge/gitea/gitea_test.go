@@ -102,6 +102,20 @@ func TestGiteaWritesAreMadeOnceWhateverIsLost(t *testing.T) {
 	}
 }
 
+// atMost ends a plan after so many faults. Git makes several requests in one try, so a limit for each path is not enough.
+func atMost(faults int, plan flaky.Plan) flaky.Plan {
+	return func(req *http.Request) flaky.Fault {
+		if faults == 0 {
+			return flaky.None
+		}
+		fault := plan(req)
+		if fault != flaky.None {
+			faults--
+		}
+		return fault
+	}
+}
+
 // A rule for every branch does not reach the claims, and the account is the same for all.
 func TestGiteaPicksOneWinnerOfAClaim(t *testing.T) {
 	t.Parallel()
@@ -110,12 +124,12 @@ func TestGiteaPicksOneWinnerOfAClaim(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
 			testrig.Must(t, r.repo.Protect(t.Context(), "**", throwaway.Protection{}))
-			origin := r.repo.CloneURL(flaky.Start(t, server.URL, flaky.Seeded(2, share)).URL, users[bot])
 			var winners atomic.Int64
 			var claimers sync.WaitGroup
 			for i := range 6 {
+				proxy := flaky.Start(t, server.URL, atMost(3, flaky.Seeded(uint64(i), share))) // a push or a fetch has four tries
 				clone := r.Repo.Init(fmt.Sprint("clone", i))
-				clone.Git("remote", "add", "origin", origin)
+				clone.Git("remote", "add", "origin", r.repo.CloneURL(proxy.URL, users[bot]))
 				commit := clone.Commit(fmt.Sprint("Claimer ", i))
 				repo, err := git.Open(t.Context(), clone.Root)
 				testrig.Must(t, err)

@@ -163,8 +163,8 @@ func TestGiteaOneCardWithRealClaudeCode(t *testing.T) {
 	clone.Refused(3, "card #1 is done", "card", "claim", "1")
 }
 
+// Not parallel: on two busy cores, the demo can pass its own time limit.
 func TestGiteaDemo(t *testing.T) {
-	t.Parallel()
 	box := testrig.New(t)
 	here := box.At(box.Dir)
 	testrig.Must(t, os.Symlink(testrig.Tool(t, "gitea"), box.Path("bin", "gitea")))
