@@ -57,6 +57,12 @@ type Claim struct {
 	SeenReviews []int64 `json:"seen_reviews,omitempty"` // those that a session has been given
 	SeenAt      string  `json:"seen_at,omitempty"`      // Head at that time: until it moves, nothing has been fixed
 
+	Fork string `json:"fork,omitempty"` // the base's commit that Head builds on
+	// Conflicts are the times at which landing returned the card for a conflict alone.
+	Conflicts []time.Time `json:"conflicts,omitempty"`
+	Reruns    []Rerun     `json:"reruns,omitempty"`   // since the hand-off
+	RedBase   string      `json:"red_base,omitempty"` // the base's tree whose failure last ended a session
+
 	Pin      string          `json:"pin,omitempty"` // the text that a maintainer made ready, hashed
 	Approval *spec.Approval  `json:"approval,omitempty"`
 	Referral review.Referral `json:"referral,omitzero"`
@@ -117,6 +123,12 @@ func (c Claim) Reviews() review.Rounds {
 		return c.Rounds
 	}
 	return c.Rounds.With(review.Round{Diff: c.Review.Diff, Verdict: review.VerdictOf(c.Review.Passed)})
+}
+
+// Rerun is a failure of a handed-off card's checks that was run again.
+type Rerun struct {
+	At  time.Time `json:"at"`
+	Run string    `json:"run"` // identifies the failure
 }
 
 // Note is one line of a card's ledger.

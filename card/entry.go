@@ -43,16 +43,18 @@ func priorityOf(labels []string) int {
 	return priority
 }
 
-// sortQueue puts work that came back first, then the highest priority, then the oldest.
-func sortQueue(entries []Entry) {
-	rank := func(e Entry) int {
-		if e.Claim.Returned || e.Claim.For != (Owner{}) {
-			return e.Priority - lowestPriority - 1
-		}
-		return e.Priority
+// rank is lowest for work that came back, and then for the highest priority.
+func (e Entry) rank() int {
+	if e.Claim.Returned || e.Claim.For != (Owner{}) {
+		return e.Priority - lowestPriority - 1
 	}
+	return e.Priority
+}
+
+// sortQueue orders by rank, and then puts the oldest first.
+func sortQueue(entries []Entry) {
 	slices.SortFunc(entries, func(a, b Entry) int {
-		return cmp.Or(rank(a)-rank(b), a.Created.Compare(b.Created), a.Number-b.Number)
+		return cmp.Or(a.rank()-b.rank(), a.Created.Compare(b.Created), a.Number-b.Number)
 	})
 }
 

@@ -78,6 +78,8 @@ func (t Tenure) endEvent(outcome string) journal.Event {
 		return t.event(journal.Release, string(t.Ending)+" (costs an attempt)"+because, t.Ended)
 	case endReturned:
 		return t.event(journal.Return, "returned from landing (costs an attempt)"+because, t.Ended)
+	case endConflict:
+		return t.event(journal.Return, "returned from landing (costs no attempt)"+because, t.Ended)
 	case endParked:
 		return t.event(journal.Park, outcome, t.Ended)
 	case endMerged:

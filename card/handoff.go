@@ -29,7 +29,7 @@ func (q *Queue) updateHandedOff(ctx context.Context, seen Claim, from, head stri
 			return nil, cmp.Or(err, ErrMovedOn)
 		}
 		c.Head = head
-		return []git.Update{{Ref: "refs/heads/" + c.Branch, Old: from, New: head}}, nil
+		return []git.Update{{Ref: "refs/heads/" + c.Branch, Old: from, New: head}}, q.noteFork(ctx, c, head)
 	})
 }
 
@@ -50,6 +50,19 @@ func (q *Queue) Return(ctx context.Context, seen Claim, reason string, reviews [
 		return seen, err
 	}
 	return q.updateHandedOff(ctx, seen, "", "", func(c *Claim) { c.returnFromLanding(reason, reviews, q.Config.Cards, now()) })
+}
+
+// ReturnForConflict is Return at no cost in attempts. It parks a card that has come back too often.
+func (q *Queue) ReturnForConflict(ctx context.Context, seen Claim, reason string) (Claim, error) {
+	if err := q.unschedule(ctx, seen); err != nil {
+		return seen, err
+	}
+	return q.updateHandedOff(ctx, seen, "", "", func(c *Claim) { c.returnForConflict(reason, now()) })
+}
+
+// RecordRerun records that a failed run of a handed-off card's checks is run again.
+func (q *Queue) RecordRerun(ctx context.Context, seen Claim, run string) (Claim, error) {
+	return q.updateHandedOff(ctx, seen, "", "", func(c *Claim) { c.Reruns = append(c.Reruns, Rerun{At: now(), Run: run}) })
 }
 
 // Shelve parks a handed-off card that no session can fix.

@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
+
+	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // ErrLandingHeld is a landing lease that another machine holds.
 var ErrLandingHeld = errors.New("another machine is landing")
 
 // landingTerm is short, since a machine that dies with the lease holds up everyone. Landing stays correct when the
-// lease runs out under a slow gate: each of its writes is a compare-and-swap.
+// lease runs out all the same: each of its writes is a compare-and-swap.
 func (q *Queue) landingTerm() time.Duration { return min(q.Config.Cards.Lease.Duration, 5*time.Minute) }
 
 // LandingFree returns ErrLandingHeld when, as last fetched, another machine holds the landing lease.
@@ -40,6 +44,21 @@ func (q *Queue) HoldLanding(ctx context.Context) error {
 	}
 	_, err = q.change(ctx, landing, func(c *Claim) error { return c.holdLanding(q.Me, q.landingTerm(), now()) })
 	return err
+}
+
+// KeepLanding renews the landing lease in the background until stop is called.
+func (q *Queue) KeepLanding(ctx context.Context) (stop func()) {
+	waiting, cancel := context.WithCancel(ctx)
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for clock.Sleep(waiting, q.landingTerm()/8) == nil {
+			logging.Dropped(q.HoldLanding(ctx), "renew the landing lease")
+		}
+	})
+	return func() {
+		cancel()
+		renewing.Wait()
+	}
 }
 
 // DropLanding gives up this clone's landing lease, and clears one that has run out.

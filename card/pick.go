@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
@@ -18,12 +19,15 @@ type wish struct {
 	most int // stop after this many
 	// offline picks by judge's defaults where the forge would have to be asked.
 	offline bool
+	// redBase is the tree of a red base, which holds cards back, or "".
+	redBase string
 }
 
 // selection is the result of pick.
 type selection struct {
 	ready    []Entry       // the cards that can be claimed now, in order
 	next     time.Time     // when the first card that is backing off comes due; zero when none is
+	held     int           // how many are ready, and wait for the base
 	faulty   []Entry       // those that a fault blocks
 	counts   map[State]int // of the entries that were decided
 	decided  int           // how many entries that is, with those skipped
@@ -59,6 +63,8 @@ func pick(s selection, entries []Entry, known facts, w wish, now time.Time) sele
 		case e.IsFaulty():
 			s.faulty = append(s.faulty, e)
 		case e.State != Ready:
+		case e.waitsForBase(w.redBase):
+			s.held++
 		case !now.Before(due) || e.Claim.For == w.who:
 			s.ready = append(s.ready, e)
 		case s.next.IsZero() || due.Before(s.next):
@@ -70,6 +76,14 @@ func pick(s selection, entries []Entry, known facts, w wish, now time.Time) sele
 
 // choose picks, and asks the forge only what the selection depends on.
 func (v *view) choose(ctx context.Context, w wish) (selection, error) {
+	if w.who.Slot != 0 {
+		health, err := basehealth.Read(ctx, v.q.Shared)
+		if err != nil {
+			return selection{}, err
+		}
+		w.redBase = health.RedTree()
+		preferDisjoint(v.entries)
+	}
 	var s selection
 	for {
 		s = pick(s, v.entries, v.facts, w, now())
@@ -87,6 +101,8 @@ type Outlook struct {
 	Ready []int     // the first cards that it could claim now
 	Next  time.Time // when the first card that is backing off comes due; zero when none is
 	Holds bool      // a card is already claimed in its name
+	// AwaitBase counts the ready cards that no slot may start while the base is red.
+	AwaitBase int
 	// Faulty are the cards that were passed over because something about them could not be read.
 	Faulty []int
 	// Undecided is set when one of them may be ready, since what failed was a trust look-up.
@@ -138,6 +154,7 @@ func (q *Queue) look(ctx context.Context, who Owner, skip []int, most int) (o Ou
 		o.Holds = slices.ContainsFunc(v.entries, func(e Entry) bool { return e.Claim.State == Working && e.Claim.Owner == who })
 		s, err := v.choose(ctx, wish{who: who, skip: skip, most: most})
 		o.Next = s.next
+		o.AwaitBase = s.held
 		o.Undecided = s.undecided()
 		for _, e := range s.faulty {
 			o.Faulty = append(o.Faulty, e.Number)

@@ -22,6 +22,9 @@ func (q *Queue) preparePush(ctx context.Context, l Lease, head string) error {
 	if err != nil {
 		return err
 	}
+	if err := q.CheckOwnCommits(ctx, c, base, head); err != nil {
+		return err
+	}
 	if err := q.checkCopies(ctx, base, head); err != nil {
 		return err
 	}
@@ -44,6 +47,9 @@ func (q *Queue) stagePush(ctx context.Context, c *Claim, head string) ([]git.Upd
 		return nil, err
 	}
 	c.Head = head
+	if err := q.noteFork(ctx, c, head); err != nil {
+		return nil, err
+	}
 	if tip == head {
 		return nil, nil
 	}

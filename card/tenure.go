@@ -29,7 +29,7 @@ type Tenure struct {
 	Forgiven  bool      `json:"forgiven,omitempty"` // its usage no longer counts against the card's budgets
 }
 
-// Ending is how a tenure ended: handed-off, released, revoked, failed, expired, returned, parked, merged or closed.
+// Ending is how a tenure ended: handed-off, released, revoked, failed, expired, returned, conflict, parked, merged or closed.
 type Ending string
 
 const (
@@ -39,6 +39,7 @@ const (
 	endFailed    Ending = "failed"
 	endExpired   Ending = "expired"
 	endReturned  Ending = "returned"
+	endConflict  Ending = "conflict" // returned, at no cost in attempts
 	endParked    Ending = "parked"
 	endMerged    Ending = "merged"
 	endClosed    Ending = "closed"

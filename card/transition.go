@@ -20,7 +20,9 @@ import (
 const (
 	maxReason  = 16 << 10
 	maxAnswers = 5
-	maxBackoff = 30 * time.Minute
+	// maxConflicts is how often a card may come back for a conflict, which costs it no attempt, before it is parked.
+	maxConflicts = 6
+	maxBackoff   = 30 * time.Minute
 	// reservation is how long a revoked card is kept for the slot that it was sent to.
 	reservation = 30 * time.Minute
 )
@@ -130,6 +132,7 @@ func (c *Claim) openPull(number int, at time.Time) {
 func (c *Claim) handOff(head string, at time.Time) {
 	c.end(HandedOff, endHandedOff, outcomeHandedOff, at)
 	c.Delivered = head
+	c.Reruns = nil
 	c.Reason = ""
 	c.Returned = false
 }
@@ -140,6 +143,17 @@ func (c *Claim) release(how Ending, why string, at time.Time) {
 		c.Attempts = max(0, c.Attempts-1)
 	}
 	c.end(free, how, why, at)
+}
+
+// releaseOnRedBase ends a tenure that the base's failure at tree has cut short.
+func (c *Claim) releaseOnRedBase(why, tree string, at time.Time) {
+	reason := "The base was red, which cost the card no attempt. Merge the base before you go on.\n\nThe last session ended with: " + why
+	if c.Returned && c.Reason != "" {
+		reason += "\n\nBefore that: " + c.Reason
+	}
+	c.release(endReleased, "the base was red", at)
+	c.Reason = text.Fit(reason, maxReason)
+	c.RedBase = tree
 }
 
 // revoke takes the card from its holder or out of landing. Unless keepFor is zero, the card is reserved for it.
@@ -176,6 +190,20 @@ func (c *Claim) returnFromLanding(reason string, reviews []int64, rules config.C
 	c.Returned = true
 	c.NotBefore = at
 	c.seeReviews(reviews)
+}
+
+// returnForConflict is returnFromLanding at no cost in attempts.
+func (c *Claim) returnForConflict(reason string, at time.Time) {
+	c.Attempts = max(0, c.Attempts-1)
+	c.Conflicts = append(c.Conflicts, at)
+	c.Returned = true
+	if len(c.Conflicts) > maxConflicts {
+		c.park(fmt.Sprintf("gave up after %s at landing: %s", text.Count(len(c.Conflicts), "conflict"), reason), at)
+		return
+	}
+	c.end(free, endConflict, reason, at)
+	c.Reason = text.Fit(reason, maxReason)
+	c.NotBefore = at
 }
 
 // park sets the card aside for a person.
@@ -260,6 +288,8 @@ func (c *Claim) makeReady(by Owner, at time.Time) {
 // refresh gives the card all its attempts and budgets.
 func (c *Claim) refresh() {
 	c.Attempts = 0
+	c.Conflicts = nil
+	c.RedBase = ""
 	c.NotBefore = time.Time{}
 	c.For = Owner{}
 	if spent := c.Spent(); spent != (Usage{}) {

@@ -56,6 +56,8 @@ type Status struct {
 	Blocked string
 	// KeepHead is set when a push could void an approval that the base asks for, and the base takes a head that is behind.
 	KeepHead bool
+	// NeedsUpToDate is set when the base is known to take only a head that contains it.
+	NeedsUpToDate bool
 	// Schedule is how the forge can merge by itself, and Scheduled whether it is set to.
 	Schedule  Schedule
 	Scheduled bool
@@ -147,6 +149,8 @@ type Refusal struct {
 	Reason      string // the forge's own words, where it has any
 	// NotRebasable is set when the commits do not apply to the base one by one, though their result merges.
 	NotRebasable bool
+	// Behind is set when the base takes only a head that contains it.
+	Behind bool
 }
 
 func (r *Refusal) Error() string { return r.Reason }

@@ -43,6 +43,9 @@ func (r *run) step(ctx context.Context, i int) (StepResult, error) {
 			return ended, err
 		}
 	}
+	if ended.Flaky, err = r.trackFailure(key, ended.Outcome); err != nil {
+		return ended, err
+	}
 	if ended.Outcome == Failed || ended.Outcome == Tolerated {
 		// A failure invalidates an earlier pass on the same inputs.
 		return ended, errors.Join(passes.remove(key), receiptsIn(r.State).remove(r.receiptKey()))
@@ -52,6 +55,20 @@ func (r *run) step(ctx context.Context, i int) (StepResult, error) {
 		return ended, err
 	}
 	return ended, passes.put(key, pass{Took: ended.Took, Left: left, NotRun: ended.Reason})
+}
+
+// trackFailure marks the inputs on which a step fails, and reports a pass on inputs that are marked.
+func (r *run) trackFailure(key string, outcome Outcome) (flaky bool, err error) {
+	failures := failuresIn(r.State)
+	if outcome == Failed {
+		prune(failures.dir, failures.keep, nil)
+		return false, failures.put(key, struct{}{})
+	}
+	failed, err := failures.get(key)
+	if failed == nil || outcome != Passed {
+		return false, err
+	}
+	return true, failures.remove(key)
 }
 
 // cachedPass returns the cached pass that can replace step i, if any. What a step exports to later steps is gone when

@@ -53,8 +53,8 @@ func (s Step) identity() string {
 	return digest(s, fmt.Sprintf("%#v", *s.job))
 }
 
-// receiptKey returns the key of the receipt for a tree.
-func (d Definition) receiptKey(tree string) string {
+// Key identifies a run of these steps on a tree, and so its receipt.
+func (d Definition) Key(tree string) string {
 	var steps []string
 	for _, step := range d.Steps {
 		steps = append(steps, step.identity())

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/gate/pool"
+	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -29,6 +30,7 @@ type StepResult struct {
 	Reason  string        `json:"reason,omitempty"` // why it failed or was skipped
 	Tail    string        `json:"tail,omitempty"`   // the lines that say what failed, or else the last ones
 	Log     string        `json:"log,omitempty"`    // the file that holds the output of a step that ran
+	Flaky   bool          `json:"flaky,omitempty"`  // it passed, and had failed on the same files
 }
 
 // Result is one run of the gate.
@@ -60,6 +62,16 @@ func (r Result) Failure() string {
 		return text.Safe(message)
 	}
 	return ""
+}
+
+// Flakes says of each step that passed after a failure on the same files that it did.
+func (r Result) Flakes() (flakes []string) {
+	for _, step := range r.Steps {
+		if step.Flaky {
+			flakes = append(flakes, fmt.Sprintf("the gate's step %q failed and then passed on tree %s", step.Name, git.Short(r.Tree)))
+		}
+	}
+	return flakes
 }
 
 // Summary describes the run in one line.

@@ -145,7 +145,7 @@ func (r *run) warn(warning string) {
 	}
 }
 
-func (r *run) receiptKey() string { return r.Definition.receiptKey(seen(r.start.tree, r.start.absent)) }
+func (r *run) receiptKey() string { return r.Definition.Key(seen(r.start.tree, r.start.absent)) }
 
 // detectChanges disables the cache and the receipt if files changed while a step ran.
 func (r *run) detectChanges(ctx context.Context, step Step) error {

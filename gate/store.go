@@ -21,6 +21,7 @@ import (
 const (
 	keptPasses   = 2000
 	keptReceipts = 500
+	keptFailures = 200
 	keptLogs     = 20
 )
 
@@ -39,6 +40,11 @@ type store[T any] struct {
 }
 
 func passesIn(st state.Dir) store[pass] { return store[pass]{st.Path("gate", "passes"), keptPasses} }
+
+// failuresIn holds a mark for each step that has failed on certain inputs, and not passed on them since.
+func failuresIn(st state.Dir) store[struct{}] {
+	return store[struct{}]{st.Path("gate", "failures"), keptFailures}
+}
 
 func receiptsIn(st state.Dir) store[Result] {
 	return store[Result]{st.Path("gate", "receipts"), keptReceipts}
@@ -102,7 +108,7 @@ func Receipt(ctx context.Context, repo *git.Repo, st state.Dir, def Definition, 
 	if err != nil {
 		return Result{}, false, err
 	}
-	result, err := receiptsIn(st).get(def.receiptKey(tree))
+	result, err := receiptsIn(st).get(def.Key(tree))
 	if result == nil && err == nil {
 		result, err = sparseReceipt(ctx, repo, st, def, tree)
 	}
@@ -117,5 +123,5 @@ func sparseReceipt(ctx context.Context, repo *git.Repo, st state.Dir, def Defini
 	if err != nil || len(absent) == 0 {
 		return nil, err
 	}
-	return receiptsIn(st).get(def.receiptKey(seen(tree, absent)))
+	return receiptsIn(st).get(def.Key(seen(tree, absent)))
 }

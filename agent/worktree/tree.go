@@ -28,7 +28,7 @@ type Tree struct {
 	ws   *workspace.Workspace
 }
 
-// At returns the worktree of a slot, named by its number, or the one named "land".
+// At returns the worktree of a slot, named by its number, or one that only runs the gate, such as "land".
 func At(ws *workspace.Workspace, name string) Tree {
 	return Tree{Dir: filepath.Join(Folder(ws), name), name: name, ws: ws}
 }
@@ -80,24 +80,26 @@ func (t Tree) Vacate(ctx context.Context, log io.Writer) error {
 // Reset saves the work and makes the worktree a clean, prepared checkout of commit on no branch. Ignored files stay.
 // It tells log what it kept, and passes on the output of worktree.setup.
 func (t Tree) Reset(ctx context.Context, commit string, log io.Writer) error {
-	return t.withLock(ctx, commit, log, func(v *operation) error {
-		if err := v.vacate(ctx, commit); err != nil {
-			return err
-		}
-		if err := v.completeCheckout(ctx); err != nil {
-			return err
-		}
-		if err := v.copyFiles(ctx); err != nil {
-			return err
-		}
-		if err := v.carryHooks(ctx); err != nil {
-			return err
-		}
-		if err := v.updateSubmodules(ctx); err != nil {
-			return err
-		}
-		return v.setUp(ctx)
-	})
+	return t.withLock(ctx, commit, log, func(v *operation) error { return v.prepare(ctx, commit) })
+}
+
+func (v *operation) prepare(ctx context.Context, commit string) error {
+	if err := v.vacate(ctx, commit); err != nil {
+		return err
+	}
+	if err := v.completeCheckout(ctx); err != nil {
+		return err
+	}
+	if err := v.copyFiles(ctx); err != nil {
+		return err
+	}
+	if err := v.carryHooks(ctx); err != nil {
+		return err
+	}
+	if err := v.updateSubmodules(ctx); err != nil {
+		return err
+	}
+	return v.setUp(ctx)
 }
 
 // CheckedOut maps each branch that a worktree of the clone holds, also in the middle of a rebase, to that worktree.
@@ -134,6 +136,9 @@ type record struct {
 	Copies map[string]copied // by path
 	Hooks  []string          `json:",omitempty"` // the files that were copied from the main checkout's hooks folder
 	Keys   string            `json:",omitempty"` // the names of the git-crypt keys with which the files were checked out
+
+	Prepared   []string `json:",omitempty"` // the ignored paths that ResetPristine left
+	PreparedBy string   `json:",omitempty"` // Setup at that time
 }
 
 // operation is one call on a repaired worktree, made under its lock.

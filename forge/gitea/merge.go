@@ -74,5 +74,5 @@ func refusal(e *apiError) *forge.Refusal {
 	transient := slices.ContainsFunc(transientWords, func(words string) bool { return strings.Contains(said, words) })
 	// A 409 is a conflict with a base that has moved, unless a hook on the server rejected the result.
 	conflict := e.status == http.StatusConflict && !strings.Contains(said, "pushrejected")
-	return &forge.Refusal{NeedsPerson: !transient && !conflict, Reason: e.message}
+	return &forge.Refusal{NeedsPerson: !transient && !conflict, Reason: e.message, Behind: strings.Contains(said, "behind the base")}
 }

@@ -111,6 +111,12 @@ func (f *Forge) SetPullBody(ctx context.Context, number int, body string) error 
 	return f.confirmPullGone(ctx, f.checkItem("pull request", number, resp, err))
 }
 
+// ClosePull closes a pull request without merging it.
+func (f *Forge) ClosePull(ctx context.Context, number int) error {
+	resp, err := f.raw(transport.Repeatable(ctx), http.MethodPatch, fmt.Sprintf("/pulls/%d", number), map[string]string{"state": "closed"}, nil)
+	return f.checkItem("pull request", number, resp, err)
+}
+
 // Merged lists merged pull requests by rising time of merge, which Gitea keeps to the second.
 func (f *Forge) Merged(ctx context.Context, q forge.MergedQuery) ([]forge.Pull, error) {
 	since := q.Since.Truncate(time.Second)

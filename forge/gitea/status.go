@@ -28,7 +28,7 @@ func (f *Forge) Status(ctx context.Context, number int) (s forge.Status, err err
 		}
 		s.Head = cmp.Or(heads[number], s.Head)
 	}
-	if s.Checks, err = f.checks(ctx, s.Head); err != nil {
+	if s.Checks, err = f.CommitChecks(ctx, s.Head); err != nil {
 		return s, err
 	}
 	var approvals int64
@@ -47,9 +47,9 @@ func (f *Forge) Status(ctx context.Context, number int) (s forge.Status, err err
 	return s, nil
 }
 
-// checks returns the latest status of each name, by name. Gitea's combined status judges one page only, and its pages
+// CommitChecks returns the latest status of each name, by name. Gitea's combined status judges one page only, and its pages
 // change places unnoticed. The full list only grows, and the SDK cannot ask for it in a stable order.
-func (f *Forge) checks(ctx context.Context, commit string) (checks []forge.Check, err error) {
+func (f *Forge) CommitChecks(ctx context.Context, commit string) (checks []forge.Check, err error) {
 	if commit == "" {
 		return nil, nil
 	}

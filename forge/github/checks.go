@@ -109,6 +109,12 @@ func (f *Forge) ciOf(ctx context.Context, commit string) (ci, error) {
 	return f.ciFrom(ctx, first, err)
 }
 
+// CommitChecks returns the latest check of each name on a commit.
+func (f *Forge) CommitChecks(ctx context.Context, commit string) ([]forge.Check, error) {
+	reported, err := f.ciOf(ctx, commit)
+	return reported.checks(nil, forge.CheckPending), err
+}
+
 // ciFrom reads the rest of a commit's checks, given their first pages and the error that came with those.
 func (f *Forge) ciFrom(ctx context.Context, first commitNode, err error) (ci, error) {
 	var c ci

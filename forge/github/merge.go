@@ -80,7 +80,7 @@ func (s standing) unmergeable() error {
 	case unmet != nil:
 		return unmet
 	case s.MergeStateStatus == "BEHIND":
-		return later("the branch is behind %s", s.BaseRefName)
+		return &forge.Refusal{Reason: "the branch is behind " + s.BaseRefName, Behind: true}
 	case s.MergeStateStatus == "BLOCKED":
 		return needsPerson("%s", s.blockedByARule())
 	case s.MergeStateStatus == "DIRTY":
@@ -168,6 +168,7 @@ func (f *Forge) outcome(ctx context.Context, number int, err error, done func(fo
 	passes := r.status == http.StatusConflict || mentions(r, "was modified", "status check", "not mergeable", "in progress", "out of date",
 		"conflict", "expected head", "mergeability", "clean status", "unstable status", "try again")
 	refusal := &forge.Refusal{NeedsPerson: !passes, Reason: r.message, NotRebasable: mentions(r, "can't be rebased")}
+	refusal.Behind = mentions(r, "out of date")
 	if mentions(r, "merges are not allowed", "merge commits are not allowed", "merging is not allowed") {
 		refusal.Reason += " (`mage doctor` names a land.method that is)"
 	}

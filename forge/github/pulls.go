@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -164,6 +165,11 @@ func (f *Forge) SetPullBody(ctx context.Context, number int, body string) error 
 		return err
 	}
 	return f.inPulls(f.graphQL(transport.Repeatable(ctx), bodyMutation, variables{ID: found.ID, Body: &body}, nil))
+}
+
+// ClosePull closes a pull request without merging it.
+func (f *Forge) ClosePull(ctx context.Context, number int) error {
+	return f.inPulls(f.set(ctx, http.MethodPatch, issuePath(number), map[string]string{"state": "closed"}))
 }
 
 // Merged implements forge.Forge.

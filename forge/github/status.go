@@ -130,12 +130,13 @@ func (s standing) status() forge.Status {
 		absent = forge.CheckPassed
 	}
 	status := forge.Status{
-		Pull:         s.pull.pull(),
-		Checks:       s.ci.checks(needs.checks, absent),
-		Reviews:      submitted(s.Reviews.Nodes),
-		AwaitsReview: s.awaitsReview(needs.approvals),
-		KeepHead:     needs.approvals > 0 && (needs.freshApprovals || needs.partlyHidden) && !needs.upToDate && s.MergeStateStatus != "BEHIND",
-		Scheduled:    s.State == "OPEN" && (s.IsInMergeQueue || s.AutoMergeRequest != nil),
+		Pull:          s.pull.pull(),
+		Checks:        s.ci.checks(needs.checks, absent),
+		Reviews:       submitted(s.Reviews.Nodes),
+		AwaitsReview:  s.awaitsReview(needs.approvals),
+		KeepHead:      needs.approvals > 0 && (needs.freshApprovals || needs.partlyHidden) && !needs.upToDate && s.MergeStateStatus != "BEHIND",
+		NeedsUpToDate: needs.upToDate || s.MergeStateStatus == "BEHIND",
+		Scheduled:     s.State == "OPEN" && (s.IsInMergeQueue || s.AutoMergeRequest != nil),
 	}
 	status.Blocked = s.blocked(needs, status)
 	switch {

@@ -160,21 +160,39 @@ func (r report) whyNotStarted() string {
 	return ""
 }
 
-// Rerun starts those of a pull request's checks again that GitHub did not start. It leaves out a run that has not ended.
+// Rerun starts those of a pull request's checks again that failed or that GitHub did not start. It leaves out a run
+// that has not ended. The error is errors.ErrUnsupported when a failed one is not a job of such a run.
 func (f *Forge) Rerun(ctx context.Context, number int, checks []forge.Check) error {
 	s, err := f.standing(ctx, number)
 	if err != nil {
 		return err
 	}
-	wanted := func(c forge.Check) bool {
-		return c.NotStarted && slices.ContainsFunc(checks, func(asked forge.Check) bool { return asked.Name == c.Name })
-	}
-	for _, r := range s.ci.runs() {
-		if r.Status == "COMPLETED" && slices.ContainsFunc(r.checks(), wanted) {
-			address := fmt.Sprintf("%s/actions/runs/%d/rerun-failed-jobs", f.repoURL, r.WorkflowRun.DatabaseID)
-			_, failure := f.send(ctx, http.MethodPost, address, "", struct{}{}) //nolint:bodyclose // see send
-			err = errors.Join(err, failure)
+	var runs []int64
+	for _, asked := range checks {
+		found := s.ci.endedRunsWith(asked.Name)
+		if len(found) == 0 && asked.State == forge.CheckFailed {
+			return fmt.Errorf("run %s again: %w", asked.Name, errors.ErrUnsupported)
 		}
+		runs = append(runs, found...)
+	}
+	slices.Sort(runs)
+	for _, id := range slices.Compact(runs) {
+		address := fmt.Sprintf("%s/actions/runs/%d/rerun-failed-jobs", f.repoURL, id)
+		_, failure := f.send(ctx, http.MethodPost, address, "", struct{}{}) //nolint:bodyclose // see send
+		err = errors.Join(err, failure)
 	}
 	return err
+}
+
+// endedRunsWith returns the ids of the completed runs in which a job of that name failed or did not start.
+func (c ci) endedRunsWith(name string) (ids []int64) {
+	wanted := func(check forge.Check) bool {
+		return check.Name == name && (check.NotStarted || check.State == forge.CheckFailed)
+	}
+	for _, r := range c.runs() {
+		if r.Status == "COMPLETED" && len(r.jobs) > 0 && slices.ContainsFunc(r.checks(), wanted) {
+			ids = append(ids, r.WorkflowRun.DatabaseID)
+		}
+	}
+	return ids
 }

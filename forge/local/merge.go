@@ -20,32 +20,79 @@ func refusef(format string, args ...any) *forge.Refusal {
 
 // Merge moves the base from m.Onto to a new commit of m.Tree. It closes no card.
 func (f *Forge) Merge(ctx context.Context, m forge.Merge) error {
-	if err := f.syncPull(ctx, m.Number); err != nil {
+	return f.MergeAll(ctx, []forge.Merge{m})
+}
+
+// MergeAll makes one commit for each merge, in order, and moves the base once, from the first one's Onto to the last
+// commit. It lands all or none.
+func (f *Forge) MergeAll(ctx context.Context, merges []forge.Merge) error {
+	if err := f.syncPull(ctx, merges[0].Number); err != nil {
 		return err
 	}
 	return git.Retry(ctx, func() error {
-		s, err := f.load(ctx, pullShards.holding(m.Number))
+		s, err := f.load(ctx, pullShards.holding(merges[0].Number))
 		if err != nil {
 			return err
 		}
-		p, err := s.pull(ctx, m.Number)
-		if err != nil || p.Merged != nil {
+		b, err := f.gather(ctx, s, merges)
+		if err != nil || len(b) == 0 {
 			return err
 		}
-		if err := f.checkMerge(ctx, p, m); err != nil {
-			return err
-		}
-		tree, err := f.shared.Repo.Resolve(ctx, m.Onto+"^{tree}")
+		first := b[0]
+		tree, err := f.shared.Repo.Resolve(ctx, first.Onto+"^{tree}")
 		logging.Dropped(err, "read the base's tree")
-		if tree == m.Tree { // a person has merged it by hand
-			s.markMerged(p, merge{m.Onto, m.Head, time.Now().UTC()})
-			return s.publish(ctx, mergedMessage(p))
+		if len(b) == 1 && tree == first.Tree { // a person has merged it by hand
+			s.markMerged(first.pull, merge{first.Onto, first.Head, time.Now().UTC()})
+			return s.publish(ctx, "Merge "+b.String())
 		}
 		if f.shared.Remote != "" {
-			return f.mergeOnRemote(ctx, s, p, m)
+			return f.mergeOnRemote(ctx, s, b)
 		}
-		return f.mergeHere(ctx, s, p, m)
+		return f.mergeHere(ctx, s, b)
 	})
+}
+
+// member is one pull request of a batch.
+type member struct {
+	forge.Merge
+	pull *pull
+	made merge
+}
+
+// batch is pull requests that move their base together.
+type batch []member
+
+func (b batch) base() string { return b[0].pull.Base }
+func (b batch) tip() string  { return b[len(b)-1].made.Commit }
+
+func (b batch) String() string {
+	var numbers []int
+	for _, m := range b {
+		numbers = append(numbers, m.Number)
+	}
+	return "pull request " + forge.Numbers(numbers, ", ")
+}
+
+// gather reads and checks the pull requests. It returns none if all are merged already.
+func (f *Forge) gather(ctx context.Context, s *store, merges []forge.Merge) (b batch, err error) {
+	for _, m := range merges {
+		p, err := s.pull(ctx, m.Number)
+		if err != nil {
+			return nil, err
+		}
+		if p.Merged != nil {
+			continue
+		}
+		m.Onto = merges[0].Onto
+		if err := f.checkMerge(ctx, p, m); err != nil {
+			return nil, err
+		}
+		b = append(b, member{Merge: m, pull: p})
+	}
+	if len(b) != 0 && len(b) != len(merges) {
+		return nil, refusef("a pull request of the batch was merged meanwhile")
+	}
+	return b, nil
 }
 
 // syncPull fetches a pull request, its branch and its base.
@@ -103,23 +150,50 @@ func (f *Forge) commit(ctx context.Context, p *pull, m forge.Merge) (merge, erro
 	return merge{commit, m.Head, time.Now().UTC()}, err
 }
 
-// branchUpdates move the base, provided that the pull request's branch is still at the head that was checked.
-func branchUpdates(p *pull, m forge.Merge, commit string) []git.Update {
-	return []git.Update{{Ref: "refs/heads/" + p.Base, Old: m.Onto, New: commit}, {Ref: "refs/heads/" + p.Branch, Old: m.Head, New: m.Head}}
+// chain gives each member its commit, on top of the one before. It keeps those that an earlier try made for the same
+// request, so that tries do not pile up, and reports whether all were kept.
+func (f *Forge) chain(ctx context.Context, b batch) (kept bool, err error) {
+	kept = true
+	for i := range b {
+		m := &b[i]
+		if i > 0 {
+			m.Onto = b[i-1].made.Commit
+		}
+		if m.made, err = f.intendedBefore(ctx, m.pull, m.Merge); err != nil {
+			return false, err
+		}
+		if m.made.Commit != "" {
+			continue
+		}
+		kept = false
+		if m.made, err = f.commit(ctx, m.pull, m.Merge); err != nil {
+			return false, err
+		}
+		m.pull.Intended = append(m.pull.Intended, m.made)
+	}
+	return kept, nil
 }
 
-func mergedMessage(p *pull) string { return fmt.Sprintf("Merge pull request #%d", p.Number) }
+// updates move the base, provided that each pull request's branch is still at the head that was checked.
+func (b batch) updates() []git.Update {
+	updates := []git.Update{{Ref: "refs/heads/" + b.base(), Old: b[0].Onto, New: b.tip()}}
+	for _, m := range b {
+		updates = append(updates, git.Update{Ref: "refs/heads/" + m.pull.Branch, Old: m.Head, New: m.Head})
+	}
+	return updates
+}
 
-// mergeOnRemote moves the base and records the merge in one atomic push.
-func (f *Forge) mergeOnRemote(ctx context.Context, s *store, p *pull, m forge.Merge) error {
-	made, err := f.commit(ctx, p, m)
-	if err != nil {
+// mergeOnRemote moves the base and records the merges in one atomic push.
+func (f *Forge) mergeOnRemote(ctx context.Context, s *store, b batch) error {
+	if _, err := f.chain(ctx, b); err != nil {
 		return err
 	}
-	s.markMerged(p, made)
-	err = s.publish(ctx, mergedMessage(p), branchUpdates(p, m, made.Commit)...)
+	for _, m := range b {
+		s.markMerged(m.pull, m.made)
+	}
+	err := s.publish(ctx, "Merge "+b.String(), b.updates()...)
 	if refusal, ok := errors.AsType[*git.Error](err); ok && strings.Contains(refusal.Stderr, "[remote rejected]") {
-		return &forge.Refusal{NeedsPerson: true, Reason: fmt.Sprintf("%s refuses to move %s: %s", f.shared.Remote, p.Base, rejection(refusal.Stderr))}
+		return &forge.Refusal{NeedsPerson: true, Reason: fmt.Sprintf("%s refuses to move %s: %s", f.shared.Remote, b.base(), rejection(refusal.Stderr))}
 	}
 	return err
 }
@@ -136,47 +210,49 @@ func rejection(stderr string) string {
 }
 
 // mergeHere merges in a repository without a remote, where nothing moves two refs and a checkout at once. It records
-// the commit before it moves the base, so that after a kill the base itself tells whether the merge happened.
-func (f *Forge) mergeHere(ctx context.Context, s *store, p *pull, m forge.Merge) error {
-	made, err := f.intendedBefore(ctx, p, m)
+// the commits before it moves the base, so that after a kill the base itself tells whether the merge happened.
+func (f *Forge) mergeHere(ctx context.Context, s *store, b batch) error {
+	triedBefore, err := f.chain(ctx, b)
 	if err != nil {
 		return err
 	}
-	checkout, err := f.idleCheckout(ctx, p.Base, made.Commit)
+	started := ""
+	if triedBefore {
+		started = b.tip()
+	}
+	checkout, err := f.idleCheckout(ctx, b.base(), started)
 	if err != nil {
 		return err
 	}
-	if made.Commit == "" {
-		if made, err = f.commit(ctx, p, m); err != nil {
-			return err
-		}
-		p.Intended = append(p.Intended, made)
-		if err := s.publish(ctx, fmt.Sprintf("Start to merge pull request #%d", p.Number)); err != nil {
+	if !triedBefore {
+		if err := s.publish(ctx, "Start to merge "+b.String()); err != nil {
 			return err
 		}
 	}
 	if checkout == nil {
-		err = f.shared.Swap(ctx, branchUpdates(p, m, made.Commit)...)
+		err = f.shared.Swap(ctx, b.updates()...)
 	} else {
-		err = fastForward(ctx, checkout, p.Base, made.Commit)
+		err = fastForward(ctx, checkout, b.base(), b.tip())
 	}
 	if err != nil {
 		return err
 	}
 	return f.write(ctx, func(s *store) (string, error) {
-		p, err := s.pull(ctx, m.Number)
-		if err != nil {
-			return "", err
+		for _, m := range b {
+			p, err := s.pull(ctx, m.Number)
+			if err != nil {
+				return "", err
+			}
+			if p.Merged == nil {
+				return "", refusef("%s changed during the merge", p.Base)
+			}
+			p.Merged.At = time.Now().UTC() // the intention may have waited for the checkout while others were merged
 		}
-		if p.Merged == nil {
-			return "", refusef("%s changed during the merge", p.Base)
-		}
-		p.Merged.At = time.Now().UTC() // the intention may have waited for the checkout while others were merged
-		return mergedMessage(p), nil
+		return "Merge " + b.String(), nil
 	})
 }
 
-// intendedBefore returns the commit that an earlier try made for the same request, so that tries do not pile up.
+// intendedBefore returns the commit that an earlier try made for the same request, or none.
 func (f *Forge) intendedBefore(ctx context.Context, p *pull, m forge.Merge) (merge, error) {
 	want := m.Tree + " " + strings.Join(parents(m), " ")
 	for _, earlier := range p.Intended {

@@ -104,6 +104,8 @@ type Land struct {
 	Mode         string   `toml:"mode" enum:"auto,manual" doc:"manual leaves merging to people."`
 	Method       string   `toml:"method" enum:"squash,merge,rebase" doc:"The merge method. The local forge has no rebase."`
 	Checks       string   `toml:"checks" enum:"forge,gate" doc:"gate lands on the local gate, for a repository with no CI. The local forge always does."`
+	Batch        int      `toml:"batch" min:"1" doc:"How many waiting cards are checked together. 1 lands one at a time."`
+	Retries      int      `toml:"retries" min:"0" doc:"How often a failure is run again before it counts."`
 	Timeout      Duration `toml:"timeout" min:"1" doc:"How long to wait for a commit's checks."`
 	IgnoreChecks []string `toml:"ignore_checks" doc:"Checks that may be red or pending, unless the base requires them. A * is any text."`
 	Protect      []string `toml:"protect" doc:"More files, folders and globs whose change lands only once a person has allowed it."`
@@ -178,7 +180,7 @@ func Default() Config {
 		Worktree: Worktree{FirstPort: 20000, Ports: 100},
 		Plan:     Plan{Approval: "required", Stale: "ask", ExemptLabel: "plan:skip"},
 		Review:   Review{Required: true, MaxRounds: 3},
-		Land:     Land{Mode: "auto", Method: "squash", Checks: "forge", Timeout: Duration{time.Hour}},
+		Land:     Land{Mode: "auto", Method: "squash", Checks: "forge", Batch: 8, Retries: 1, Timeout: Duration{time.Hour}},
 		Gate:     Gate{Timeout: Duration{30 * time.Minute}, Pools: map[string]int{"e2e": 2}},
 		Budget:   Budget{Time: Duration{2 * time.Hour}, MaxTime: Duration{6 * time.Hour}},
 		Inbox:    Inbox{Listen: "127.0.0.1:7433"},

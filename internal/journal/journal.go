@@ -31,6 +31,8 @@ const (
 	Answer  Kind = "answer"   // an ask was answered, or closed without an answer
 	Plan    Kind = "plan"     // a plan was approved
 	Gate    Kind = "gate"     // the gate passed or failed
+	Flaky   Kind = "flaky"    // a step or a check failed and then passed on the same files
+	Base    Kind = "base"     // the base turned red or green, or lost landed cards
 	Verdict Kind = "verdict"  // a review passed or failed
 	Pull    Kind = "pr"       // the pull request was opened
 	HandOff Kind = "hand-off" // the pull request was left to the lander

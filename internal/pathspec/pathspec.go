@@ -25,3 +25,35 @@ func MatchAny(listed []string, file string) bool {
 
 // IsGlob reports whether a listed path has a wildcard.
 func IsGlob(listed string) bool { return strings.ContainsAny(listed, "*?[{") }
+
+// Overlap reports whether a file could match a path of each list. Of two globs it compares only the folders before
+// their first wildcards, and their extensions.
+func Overlap(some, others []string) bool {
+	return slices.ContainsFunc(some, func(a string) bool {
+		return slices.ContainsFunc(others, func(b string) bool { return overlap(path.Clean(a), path.Clean(b)) })
+	})
+}
+
+func overlap(a, b string) bool {
+	if Match(a, b) || Match(b, a) {
+		return true
+	}
+	extA, extB := path.Ext(a), path.Ext(b)
+	if extA != "" && extB != "" && extA != extB && !IsGlob(extA+extB) {
+		return false
+	}
+	return reachesInto(a, b) || reachesInto(b, a)
+}
+
+// reachesInto reports whether a glob may match files under other, a folder or another glob.
+func reachesInto(glob, other string) bool {
+	if !IsGlob(glob) || !IsGlob(other) && path.Ext(other) != "" {
+		return false
+	}
+	folder, rest := doublestar.SplitPattern(glob)
+	otherFolder := other
+	if IsGlob(other) {
+		otherFolder, _ = doublestar.SplitPattern(other)
+	}
+	return folder == otherFolder || strings.Contains(rest, "/") && Match(folder, otherFolder)
+}

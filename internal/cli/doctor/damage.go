@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/kept"
@@ -43,13 +44,13 @@ func filesIn(dir, pattern string) (paths []string) {
 	return paths
 }
 
-// sharedRefs reads all of the cards and the archive, which heals what can be healed.
+// sharedRefs reads all of the cards, the archive and the base's health, which heals what can be healed.
 func (e exam) sharedRefs(ctx context.Context) {
 	shared, err := e.Shared(ctx)
 	if e.failed("state", err) {
 		return
 	}
-	for _, name := range []string{"cards", "archive"} {
+	for _, name := range []string{"cards", "archive", basehealth.Ref} {
 		_, err := shared.Load(ctx, name, func(string) bool { return true })
 		e.failed("state", err)
 	}
