@@ -22,6 +22,12 @@ func (q *Queue) UpdateBaseHealth(ctx context.Context, message string, change fun
 	return basehealth.Update(ctx, q.Shared, message, change)
 }
 
+// RedBase returns the base's tree while that is red, as last fetched, or else "".
+func (q *Queue) RedBase(ctx context.Context) (tree string, err error) {
+	health, err := basehealth.Read(ctx, q.Shared)
+	return health.RedTree(), err
+}
+
 // ReleaseOnRedBase gives a card back at no cost in attempts, since the base fails at tree.
 func (q *Queue) ReleaseOnRedBase(ctx context.Context, l Lease, why, tree string) (Claim, error) {
 	return q.endTenure(ctx, l, func(c *Claim) { c.releaseOnRedBase(why, tree, now()) })

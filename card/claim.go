@@ -127,8 +127,9 @@ func (c Claim) Reviews() review.Rounds {
 
 // Rerun is a failure of a handed-off card's checks that was run again.
 type Rerun struct {
-	At  time.Time `json:"at"`
-	Run string    `json:"run"` // identifies the failure
+	At   time.Time `json:"at"`
+	Run  string    `json:"run"`  // identifies the failure
+	Head string    `json:"head"` // the commit that is checked again
 }
 
 // Note is one line of a card's ledger.

@@ -60,9 +60,9 @@ func (q *Queue) ReturnForConflict(ctx context.Context, seen Claim, reason string
 	return q.updateHandedOff(ctx, seen, "", "", func(c *Claim) { c.returnForConflict(reason, now()) })
 }
 
-// RecordRerun records that a failed run of a handed-off card's checks is run again.
-func (q *Queue) RecordRerun(ctx context.Context, seen Claim, run string) (Claim, error) {
-	return q.updateHandedOff(ctx, seen, "", "", func(c *Claim) { c.Reruns = append(c.Reruns, Rerun{At: now(), Run: run}) })
+// RecordRerun records that a failed run of a handed-off card's checks is run again, on head.
+func (q *Queue) RecordRerun(ctx context.Context, seen Claim, run, head string) (Claim, error) {
+	return q.updateHandedOff(ctx, seen, "", "", func(c *Claim) { c.Reruns = append(c.Reruns, Rerun{At: now(), Run: run, Head: head}) })
 }
 
 // Shelve parks a handed-off card that no session can fix.

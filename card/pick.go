@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
-	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
@@ -77,11 +76,10 @@ func pick(s selection, entries []Entry, known facts, w wish, now time.Time) sele
 // choose picks, and asks the forge only what the selection depends on.
 func (v *view) choose(ctx context.Context, w wish) (selection, error) {
 	if w.who.Slot != 0 {
-		health, err := basehealth.Read(ctx, v.q.Shared)
-		if err != nil {
+		var err error
+		if w.redBase, err = v.q.RedBase(ctx); err != nil {
 			return selection{}, err
 		}
-		w.redBase = health.RedTree()
 		preferDisjoint(v.entries)
 	}
 	var s selection

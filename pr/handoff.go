@@ -7,6 +7,8 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/landing/standing"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/proof"
 )
 
@@ -60,4 +62,16 @@ func pushed(c card.Claim, head string) error {
 		return fmt.Errorf("pull request #%d lacks your latest commit: run `mage pr`", c.PR)
 	}
 	return nil
+}
+
+// Retargeted says why a card's pull request will not land, if a person has pointed it at another branch. It is "" where
+// that cannot be told, since the lander looks for itself.
+func Retargeted(ctx context.Context, q *card.Queue, c card.Claim) string {
+	base, baseErr := q.Base(ctx)
+	pull, err := q.Forge.FindPull(ctx, c.Branch)
+	if err := errors.Join(baseErr, err); err != nil {
+		logging.Dropped(err, "read which branch a pull request targets", "card", c.Card)
+		return ""
+	}
+	return standing.Retargeted(pull, base)
 }

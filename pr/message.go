@@ -1,7 +1,6 @@
 package pr
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/slotkit/slotkit/forge"
-	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/pr/note"
@@ -22,21 +20,9 @@ func mergeMessage(pull forge.Pull, card int, trailers []string) (subject, body s
 	if n, err := note.Parse(pull.Body); err == nil && !n.None {
 		written += "\n\nRelease note: " + markdown.Plain(text.Safe(n.Text))
 	}
-	trailers = distinct(slices.Concat(credits, trailers)) // git reads them only in the last paragraph
+	trailers = text.DistinctLines(slices.Concat(credits, trailers)) // git reads them only in the last paragraph
 	body = fmt.Sprintf("%s\n\nCloses #%d\n\n%s", markdown.Defuse(written), card, markdown.Defuse(strings.Join(trailers, "\n")))
 	return fmt.Sprintf("%s (#%d)", markdown.Defuse(text.Line(pull.Title)), pull.Number), strings.TrimSpace(body)
-}
-
-func distinct(lines []string) (kept []string) {
-	seen := map[string]bool{}
-	for _, line := range lines {
-		line = text.Line(line)
-		if key := strings.ToLower(line); line != "" && !seen[key] {
-			seen[key] = true
-			kept = append(kept, line)
-		}
-	}
-	return kept
 }
 
 var credit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^` + markdown.CreditKey + `: .`) })
@@ -83,41 +69,4 @@ func noteLines(doc markdown.Document) map[int]bool {
 		}
 	}
 	return lines
-}
-
-// flatMessage returns the message of one commit that replaces several: all of theirs, and then their trailers, since git
-// reads those only in the last paragraph.
-func flatMessage(ctx context.Context, repo *git.Repo, base, head string) (string, error) {
-	messages, err := repo.Run(ctx, "log", "--no-show-signature", "--no-merges", "--reverse", "--format=%B", base+".."+head, "--")
-	if err != nil {
-		return "", err
-	}
-	trailers, err := squashedTrailers(ctx, repo, base, head)
-	if err != nil {
-		return "", err
-	}
-	args := []string{"interpret-trailers", "--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-missing=add"}
-	for _, trailer := range distinct(trailers) {
-		args = append(args, "--trailer="+trailer)
-	}
-	return repo.Feed(ctx, strings.TrimSpace(messages)+"\n", args...)
-}
-
-// squashedTrailers returns the trailers of the commits that a squash replaces, oldest first, and credits their other authors.
-func squashedTrailers(ctx context.Context, repo *git.Repo, base, head string) (trailers []string, err error) {
-	commits, err := repo.Paths(ctx, "log", "-z", "--reverse", "--no-merges", "--format=%aN <%aE>%n%(trailers:only,unfold)", base+".."+head, "--")
-	var authors []string
-	for _, commit := range commits {
-		lines := strings.Split(commit, "\n")
-		trailers = append(trailers, lines[1:]...)
-		if !strings.HasSuffix(lines[0], "<"+git.OwnEmail+">") {
-			authors = append(authors, lines[0])
-		}
-	}
-	if authors = distinct(authors); len(authors) > 1 {
-		for _, author := range authors {
-			trailers = append(trailers, "Co-authored-by: "+author)
-		}
-	}
-	return trailers, err
 }

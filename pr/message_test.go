@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/pr/note"
 )
@@ -46,7 +47,7 @@ func TestASquashKeepsItsTrailersAndAuthors(t *testing.T) {
 	head := dir.Commit("Two\n\nsigned-off-by: Test <test@example.test>\nFixes: #9")
 	repo, err := git.Open(t.Context(), dir.Root)
 	testrig.Must(t, err)
-	trailers, err := squashedTrailers(t.Context(), repo, base, head)
+	trailers, err := landing.SquashedTrailers(t.Context(), repo, base, head)
 	testrig.Must(t, err)
 
 	pull := forge.Pull{Number: 3, Title: "Fix #9\nnow", Body: "Done.\n\nCo-authored-by: Model <model@example.test>\n\n" + generated + "None"}
@@ -56,7 +57,7 @@ func TestASquashKeepsItsTrailersAndAuthors(t *testing.T) {
 	testrig.Equal(t, body, "Done.\n\nCloses #7\n\n"+want)
 
 	dir.Git("commit", "-q", "--allow-empty", "--author", "Other <other@example.test>", "-m", "Three")
-	trailers, err = squashedTrailers(t.Context(), repo, base, "HEAD")
+	trailers, err = landing.SquashedTrailers(t.Context(), repo, base, "HEAD")
 	testrig.Must(t, err)
 	testrig.Contains(t, strings.Join(trailers, "\n"), "Co-authored-by: Test <test@example.test>\nCo-authored-by: Other <other@example.test>")
 }
@@ -69,7 +70,7 @@ func TestAFlattenedBranchKeepsEveryCommitsTrailers(t *testing.T) {
 	dir.Git("commit", "-q", "--allow-empty", "--author", "Other <other@example.test>", "-m", "Two\n\nTicket: AB-2\nSigned-off-by: Test <test@example.test>")
 	repo, err := git.Open(t.Context(), dir.Root)
 	testrig.Must(t, err)
-	message, err := flatMessage(t.Context(), repo, base, "HEAD")
+	message, err := landing.FlatMessage(t.Context(), repo, base, "HEAD")
 	testrig.Must(t, err)
 	testrig.Contains(t, message, "One\n\n---\nBelow a rule.")
 	dir.Commit(message)

@@ -21,7 +21,7 @@ import (
 type Board struct {
 	Slots   []Slot      `json:"slots"`   // this clone's by number, then those of other clones
 	Queue   []Count     `json:"queue"`   // nil while a hosted forge has never been polled
-	Landing []Landing   `json:"landing"` // the longest waiting first
+	Landing []Landing   `json:"landing"` // by place, then those that wait for a person
 	Pools   []pool.Pool `json:"pools"`
 	Asks    []inbox.Ask `json:"asks"`
 	// AwaySince is when an ask timed out, if nobody has answered one since. Asks then wait only briefly.
@@ -38,23 +38,27 @@ type Count struct {
 
 // Landing is a pull request that was handed off.
 type Landing struct {
-	Card  int       `json:"card"`
-	PR    int       `json:"pr"`
-	Since time.Time `json:"since"`
-	Why   string    `json:"why"` // what it waits for
+	Card    int       `json:"card"`
+	PR      int       `json:"pr"`
+	Since   time.Time `json:"since"`
+	Why     string    `json:"why"`                // what it waits for
+	Place   int       `json:"place,omitempty"`    // in line, from 1; 0 while it waits for a person
+	InBatch bool      `json:"in_batch,omitempty"` // it is among the cards that are being checked or merged
 }
 
 // refs holds the parts of a board that need git calls to read.
 type refs struct {
 	claims []card.Claim
 	queue  []Count
+	ofBase []inbox.Ask
 	err    error
 }
 
 func readRefs(ctx context.Context, q *card.Queue) refs {
 	claims, claimsErr := q.Claims(ctx)
 	counts, known, err := q.Counts(ctx)
-	r := refs{claims: claims, err: errors.Join(claimsErr, err)}
+	ofBase, baseErr := inbox.ListOfBase(ctx, q)
+	r := refs{claims: claims, ofBase: ofBase, err: errors.Join(claimsErr, err, baseErr)}
 	if known {
 		for _, state := range []card.State{card.Ready, card.Working, card.HandedOff, card.Blocked, card.Parked, card.Draft} {
 			if counts[state] > 0 || state == card.Ready {
@@ -76,26 +80,44 @@ func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 		UsageLimit: usageLimitAt(time.Now()),
 		Slots:      append(slots, otherSlots(q.Me, r.claims)...),
 		Queue:      r.queue,
-		Landing:    landing(r.claims, pr.LastReport(ws.State)),
+		Landing:    landing(r.claims, pr.LastReport(ws.State), pr.Busy(ws.State)),
 		Pools:      append([]pool.Pool{}, pools...),
-		Asks:       asks,
+		Asks:       slices.Insert(asks, 0, r.ofBase...),
 	}, joinDistinct(r.err, slotErr, askErr, poolErr)
 }
 
-func landing(claims []card.Claim, report pr.Report) []Landing {
-	landings := []Landing{}
+// landing puts the cards that the report has placed first, then those handed off since, then those that wait for a person.
+// inPass is whether a pass is running now.
+func landing(claims []card.Claim, report pr.Report, inPass bool) []Landing {
+	var placed, unseen, aside []Landing
 	for _, c := range claims {
 		if c.State != card.HandedOff {
 			continue
 		}
 		l := Landing{Card: c.Card, PR: c.PR, Since: c.Since, Why: "waits to land"}
+		item := report.Of(c.Card)
 		// A final item describes an earlier hand-off of the same card, and one from before a consent the wait for it.
-		if item := report.Of(c.Card); item.Why != "" && item.PR == c.PR && !item.Final() && !item.Seen.Before(c.Consent.At) {
+		isKnown := item.Why != "" && item.PR == c.PR && !item.Final() && !item.Seen.Before(c.Consent.At)
+		if isKnown && (inPass || !item.IsInGate()) { // a lander that was killed runs no gate
 			l.Why = item.Why
+			l.InBatch = item.InBatch
 		}
-		landings = append(landings, l)
+		switch {
+		case isKnown && item.Outcome == pr.Person:
+			aside = append(aside, l)
+		case isKnown && item.Place > 0:
+			l.Place = item.Place
+			placed = append(placed, l)
+		default:
+			unseen = append(unseen, l)
+		}
 	}
-	return landings
+	slices.SortFunc(placed, func(a, b Landing) int { return a.Place - b.Place })
+	line := append(append([]Landing{}, placed...), unseen...)
+	for i := range line {
+		line[i].Place = i + 1
+	}
+	return append(line, aside...)
 }
 
 // joinDistinct joins errors without repeats, since several parts of the board read the same files.

@@ -116,12 +116,23 @@ func (s *sheet) queue(counts []Count, landing []Landing) {
 	}
 	s.wrap("", " · ", words)
 	var rows []row
+	heading, inBatch := "Landing", 0
 	for _, l := range landing {
-		cells := []cell{{fmt.Sprint("#", l.Card), ""}, {fmt.Sprint("PR #", l.PR), ""}, {s.age(l.Since), text.Dim}}
+		place := "-"
+		if l.Place > 0 {
+			place = fmt.Sprint(l.Place, ".")
+		}
+		if l.InBatch {
+			inBatch++
+		}
+		cells := []cell{{place, text.Dim}, {fmt.Sprint("#", l.Card), ""}, {fmt.Sprint("PR #", l.PR), ""}, {s.age(l.Since), text.Dim}}
 		rows = append(rows, row{cells: cells, rest: l.Why, wrapRest: true})
 	}
+	if inBatch > 1 {
+		heading += fmt.Sprint(" · a batch of ", inBatch)
+	}
 	if rows != nil {
-		s.heading("Landing")
+		s.heading(heading)
 		s.table(rows)
 	}
 }

@@ -27,7 +27,7 @@ func busy(now time.Time, said string) Board {
 			{Slot: 1, Host: "desk" + said, Attention: attention.Working, State: "working", Since: ago(9), Card: new(40), Title: "card/40-export"},
 		},
 		Queue:   []Count{{card.Ready, 14}, {card.Working, 3}, {card.HandedOff, 1}, {card.Blocked, 2}},
-		Landing: []Landing{{39, 51, ago(4), "the main checkout has changes: commit or stash them" + said}},
+		Landing: []Landing{{Card: 39, PR: 51, Since: ago(4), Why: "the main checkout has changes: commit or stash them" + said, Place: 1}},
 		Pools: []pool.Pool{{Name: "e2e" + said, Size: 1, Holders: []pool.Ticket{{Who: "slot 2", Step: "browser" + said, Since: ago(1)}},
 			Waiters: []pool.Ticket{{Who: "slot 1", Step: "browser", Since: now}}}},
 		Asks: []inbox.Ask{{ID: "k7f2qab", Kind: inbox.Permission, Slot: 1, Card: 42, Agent: said, Since: ago(2),

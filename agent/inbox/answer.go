@@ -66,6 +66,8 @@ func answerOnce(ctx context.Context, q *card.Queue, id string, replyTo func(Ask)
 	switch {
 	case ask.Denied:
 		err = answerDenial(q.State, ask, r)
+	case ask.Kind == Trouble:
+		err = answerBase(ctx, q, ask, r)
 	case ask.isAside():
 		r, err = d.answerAside(ctx, q, ask, r)
 	case ask.Kind == Parked:

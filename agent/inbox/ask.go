@@ -29,7 +29,7 @@ const (
 	Terminal   Kind = "terminal"      // can only be dealt with in the slot's terminal
 	Landing    Kind = "landing"       // a handed-off pull request cannot land without a person
 	Elsewhere  Kind = "elsewhere"     // a slot of another clone waits; its asks are never read
-	Trouble    Kind = "trouble"       // a fault of the clone that only a person can fix
+	Trouble    Kind = "trouble"       // a fault of the clone or the base that only a person can fix
 )
 
 // The choices that slotkit itself offers.

@@ -28,11 +28,17 @@ const dialogLag = 2 * time.Second
 // It uses no network, and q needs no forge. What could be read is returned even with an error.
 func List(ctx context.Context, q *card.Queue) ([]Ask, error) {
 	claims, unread := q.Claims(ctx)
-	asks, err := ListWith(q, claims)
+	asks, err := listAll(ctx, q, claims)
 	return asks, errors.Join(unread, err)
 }
 
-// ListWith lists the open asks for a caller that has read the claims. It starts no process.
+func listAll(ctx context.Context, q *card.Queue, claims []card.Claim) ([]Ask, error) {
+	ofBase, unread := ListOfBase(ctx, q)
+	asks, err := ListWith(q, claims)
+	return slices.Insert(asks, 0, ofBase...), errors.Join(unread, err)
+}
+
+// ListWith lists the open asks, but for those of ListOfBase, for a caller that has read the claims. It starts no process.
 func ListWith(q *card.Queue, claims []card.Claim) (asks []Ask, err error) {
 	for _, slot := range session.All(q.State) {
 		own, unread := ofSlot(slot)
@@ -84,7 +90,7 @@ func ofCards(clone state.Dir, claims []card.Claim) (asks []Ask) {
 	for _, c := range claims {
 		if c.State == card.HandedOff {
 			item := landing().Of(c.Card)
-			if (item.Outcome == pr.Person || item.Outcome == pr.Held) && item.Since.After(c.Since) && !waitsOnTrouble(item) {
+			if (item.Outcome == pr.Person || item.Outcome == pr.Held) && item.Since.After(c.Since) && !item.SharesAsk() {
 				why := fmt.Sprintf("Pull request #%d cannot land: %s", c.PR, item.Why)
 				asks = append(asks, Ask{ID: idOf(Landing, strconv.Itoa(c.Card), item.Since), Kind: Landing, Card: c.Card, Since: item.Since,
 					Summary: oneLine(why), Detail: why, Format: Plain})
@@ -210,7 +216,7 @@ func locate(ctx context.Context, q *card.Queue, id string) (Ask, desk, error) {
 	}
 	for fetched := q.Shared.Remote == ""; ; fetched = true {
 		claims, unreadClaims := q.Claims(ctx)
-		asks, err := ListWith(q, claims)
+		asks, err := listAll(ctx, q, claims)
 		if i := slices.IndexFunc(asks, named); i >= 0 {
 			return asks[i], desk{}, nil
 		}

@@ -44,7 +44,12 @@ func NoticeAnswers(clone state.Dir, claims []card.Claim) {
 // few small files and returns: what goes over the network goes in the background, until ctx ends. bell may be nil.
 func Notify(ctx context.Context, slot session.Slot, cfg config.Config, claims []card.Claim, bell io.Writer) {
 	asks, _ := ofSlot(slot) // `mage asks` reports what cannot be read
-	due := slices.DeleteFunc(distinct(append(asks, ofCards(slot.State, claims)...)), func(a Ask) bool { return time.Since(a.Since) < cfg.Notify.Delay.Duration })
+	NotifyOf(ctx, slot, cfg, append(asks, ofCards(slot.State, claims)...), bell)
+}
+
+// NotifyOf announces any asks as Notify does.
+func NotifyOf(ctx context.Context, slot session.Slot, cfg config.Config, asks []Ask, bell io.Writer) {
+	due := slices.DeleteFunc(distinct(asks), func(a Ask) bool { return time.Since(a.Since) < cfg.Notify.Delay.Duration })
 	due = unannounced(slot.State, due)
 	if len(due) == 0 {
 		return

@@ -148,7 +148,9 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 	case Landing:
 		return r, fmt.Errorf("ask %s cannot be answered. Fix the problem that it reports; landing then retries by itself, or run `mage land`", ask.ID)
 	case Trouble:
-		return r, fmt.Errorf("ask %s cannot be answered. Fix the problem that it reports; it then goes by itself", ask.ID)
+		if len(ask.Choices) == 0 {
+			return r, fmt.Errorf("ask %s cannot be answered. Fix the problem that it reports; it then goes by itself", ask.ID)
+		}
 	case Elsewhere:
 		return r, fmt.Errorf("ask %s can only be answered on its own machine: run `mage asks` on %s", ask.ID, ask.Host)
 	}

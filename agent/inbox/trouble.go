@@ -16,7 +16,6 @@ import (
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/trouble"
 	"github.com/slotkit/slotkit/internal/work"
-	"github.com/slotkit/slotkit/pr"
 )
 
 // The asks for what only a person can fix. They belong to the clone, and take no answer.
@@ -33,9 +32,6 @@ func ofTroubles(clone state.Dir) (asks []Ask, err error) {
 	}
 	return asks, err
 }
-
-// waitsOnTrouble reports whether a pull request waits for a trouble, which is one ask however many wait.
-func waitsOnTrouble(item pr.Item) bool { return item.Wait == pr.WaitTrouble || item.AwaitsCI() }
 
 // TroubleWatch is one process's part in announcing the clone's troubles and in seeing them gone.
 type TroubleWatch struct {

@@ -85,6 +85,9 @@ type Work struct {
 	Passed  string            // as Unwritten, in a record from a release that kept only a passing review's diff
 	Warned  time.Duration     // the working time at which the session last heard of its budget
 
+	// RedBase is the base's tree that explains the last failure of the gate, or "".
+	RedBase string `json:",omitempty"`
+
 	Presented Presented                  `json:",omitzero"`
 	Read      map[string]review.Coverage `json:",omitempty"` // what each running reviewer has read of its handout
 	Unwritten []review.Round             `json:",omitempty"` // reviews that could not be written to the claim, until they are

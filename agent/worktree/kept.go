@@ -14,10 +14,6 @@ import (
 	"github.com/slotkit/slotkit/internal/kept"
 )
 
-func keptRef(card int, commit string) string {
-	return kept.Refs + kept.CardOwner(card) + "/" + git.Short(commit)
-}
-
 // owner returns the card or slot that the work in the worktree belongs to, as named in refs and folders.
 func (v *operation) owner() string {
 	if v.status != nil && v.card() != 0 {

@@ -60,7 +60,7 @@ func (v *operation) saveForCard(ctx context.Context, card int) error {
 		if now.commit == "" {
 			return nil
 		}
-		if err := setRef(ctx, v.repo, keptRef(card, old), old); err != nil {
+		if err := setRef(ctx, v.repo, kept.Ref(card, old), old); err != nil {
 			return err
 		}
 	} else if old != "" {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/kept"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -89,7 +90,7 @@ func (a *cardSwitch) chooseTip(ctx context.Context, start, pushed string, everHe
 		a.note("The branch has commits from an earlier attempt that are not pushed yet: `git log %s..` lists them.", git.Short(theirs))
 		return local, nil
 	}
-	ref := keptRef(a.number, local)
+	ref := kept.Ref(a.number, local)
 	a.note("The branch was changed elsewhere, and now matches the remote. This clone's own commits are kept as %s: cherry-pick what is still needed.", ref)
 	return pushed, setRef(ctx, a.repo, ref, local)
 }
@@ -152,7 +153,7 @@ func (a *cardSwitch) restoreSaved(ctx context.Context, tip string) (string, erro
 	}
 	drop := git.Update{Ref: savedRef(a.number), Old: saved}
 	if len(conflicts) > 0 {
-		ref := keptRef(a.number, saved)
+		ref := kept.Ref(a.number, saved)
 		a.note("The uncommitted files of an earlier attempt conflict with the branch in %s, so none of them came back: "+
 			"`git cherry-pick -n -m 1 %s` applies them.", listSome(conflicts), ref)
 		if err := setRef(ctx, a.repo, ref, saved); err != nil {

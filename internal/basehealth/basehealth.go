@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/internal/git"
@@ -16,8 +17,9 @@ import (
 const Ref = "base"
 
 const (
-	file    = "health.json"
-	version = 1
+	file       = "health.json"
+	version    = 1
+	maxSettled = 2000
 	// recheckAfter is how long a red base that has not moved stays unchecked. The cause may lie outside the tree.
 	recheckAfter = 30 * time.Minute
 )
@@ -63,8 +65,8 @@ type Dropped struct {
 	Cards  []DroppedCard `json:"cards"`
 }
 
-// DroppedCard is a card whose work is the change from Parent to Commit. Both are empty where the clone that noticed
-// lacks the commits.
+// DroppedCard is a card whose work is the change from Parent to Commit. Parent and Host are empty where the clone that
+// noticed lacks the commits.
 type DroppedCard struct {
 	Card   int    `json:"card"`
 	PR     int    `json:"pr"`
@@ -84,6 +86,13 @@ func (r *Record) MarkRed(red Red, now time.Time) {
 	r.Red = &red
 }
 
+// RecheckAt has a red base checked again, though it has not moved.
+func (r *Record) RecheckAt(now time.Time) {
+	if r.Red != nil {
+		r.Red.Recheck = now
+	}
+}
+
 // MarkGreen records that a red base has passed.
 func (r *Record) MarkGreen(now time.Time) {
 	if r.Red != nil {
@@ -91,6 +100,47 @@ func (r *Record) MarkGreen(now time.Time) {
 		r.GreenAt = now
 	}
 }
+
+// SetDropped replaces the dropped cards, and returns those that are new. Of one that it has, it keeps where its commit is.
+func (r *Record) SetDropped(branch string, cards []DroppedCard, now time.Time) (added []DroppedCard) {
+	next := Dropped{Branch: branch}
+	var known []DroppedCard
+	if r.Dropped != nil {
+		next.Since = r.Dropped.Since
+		known = r.Dropped.Cards
+	}
+	for _, lost := range cards {
+		at := slices.IndexFunc(known, lost.isSame)
+		switch {
+		case slices.Contains(r.Settled, lost.Commit):
+			continue
+		case at < 0: // which makes it another ask, so that no answer covers a card that was not shown
+			added = append(added, lost)
+			next.Since = now
+		case known[at].Host != "":
+			lost = known[at]
+		}
+		next.Cards = append(next.Cards, lost)
+	}
+	r.Dropped = nil
+	if len(next.Cards) > 0 {
+		r.Dropped = &next
+	}
+	return added
+}
+
+// Settle takes dropped cards off the ask for good.
+func (r *Record) Settle(cards []DroppedCard) {
+	for _, lost := range cards {
+		r.Settled = append(r.Settled, lost.Commit)
+	}
+	r.Settled = r.Settled[max(0, len(r.Settled)-maxSettled):]
+	if r.Dropped != nil {
+		r.SetDropped(r.Dropped.Branch, r.Dropped.Cards, r.Dropped.Since)
+	}
+}
+
+func (c DroppedCard) isSame(other DroppedCard) bool { return c.Commit == other.Commit }
 
 // RedTree returns the tree of a red base, or "".
 func (r Record) RedTree() string {

@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
 )
@@ -59,7 +60,7 @@ const maxReason = 1 << 20
 
 // lettingGo makes a command that ends the work on a card, in one way for a session and in another for a person.
 func (a *app) lettingGo(cmd *cobra.Command,
-	bySession func(*work.Session, context.Context, work.Claims, string) (card.Claim, error),
+	bySession func(ctx context.Context, own *work.Session, q *card.Queue, reason string) (card.Claim, error),
 	byPerson func(ctx context.Context, q *card.Queue, number int, reason string) error,
 ) *cobra.Command {
 	var reason, reasonFile string
@@ -91,7 +92,7 @@ func (a *app) lettingGo(cmd *cobra.Command,
 		case reason == "":
 			return exit.Usagef("say why, for whoever has the card next: `mage card %s --reason \"...\"`", cmd.Name())
 		}
-		c, err := bySession(own, ctx, q, reason)
+		c, err := bySession(ctx, own, q, reason)
 		if err != nil {
 			return err
 		}
@@ -103,12 +104,25 @@ func (a *app) lettingGo(cmd *cobra.Command,
 	return cmd
 }
 
+// giveUp checks the base first, since the session may have met its failure without running the gate.
+func giveUp(ctx context.Context, own *work.Session, q *card.Queue, reason string) (card.Claim, error) {
+	if own.Holds() {
+		_, err := own.JudgeBase(ctx, q)
+		logging.Dropped(err, "check the base")
+	}
+	return own.GiveUp(ctx, q, reason)
+}
+
+func parkOwn(ctx context.Context, own *work.Session, q *card.Queue, reason string) (card.Claim, error) {
+	return own.Park(ctx, q, reason)
+}
+
 func (a *app) cardRelease() *cobra.Command {
 	return a.lettingGo(&cobra.Command{
 		Use:   "release [N]",
 		Short: "Give a claimed card back to the queue",
-		Long:  "Give a claimed card back to the queue, with its work kept. A session's release counts as an attempt; a person's does not.",
-	}, (*work.Session).GiveUp, func(ctx context.Context, q *card.Queue, number int, reason string) error {
+		Long:  "Give a claimed card back to the queue, with its work kept. A session's release counts as an attempt, unless the base is red; a person's does not.",
+	}, giveUp, func(ctx context.Context, q *card.Queue, number int, reason string) error {
 		e, err := q.Get(ctx, number)
 		if err != nil {
 			return err
@@ -129,7 +143,7 @@ func (a *app) cardPark() *cobra.Command {
 		Use:   "park [N]",
 		Short: "Set a card aside for a person",
 		Long:  "Set a card aside for a person, with its work kept. `mage card ready N` puts it back in the queue.",
-	}, (*work.Session).Park, func(ctx context.Context, q *card.Queue, number int, reason string) error {
+	}, parkOwn, func(ctx context.Context, q *card.Queue, number int, reason string) error {
 		return q.SetAside(ctx, number, cmp.Or(reason, "set aside by "+q.Me.String()))
 	})
 }

@@ -73,6 +73,7 @@ func (a *app) gate() *cobra.Command {
 				result.NoReceipt = "the base's gate differs from this branch's: `mage pr` still needs a pass of `mage gate`"
 			}
 			journalGate(ws, result, <-onBranch)
+			defer a.explainByBase(ctx, ws, result)
 			return a.printGateResult(result, asJSON)
 		}),
 	}
@@ -112,11 +113,16 @@ func journalGate(ws *workspace.Workspace, result gate.Result, onBranch int) {
 	if at := slices.IndexFunc(result.Steps, func(step gate.StepResult) bool { return step.Outcome == gate.Failed }); at >= 0 {
 		summary += fmt.Sprintf(" The step %q failed: %s", result.Steps[at].Name, result.Steps[at].Reason)
 	}
-	if own, ok := caller.Identify(ws.State).CardSession(); ok {
-		own.Journal(journal.Gate, summary)
-		return
+	write := func(kind journal.Kind, said string) {
+		journal.Append(ws.State, journal.Event{Kind: kind, Text: said, Card: onBranch})
 	}
-	journal.Append(ws.State, journal.Event{Kind: journal.Gate, Text: summary, Card: onBranch})
+	if own, ok := caller.Identify(ws.State).CardSession(); ok {
+		write = own.Journal
+	}
+	write(journal.Gate, summary)
+	for _, flake := range result.Flakes() {
+		write(journal.Flaky, flake)
+	}
 }
 
 func (a *app) installGateHook(ctx context.Context, ws *workspace.Workspace, asJSON bool) error {

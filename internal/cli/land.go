@@ -18,7 +18,7 @@ func (a *app) land() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "land",
 		Short: "Land the pull requests that were handed off",
-		Long: "Land the handed-off pull requests now, in order, as running slots do by themselves. It waits for checks, but not for people.\n" +
+		Long: "Land the handed-off pull requests now, in order and in batches, as running slots do by themselves. It waits for checks, but not for people.\n" +
 			"One that is red or conflicts goes back to the queue. The exit code is 1 when something here must be fixed first.",
 		Args: takes(0, 0),
 		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, _ []string) error {

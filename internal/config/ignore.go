@@ -11,6 +11,17 @@ import (
 func (l Land) Ignores(check string) bool {
 	return slices.ContainsFunc(l.IgnoreChecks, func(listed string) bool {
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(listed, "")), `\*`, ".*")
-		return regexp.MustCompile(`^` + pattern + `( \((push|pull_request|pull_request_target)\))?$`).MatchString(check)
+		whole := regexp.MustCompile(`^` + pattern + `$`)
+		return whole.MatchString(check) || whole.MatchString(WithoutEvent(check))
 	})
+}
+
+// WithoutEvent returns a check's name without the event that Gitea Actions adds to it.
+func WithoutEvent(check string) string {
+	for _, event := range []string{"push", "pull_request", "pull_request_target"} {
+		if name, ok := strings.CutSuffix(check, " ("+event+")"); ok {
+			return name
+		}
+	}
+	return check
 }

@@ -31,6 +31,9 @@ func Folder(slots string) string { return filepath.Join(slots, "kept") }
 // CardOwner names a card in refs and folders.
 func CardOwner(card int) string { return cardPrefix + strconv.Itoa(card) }
 
+// Ref is where a commit of a card's is kept.
+func Ref(card int, commit string) string { return Refs + CardOwner(card) + "/" + git.Short(commit) }
+
 // SlotOwner names a worktree in refs and folders.
 func SlotOwner(name string) string { return slotPrefix + name }
 

@@ -106,6 +106,11 @@ func (PlanRecorded) apply(t *transition) {
 	t.reach(StageBuild)
 }
 
+// BaseJudged says whether the base explains how the gate has just ended.
+type BaseJudged struct{ RedTree string }
+
+func (e BaseJudged) apply(t *transition) { t.RedBase = e.RedTree }
+
 // Settled says that the claim no longer has the card as this session's work.
 type Settled struct{ How Settlement }
 

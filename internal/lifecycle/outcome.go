@@ -32,6 +32,8 @@ type Circumstances struct {
 	Reason   string // the agent's, with AgentGaveUp
 	// Hindered is set when a login, the token or the disk has failed since the session began.
 	Hindered bool
+	// RedBase is the base's tree while that is red. Excused is the red tree that has last spared the card an attempt.
+	RedBase, Excused string
 }
 
 // Action is what becomes of a session's card.
@@ -67,6 +69,8 @@ type Disposition struct {
 	Reason  string // for the card's history and its next session
 	// Ask goes with Park, where the card waits for an answer.
 	Ask *aside.Ask
+	// RedBase goes with Release, where the card waits for the base to move on from that tree.
+	RedBase string
 	// NewConversation is set when the old one must not be resumed.
 	NewConversation bool
 
@@ -81,6 +85,7 @@ func Outcome(r session.Record, c Circumstances) Disposition {
 	if c.Hindered {
 		d = excused(r, c.Trigger, d)
 	}
+	d = onRedBase(r, c, d)
 	switch {
 	case r.Holds():
 	case c.Trigger == AgentGaveUp: // the release is tried all the same, since its refusal tells the agent why
@@ -114,6 +119,23 @@ func excused(r session.Record, trigger Trigger, d Disposition) Disposition {
 	d.Charged = false
 	d.Pause = TransientFault
 	d.PauseWhy = "a refused login or a full disk was in the session's way"
+	return d
+}
+
+// onRedBase releases a card that would lose an attempt while the base is red, or that has stalled over the base's failure.
+// A branch on a base that has been fixed since is spared once, and its next session is told to merge.
+func onRedBase(r session.Record, c Circumstances, d Disposition) Disposition {
+	tree := c.RedBase
+	if tree == "" && r.RedBase != c.Excused {
+		tree = r.RedBase
+	}
+	stalled := d.Action == Park && d.Ask == nil && !r.Halt.Park && r.RedBase != ""
+	if tree == "" || !d.Charged && !stalled {
+		return d
+	}
+	d.Action = Release
+	d.Charged = false
+	d.RedBase = tree
 	return d
 }
 

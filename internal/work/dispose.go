@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/trouble"
 )
 
@@ -24,6 +25,8 @@ type Claims interface {
 	Renew(ctx context.Context, l card.Lease) (card.Claim, error)
 	Retry(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
 	Release(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
+	ReleaseOnRedBase(ctx context.Context, l card.Lease, reason, tree string) (card.Claim, error)
+	RedBase(ctx context.Context) (tree string, err error)
 	Fail(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
 	Park(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
 	ParkToAsk(ctx context.Context, l card.Lease, ask aside.Ask) (card.Claim, error)
@@ -40,6 +43,9 @@ func (s *Session) Outcome(ctx context.Context, claims Claims, trigger lifecycle.
 			return lifecycle.Disposition{}, err
 		}
 		circumstances.Attempts = c.Attempts
+		circumstances.Excused = c.RedBase
+		circumstances.RedBase, err = claims.RedBase(ctx)
+		logging.Dropped(err, "tell whether the base is red", "card", s.Card) // the card must be let go all the same
 	}
 	return lifecycle.Outcome(withCause(s.Record), circumstances), nil
 }
@@ -63,6 +69,10 @@ func (s *Session) Dispose(ctx context.Context, claims Claims, d lifecycle.Dispos
 	switch {
 	case d.Action == lifecycle.Retry:
 		write = claims.Retry
+	case d.Action == lifecycle.Release && d.RedBase != "":
+		write = func(ctx context.Context, l card.Lease, reason string) (card.Claim, error) {
+			return claims.ReleaseOnRedBase(ctx, l, reason, d.RedBase)
+		}
 	case d.Action == lifecycle.Release && d.Charged:
 		write = claims.Fail
 	case d.Action == lifecycle.Release:

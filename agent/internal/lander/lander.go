@@ -3,30 +3,18 @@ package lander
 
 import (
 	"context"
-	"io"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/session"
-	"github.com/slotkit/slotkit/agent/worktree"
 	"github.com/slotkit/slotkit/card"
-	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/pr"
 )
 
-// New returns a lander with a lasting worktree of its own for the gate, and the ports after the last slot's.
+// New returns a lander with a lasting worktree of its own for the gate.
 func New(q *card.Queue, tell func(pr.Item)) pr.Lander {
-	env := work.Ports(q.Workspace, session.Max+1)
-	checkout := func(ctx context.Context, commit string, log io.Writer) (*git.Repo, error) {
-		tree := worktree.At(q.Workspace, "land")
-		tree.Env = env
-		if err := tree.Reset(ctx, commit, log); err != nil {
-			return nil, err
-		}
-		return q.Repo.At(ctx, tree.Dir)
-	}
-	return pr.Lander{Queue: q, Tell: tell, Env: env, Checkout: checkout}
+	checker := work.LandingChecker(q)
+	return pr.Lander{Queue: q, Tell: tell, Env: checker.Env, Checkout: checker.Checkout}
 }
 
 // Schedule is one slot's plan for its passes.

@@ -50,7 +50,7 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 			work.Witness(s.Slot).Succeeded()
 		}
 		if s.Drain && !seen.outstanding {
-			s.console.say("%s%s", s.lastLine(), seen.news)
+			s.console.say("%s%s", s.lastLine(seen), seen.news)
 			return 0, errQuit
 		}
 		if err := s.checkPatience(); err != nil && seen.outstanding {
@@ -68,7 +68,14 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 	}
 }
 
-func (s *slot) lastLine() string {
+func awaitingBase(cards int) string {
+	return fmt.Sprintf("The base is red, which holds back %s: `mage asks` says why.", text.Count(cards, "ready card"))
+}
+
+func (s *slot) lastLine(seen forecast) string {
+	if seen.awaitBase > 0 {
+		return awaitingBase(seen.awaitBase)
+	}
 	if s.Plan {
 		return "No ready card lacks a plan. `mage asks` lists the plans that wait, and `mage plan approve N...` approves them."
 	}
@@ -100,6 +107,7 @@ type forecast struct {
 	line, news  string
 	until       time.Time // when to poll again at the latest
 	outstanding bool      // something will become ready, or land, with no person's help
+	awaitBase   int       // ready cards that a red base holds back
 	undecided   error     // why it is not known whether a card is ready
 }
 
@@ -137,6 +145,10 @@ func (s *slot) poll(ctx context.Context) (forecast, error) {
 	}
 	f.undecided = outlook.Undecided
 	f.news += passedOver(outlook)
+	f.awaitBase = outlook.AwaitBase
+	if f.awaitBase > 0 {
+		f.line = awaitingBase(f.awaitBase)
+	}
 	switch {
 	case err != nil:
 	case why != "":
@@ -206,6 +218,7 @@ func (s *slot) expectOthers(ctx context.Context, f *forecast) (err error) {
 		return nil
 	}
 	q := s.queue()
+	hasPassed := s.madePass.Load()
 	report := pr.LastReport(q.State)
 	var claims []card.Claim
 	if s.Drain {
@@ -224,7 +237,8 @@ func (s *slot) expectOthers(ctx context.Context, f *forecast) (err error) {
 	if !s.Drain {
 		return nil
 	}
-	if pr.Busy(q.State) { // a card's claim goes before its issue and its branches are tidied
+	// The first pass fetches what waits. In any pass, a card's claim goes before its issue and its branches are tidied.
+	if !hasPassed || pr.Busy(q.State) {
 		f.expect(time.Now().Add(tick))
 	}
 	if slices.ContainsFunc(claims, func(c card.Claim) bool { return s.willLand(c, report) || s.willBeRescued(c) }) {

@@ -36,6 +36,7 @@ func (s *slot) land(ctx context.Context) {
 	schedule := lander.Schedule{Started: s.started}
 	for {
 		schedule.Poll(ctx, s.queue(), s.sayLanding)
+		s.madePass.Store(true)
 		if clock.Sleep(ctx, s.pollDelay()) != nil {
 			return
 		}
@@ -60,6 +61,7 @@ func (s *slot) watchClone(ctx context.Context) {
 		caffeine.Set(hasWork(s.rests.Load(), claims, pr.LastReport(s.State)))
 		inbox.NoticeAnswers(s.State, claims)
 		inbox.Notify(ctx, s.Slot, q.Config, claims, s.console.bell())
+		inbox.NotifyOf(ctx, s.Slot, q.Config, cache.ofBase, s.console.bell())
 		for _, err := range sweeper.Sweep(ctx, q, claims) {
 			slog.Warn("cannot rescue a dead slot", "error", err.Error())
 			s.console.say("Cannot yet rescue the work of %v", err)
@@ -70,6 +72,7 @@ func (s *slot) watchClone(ctx context.Context) {
 // claimCache spares an idle slot a git process each second.
 type claimCache struct {
 	all     []card.Claim
+	ofBase  []inbox.Ask
 	changed time.Time // the queue's, when they were read
 	read    time.Time
 }
@@ -81,6 +84,7 @@ func (c *claimCache) claims(ctx context.Context, q *card.Queue) []card.Claim {
 	}
 	if all, err := q.Claims(ctx); err == nil { // the slot's own loop reports a failure
 		*c = claimCache{all: all, changed: changed, read: time.Now()}
+		c.ofBase, _ = inbox.ListOfBase(ctx, q) // the same
 	}
 	return c.all
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/logging"
@@ -260,7 +261,7 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 		Worktree:  l.worktree,
 		Headless:  s.Headless,
 		MaxCost:   q.Config.Budget.Cost,
-		Readable:  []string{work.Handouts(s.Slot), s.State.Path("gate", "logs")},
+		Readable:  []string{work.Handouts(s.Slot), s.State.Path("gate", "logs"), landing.CleanState(s.State).Path("gate", "logs")},
 		Scratch:   scratch,
 		Commands:  s.gateCommands(ctx),
 		Env: slices.Concat(work.Ports(q.Workspace, s.N), []string{

@@ -58,6 +58,8 @@ type slot struct {
 	started    time.Time
 
 	rests atomic.Bool // it has no card, and expects none
+	// madePass is set once the slot has made its first landing pass, or found another slot in one.
+	madePass atomic.Bool
 
 	sawFullDisk bool // since it was last recorded
 	failures    failures

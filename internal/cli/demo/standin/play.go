@@ -16,6 +16,9 @@ import (
 // maxRounds limits the retries after a failed gate, review or check.
 const maxRounds = 5
 
+// rebaseOnto starts the command that slotkit names for a branch which holds commits that the base has lost.
+const rebaseOnto = "git rebase --onto "
+
 // agent follows the work-queue skill for one card.
 type agent struct {
 	*client
@@ -113,6 +116,10 @@ func (a agent) deliver() error {
 		}
 		a.say("fixes #%d: %s", a.card, first)
 		needsFix = true
+		if _, rest, told := strings.Cut(err.Error(), "`"+rebaseOnto); told {
+			commits, _, _ := strings.Cut(rest, "`")
+			a.bash(rebaseOnto + commits)
+		}
 	}
 }
 

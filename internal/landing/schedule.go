@@ -1,14 +1,12 @@
-package pr
+package landing
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/slotkit/slotkit/forge"
-	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/landing/standing"
 )
 
 const queued = "it is in the merge queue"
@@ -28,7 +26,7 @@ func (t *turn) schedule(ctx context.Context, m forge.Merge) error {
 	if err != nil {
 		return err
 	}
-	if !t.status.Scheduled {
+	if !t.seen.status.Scheduled {
 		if err := scheduler.Schedule(ctx, m); err != nil {
 			return err
 		}
@@ -39,9 +37,24 @@ func (t *turn) schedule(ctx context.Context, m forge.Merge) error {
 	return err
 }
 
+// awaitOwnChecks waits for the checks of a head that needs nothing else.
+func (t *turn) awaitOwnChecks(ctx context.Context) error {
+	s := t.seen
+	m, err := t.request(ctx, s.Tree)
+	if err != nil {
+		return err
+	}
+	// Auto-merge waits for the required checks alone, runs no gate, and would turn itself off if a rebase failed.
+	safe := s.Checks.RequiresCI() && !t.candidate().NeedsGate && !s.hasMerges && !t.wasRefused()
+	if err := t.autoMergeIf(ctx, safe, m); err != nil {
+		return err
+	}
+	return t.await(ctx, wait{forChecks, s.tip}, s.Pending)
+}
+
 // autoMergeIf turns auto-merge on where the repository has it and that is safe, and otherwise off.
 func (t *turn) autoMergeIf(ctx context.Context, safe bool, m forge.Merge) error {
-	if !safe || t.status.Schedule != forge.AutoMerge {
+	if !safe || t.seen.status.Schedule != forge.AutoMerge {
 		return t.withdraw(ctx)
 	}
 	err := t.schedule(ctx, m)
@@ -54,7 +67,7 @@ func (t *turn) autoMergeIf(ctx context.Context, safe bool, m forge.Merge) error 
 // withdraw turns auto-merge off for a pull request that is no longer first in line. Left on, it could merge onto a
 // base that the head was never checked with.
 func (t *turn) withdraw(ctx context.Context) error {
-	if t.usesQueue() {
+	if t.seen.usesQueue() {
 		return nil
 	}
 	return t.unschedule(ctx)
@@ -76,42 +89,45 @@ func (t *turn) unschedule(ctx context.Context) error {
 	return err
 }
 
-// handleUnscheduled deals with a pull request that the forge no longer means to merge. What a person stopped stays stopped.
-func (t *turn) handleUnscheduled(ctx context.Context, head standing) error {
-	if t.status.Schedule != forge.MergeQueue {
-		return t.park(ctx, fmt.Sprintf("someone turned off auto-merge for pull request #%d", t.PR))
+// sightEjection reads why the merge queue no longer has a pull request that slotkit put there.
+func (t *turn) sightEjection(ctx context.Context) error {
+	s := &t.seen
+	if !s.usesQueue() || !t.claim.Scheduled || s.status.Scheduled {
+		return nil
 	}
 	scheduler, err := t.scheduler()
 	if err != nil {
 		return err
 	}
-	e, err := scheduler.Ejection(ctx, t.PR)
-	switch {
-	case err != nil:
-		return err
-	case e.Merged:
-		return t.await(ctx, wait{forMerge, t.status.Head}, "the forge is merging it")
-	case e.ByPerson:
-		return t.park(ctx, fmt.Sprintf("someone took pull request #%d out of the merge queue", t.PR))
-	}
-	s := standing{faults: []string{fmt.Sprintf("The merge queue ejected it (%s), after merging it with %s and the pull requests ahead of it.",
-		cmp.Or(text.Line(e.Reason), "no reason given"), t.status.Base)}}
-	s.addChecks(ctx, t.Queue, e.Checks)
-	if len(s.checks.notStarted) > 0 && len(s.checks.failed) == 0 {
-		return t.awaitCI(s.checks.notStarted, func() error { return t.enqueueAgain(ctx, head) })
-	}
-	return t.returnCard(ctx, strings.Join(s.faults, "\n\n"), nil)
+	s.ejection, err = scheduler.Ejection(ctx, t.PR)
+	s.ejected = standing.Count(s.ejection.Checks, t.Queue.Config.Land)
+	return err
 }
 
-// enqueueAgain has the merge queue build another commit, since the one whose checks did not start is gone.
-func (t *turn) enqueueAgain(ctx context.Context, s standing) error {
+// handleUnscheduled deals with a pull request that the forge no longer means to merge, though nothing has failed. What a
+// person stopped stays stopped.
+func (t *turn) handleUnscheduled(ctx context.Context) error {
+	switch s := t.seen; {
+	case !s.usesQueue():
+		return t.park(ctx, fmt.Sprintf("someone turned off auto-merge for pull request #%d", t.PR))
+	case s.ejection.Merged:
+		return t.awaitMerge(ctx, "the forge is merging it")
+	case s.ejection.ByPerson:
+		return t.park(ctx, fmt.Sprintf("someone took pull request #%d out of the merge queue", t.PR))
+	}
+	return t.awaitCI(t.seen.ejected.NotStarted, func() error { return t.enqueueAgain(ctx) })
+}
+
+// enqueueAgain has the merge queue build another commit, since the one that it ejected is gone.
+func (t *turn) enqueueAgain(ctx context.Context) error {
+	s := t.seen
 	switch {
-	case len(s.checks.notStarted) > 0:
-		return t.rerun(ctx, s.checks.notStarted)
-	case t.needsPerson(s) != "" || s.pending != "":
+	case len(s.Checks.NotStarted) > 0:
+		return t.restart(ctx, s.Checks.NotStarted)
+	case s.personMust() != "" || !s.Pending.IsZero():
 		return nil
 	}
-	m, err := t.request(ctx, s)
+	m, err := t.request(ctx, s.Tree)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package pr
+package landing
 
 import (
 	"fmt"
@@ -34,6 +34,11 @@ type Item struct {
 	Wait    string    `json:"wait"`  // identifies the present wait, such as that for one commit's checks
 	Since   time.Time `json:"since"` // when it began
 	Seen    time.Time `json:"seen"`  // when the forge was last asked about it
+
+	Place   int    `json:"place,omitempty"`    // in line, from 1; 0 for a card that waits for a person
+	InBatch bool   `json:"in_batch,omitempty"` // it is among the cards that are being checked or merged
+	Awaits  string `json:"awaits,omitempty"`   // the checks that it waits for
+	Error   string `json:"error,omitempty"`    // the one that its last look met
 }
 
 func (i Item) String() string {
@@ -51,7 +56,18 @@ func (i Item) Final() bool {
 	return i.Outcome == Landed || i.Outcome == Returned || i.Outcome == Stopped
 }
 
-// Report is the clone's last pass over the handed-off cards. Its slots share it, and so ask the forge once.
+// SharesAsk reports whether the card waits for something that is one ask, however many cards wait for it.
+func (i Item) SharesAsk() bool {
+	return slices.Contains([]waitKind{WaitTrouble, forCI, forBase, forQuiet}, waitKind(i.Wait))
+}
+
+// IsInGate reports whether the pass that wrote the item was running the gate on the card.
+func (i Item) IsInGate() bool { return i.Wait == string(forGate) }
+
+// needsOnlyTime reports whether the card moves on with no help, not even a slot's.
+func (i Item) needsOnlyTime() bool { return i.Outcome == Pending && i.Wait != string(forSenior) }
+
+// Report is the clone's latest pass over the handed-off cards, as far as it has got. Its slots share it, and so ask the forge once.
 type Report struct {
 	At    time.Time
 	Items []Item

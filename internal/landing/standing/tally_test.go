@@ -1,8 +1,7 @@
-package pr
+package standing
 
 import (
 	"testing"
-	"time"
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/config"
@@ -29,25 +28,10 @@ func TestWhichChecksCount(t *testing.T) {
 			"no checks yet, besides slotkit's own Release note / release-note (pull_request)"},
 		"a red note": {checks{passed("ci"), failed("release-note")}, "release-note", ""},
 	} {
-		got := tallyChecks(c.checks, rules)
-		if checkNames(got.failed) != c.failed || got.pending(true) != c.pending {
-			t.Errorf("%s: failed %q and pending %q, want %q and %q", name, checkNames(got.failed), got.pending(true), c.failed, c.pending)
+		got := Count(c.checks, rules)
+		if Names(got.Failed) != c.failed || got.Pending(true).String() != c.pending {
+			t.Errorf("%s: failed %q and pending %q, want %q and %q", name, Names(got.Failed), got.Pending(true), c.failed, c.pending)
 		}
 	}
-	testrig.Equal(t, tallyChecks(checks{passed("release-note")}, rules).pending(false), "")
-}
-
-func TestRerunsGrowRareAndEnd(t *testing.T) {
-	t.Parallel()
-	const pace = 15 * time.Second
-	reruns := func(span time.Duration) (count int) {
-		for at := time.Duration(0); at < span; at += pace {
-			if rerunDue(at, at+pace, pace) {
-				count++
-			}
-		}
-		return count
-	}
-	testrig.Equal(t, []int{reruns(time.Hour), reruns(10 * time.Hour), reruns(60 * 24 * time.Hour)}, []int{6, 13, maxReruns})
-	testrig.Equal(t, rerunDue(time.Minute, 20*24*time.Hour, pace), true) // after a long time with no slot
+	testrig.Equal(t, Count(checks{passed("release-note")}, rules).Pending(false).IsZero(), true)
 }

@@ -1,4 +1,4 @@
-package pr
+package landing
 
 import (
 	"strings"
@@ -9,13 +9,22 @@ import (
 type waitKind string
 
 const (
-	forChecks waitKind = "checks"
-	forMerge  waitKind = "merge"
-	forPerson waitKind = "person"
-	forFix    waitKind = "held"  // an error that someone must fix
-	forCI     waitKind = "ci"    // checks that the forge did not start
-	forRule   waitKind = "rule"  // a person, after the forge refused the merge
-	forRetry  waitKind = "retry" // the checks or the merge of a pull request that was refused before
+	forChecks  waitKind = "checks"
+	forMerge   waitKind = "merge"
+	forPerson  waitKind = "person"
+	forConsent waitKind = "consent" // to protected changes, once the gate has passed
+	forTurn    waitKind = "turn"
+	forGate    waitKind = "gate"    // a run that is under way
+	forBatch   waitKind = "batch"   // CI on its batch, or the batch's merge
+	forRerun   waitKind = "rerun"   // of its failed checks
+	forVerdict waitKind = "verdict" // on the base, before it is blamed
+	forBase    waitKind = "base"    // which is red
+	forQuiet   waitKind = "quiet"   // a base that moves too fast
+	forSenior  waitKind = "senior"  // a card that has lost twice on the same files
+	forFix     waitKind = "held"    // an error that someone must fix
+	forCI      waitKind = "ci"      // checks that the forge did not start
+	forRule    waitKind = "rule"    // a person, after the forge refused the merge
+	forRetry   waitKind = "retry"   // the checks or the merge of a pull request that was refused before
 )
 
 // wait is one stretch of waiting. Each gets land.timeout anew, so a commit's checks and its merge have that long each.
@@ -37,6 +46,7 @@ func (i *Item) startWait(w wait, handedOff, now time.Time) {
 	if i.Wait != w.id() || i.Since.Before(handedOff) {
 		i.Wait = w.id()
 		i.Since = now
+		i.Awaits = ""
 	}
 }
 

@@ -1,4 +1,4 @@
-package pr
+package landing
 
 import (
 	"fmt"
@@ -34,6 +34,21 @@ func TestOnlyANewWaitOrANewHandOffRestartsTheClock(t *testing.T) {
 
 func TestAForgeThatCannotScheduleIsAnErrorAndNoPanic(t *testing.T) {
 	t.Parallel()
-	scheduled := turn{Lander: Lander{Queue: &card.Queue{Forge: &local.Forge{}}}, claim: card.Claim{Scheduled: true}}
+	scheduled := turn{pass: &pass{Lander: Lander{Checker: Checker{Queue: &card.Queue{Forge: &local.Forge{}}}}}, claim: card.Claim{Scheduled: true}}
 	testrig.Contains(t, fmt.Sprint(scheduled.withdraw(t.Context())), "the local forge has no merge queue")
+}
+
+func TestRestartsGrowRareAndEnd(t *testing.T) {
+	t.Parallel()
+	const pace = 15 * time.Second
+	restarts := func(span time.Duration) (count int) {
+		for at := time.Duration(0); at < span; at += pace {
+			if restartDue(at, at+pace, pace) {
+				count++
+			}
+		}
+		return count
+	}
+	testrig.Equal(t, []int{restarts(time.Hour), restarts(10 * time.Hour), restarts(60 * 24 * time.Hour)}, []int{6, 13, maxRestarts})
+	testrig.Equal(t, restartDue(time.Minute, 20*24*time.Hour, pace), true) // after a long time with no slot
 }

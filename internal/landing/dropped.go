@@ -1,0 +1,182 @@
+package landing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/basehealth"
+	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/kept"
+)
+
+const (
+	// searchedFor is how long after its landing a card is searched for on a base that was rewritten.
+	searchedFor = 30 * 24 * time.Hour
+	// searchedCommits of the base are read for a card that has survived under another id.
+	searchedCommits = 10000
+)
+
+// findDropped raises the ask for landed cards that a force-push took off the base, and ends it if they are back. It asks
+// the forge only in a clone's first pass, after a force-push, and while the ask stands.
+func (p *pass) findDropped(ctx context.Context) error {
+	q := p.Queue
+	if p.memory.Base == p.base.commit {
+		return nil
+	}
+	advanced, err := q.Repo.Contains(ctx, p.base.commit, p.memory.Base)
+	if err == nil && (!advanced || p.base.health.Dropped != nil) {
+		err = p.searchBase(ctx)
+	}
+	if err == nil {
+		p.memory.Base = p.base.commit
+	}
+	return err
+}
+
+func (p *pass) searchBase(ctx context.Context) error {
+	q := p.Queue
+	landed, err := q.Landed(ctx, p.base.name, time.Now().Add(-searchedFor))
+	if err != nil || len(landed) == 0 && p.base.health.Dropped == nil {
+		return err
+	}
+	tip, err := q.FetchBase(ctx) // after the list, which may have a merge that the last fetch lacks
+	if err != nil {
+		return err
+	}
+	log, err := q.Repo.Run(ctx, "log", "--no-show-signature", "--format=%H %s", fmt.Sprint("--max-count=", searchedCommits), tip, "--")
+	if err != nil {
+		return err
+	}
+	var dropped []basehealth.DroppedCard
+	for _, pull := range landed {
+		if pull.MergeCommit == "" || slices.Contains(p.base.health.Settled, pull.MergeCommit) || isLogged(pull, log+"\n") {
+			continue
+		}
+		lost, isLost, err := p.lostWork(ctx, pull, tip)
+		if err != nil {
+			return err
+		}
+		if isLost {
+			dropped = append(dropped, lost)
+		}
+	}
+	return p.recordDropped(ctx, dropped)
+}
+
+// isLogged reports whether a log of ids and subjects has the pull request, if only as a rewritten commit.
+func isLogged(pull forge.Pull, log string) bool {
+	return strings.Contains(log, pull.MergeCommit) || strings.Contains(log, fmt.Sprintf(" (#%d)\n", pull.Number))
+}
+
+// lostWork tells whether the base lacks a pull request's change, and if so keeps its commit in this clone. It is not
+// pushed anywhere, since the force-push may have removed a secret that it holds.
+func (p *pass) lostWork(ctx context.Context, pull forge.Pull, base string) (lost basehealth.DroppedCard, isLost bool, err error) {
+	q := p.Queue
+	lost = basehealth.DroppedCard{Card: card.OfBranch(pull.Branch), PR: pull.Number, Commit: pull.MergeCommit}
+	if inBase, err := q.Repo.Contains(ctx, base, lost.Commit); inBase || err != nil {
+		return lost, false, err
+	}
+	if lost.Parent, err = p.commitBefore(ctx, pull); err != nil || lost.Parent == "" {
+		return lost, true, err
+	}
+	tree, err := replay(ctx, q.Repo, lost, base)
+	if err != nil {
+		return lost, false, err
+	}
+	if baseTree, err := q.Repo.Resolve(ctx, base+"^{tree}"); err != nil || tree == baseTree {
+		return lost, false, err
+	}
+	lost.Host = q.Me.Host
+	_, err = q.Repo.Internal().Run(ctx, "update-ref", kept.Ref(lost.Card, lost.Commit), lost.Commit)
+	return lost, true, err
+}
+
+// commitBefore returns where the base was before a pull request's merge, or "" if the clone lacks the commits.
+func (p *pass) commitBefore(ctx context.Context, pull forge.Pull) (string, error) {
+	repo, count := p.Queue.Repo, "1"
+	if p.Queue.Config.Land.Method == "rebase" {
+		own, _ := repo.Run(ctx, "rev-list", "--count", "--no-merges", pull.MergeCommit+".."+pull.Head, "--") // without the head, the last commit
+		count = cmp.Or(strings.TrimPrefix(own, "0"), count)
+	}
+	return repo.Resolve(ctx, pull.MergeCommit+"~"+count+"^{commit}")
+}
+
+// replay returns the tree of base with a dropped card's own change, or "" if they conflict.
+func replay(ctx context.Context, repo *git.Repo, lost basehealth.DroppedCard, base string) (string, error) {
+	without, err := repo.Without(ctx, base, lost.Parent)
+	if err != nil {
+		return "", err
+	}
+	tree, _, err := repo.Merge(ctx, without, lost.Commit)
+	return tree, err
+}
+
+func (p *pass) recordDropped(ctx context.Context, dropped []basehealth.DroppedCard) error {
+	var added []basehealth.DroppedCard
+	health, err := p.Queue.UpdateBaseHealth(ctx, "Note the cards that "+p.base.name+" has lost", func(r *basehealth.Record) {
+		added = r.SetDropped(p.base.name, dropped, time.Now().UTC())
+	})
+	if err != nil {
+		return err
+	}
+	p.base.health = health
+	for _, lost := range added {
+		said := fmt.Sprintf("a force-push took its commit %s off %s", git.Short(lost.Commit), p.base.name)
+		journal.Append(p.Queue.State, journal.Event{Kind: journal.Base, Card: lost.Card, Text: said})
+	}
+	return nil
+}
+
+// Restore puts the dropped cards back in the queue, each with its own change on its branch. It may be run again.
+func Restore(ctx context.Context, q *card.Queue, dropped basehealth.Dropped) error {
+	base, err := q.FetchBase(ctx)
+	if err != nil {
+		return err
+	}
+	for _, lost := range dropped.Cards {
+		if have, err := q.Repo.Resolve(ctx, lost.Commit+"^{commit}"); err != nil || have == "" && lost.Host != "" {
+			return cmp.Or(err, fmt.Errorf("this clone lacks the commit of card #%d: answer on %s, which keeps it, or run `mage card ready %[1]d` to have it built anew", lost.Card, lost.Host))
+		}
+	}
+	for _, lost := range dropped.Cards {
+		head, where, err := recoverWork(ctx, q.Repo, lost, base)
+		if err != nil {
+			return err
+		}
+		reason := fmt.Sprintf("It had landed, and a force-push took it off %s. %s", dropped.Branch, where)
+		if err := q.Reopen(ctx, lost.Card, head, reason); err != nil {
+			return err
+		}
+	}
+	return Dismiss(ctx, q, dropped)
+}
+
+// recoverWork returns a commit on base with a dropped card's change, if there can be one, and tells its session where that is.
+func recoverWork(ctx context.Context, repo *git.Repo, lost basehealth.DroppedCard, base string) (head, where string, err error) {
+	if lost.Parent == "" {
+		return "", fmt.Sprintf("Its work was in pull request #%d, and no clone is known to have it.", lost.PR), nil
+	}
+	tree, err := replay(ctx, repo, lost, base)
+	if err != nil || tree == "" {
+		return "", fmt.Sprintf("Its work no longer applies as it is: `git diff %s %s` shows it.", git.Short(lost.Parent), git.Short(lost.Commit)), err
+	}
+	authored, err := repo.AuthoredLike(ctx, lost.Commit)
+	if err != nil {
+		return "", "", err
+	}
+	head, err = authored.Commit(ctx, tree, fmt.Sprint("Restore the work of card ", lost.Card), base)
+	return head, "Its work is on the branch again: check it, and deliver it.", err
+}
+
+// Dismiss ends the ask for dropped cards, for good.
+func Dismiss(ctx context.Context, q *card.Queue, dropped basehealth.Dropped) error {
+	_, err := q.UpdateBaseHealth(ctx, "Settle the cards that "+dropped.Branch+" has lost", func(r *basehealth.Record) { r.Settle(dropped.Cards) })
+	return err
+}

@@ -1,0 +1,38 @@
+package work
+
+import (
+	"context"
+	"io"
+
+	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/agent/worktree"
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/landing"
+	"github.com/slotkit/slotkit/internal/lifecycle"
+)
+
+// LandingChecker runs the gate in the lander's worktree, with the ports after the last slot's.
+func LandingChecker(q *card.Queue) landing.Checker { return checkerIn(q, "land", session.Max+1) }
+
+func checkerIn(q *card.Queue, name string, ports int) landing.Checker {
+	tree := worktree.At(q.Workspace, name)
+	tree.Env = Ports(q.Workspace, ports)
+	checkout := func(ctx context.Context, commit string, log io.Writer) (*git.Repo, error) {
+		if err := tree.ResetPristine(ctx, commit, log); err != nil {
+			return nil, err
+		}
+		return q.Repo.At(ctx, tree.Dir)
+	}
+	return landing.Checker{Queue: q, Env: tree.Env, Checkout: checkout}
+}
+
+// JudgeBase finds out whether the base fails without the card's change, and records that for the session's outcome. It has
+// a worktree of its own, since a landing pass can keep the lander's for hours. q needs no forge.
+func (s *Session) JudgeBase(ctx context.Context, q *card.Queue) (landing.Verdict, error) {
+	verdict, err := checkerIn(q, "base", session.Max+2).JudgeBase(ctx, "refs/heads/"+s.Branch)
+	if err == nil {
+		s.TryIfNeeded(lifecycle.BaseJudged{RedTree: verdict.RedTree})
+	}
+	return verdict, err
+}
