@@ -170,7 +170,20 @@ func TestLandingSaysWhyAPullRequestWaits(t *testing.T) {
 	for _, l := range read(t, source).Landing {
 		whys = append(whys, fmt.Sprint(l.PR, " ", l.Why))
 	}
-	testrig.Equal(t, whys, []string{"11 it needs a review", "12 waits to land", "13 waits to land"})
+	testrig.Equal(t, whys, []string{"12 waits to land", "13 waits to land", "11 it needs a review"})
+}
+
+func TestLandingIsInTheOrderOfTheLineAndNamesOnlyAGateThatRuns(t *testing.T) {
+	var claims []card.Claim
+	for number := 1; number <= 4; number++ {
+		claims = append(claims, card.Claim{Card: number, State: card.HandedOff})
+	}
+	report := pr.Report{Items: []pr.Item{{Card: 1, Outcome: pr.Pending, Why: "#2 is ahead of it", Place: 3},
+		{Card: 2, Outcome: pr.Pending, Why: "the gate is running", Wait: "gate", Place: 1, InBatch: true},
+		{Card: 3, Outcome: pr.Pending, Why: "the gate is running", Wait: "gate", Place: 2, InBatch: true}}}
+	testrig.Equal(t, landing(claims, report, true), []Landing{{Card: 2, Why: "the gate is running", Place: 1, InBatch: true},
+		{Card: 3, Why: "the gate is running", Place: 2, InBatch: true}, {Card: 1, Why: "#2 is ahead of it", Place: 3}, {Card: 4, Why: "waits to land", Place: 4}})
+	testrig.Equal(t, landing(claims, report, false)[0], Landing{Card: 2, Why: "waits to land", Place: 1})
 }
 
 func TestWatchShowsEachChangeOnce(t *testing.T) {

@@ -57,7 +57,7 @@ Queue
   14 ready · 3 working · 1 handed-off · 2 blocked
 
 Landing
-  #39  PR #51  4m  the main checkout has changes: commit or stash them
+  1.  #39  PR #51  4m  the main checkout has changes: commit or stash them
 
 Pool e2e · 1 of 1
   runs   1m  browser · slot 2
@@ -92,7 +92,7 @@ Queue
   2 blocked
 
 Landing
-  #39  PR #51  4m
+  1.  #39  PR #51  4m
     the main checkout has changes: commit or
     stash them
 

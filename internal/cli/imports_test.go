@@ -127,9 +127,9 @@ func TestOnlyTheStoreWritesASessionsRecord(t *testing.T) {
 	testrig.Equal(t, slices.Compact(writers), []string{"internal/lifecycle/store/store.go"})
 }
 
-func TestTheLifeCycleDoesNoIOAndReadsNoClock(t *testing.T) {
+func TestTheLifeCycleAndTheLandingPlanDoNoIOAndReadNoClock(t *testing.T) {
 	for _, file := range productFiles(t) {
-		if filepath.Dir(file.path) != "internal/lifecycle" {
+		if dir := filepath.Dir(file.path); dir != "internal/lifecycle" && dir != "internal/landing/planner" && file.path != "internal/landing/triage.go" {
 			continue
 		}
 		for node := range ast.Preorder(file.File) {

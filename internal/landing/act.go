@@ -77,7 +77,6 @@ func (t *turn) actOnCards(ctx context.Context, action planner.Action) (next, err
 		t.memory.Began(action.Cards, t.base.commit)
 		return planAgain, t.prepare(ctx)
 	case planner.AwaitChecks:
-		t.memory.Began(action.Cards, t.base.commit)
 		return planAgain, t.awaitOwnChecks(ctx)
 	case planner.Merge:
 		return fetchAgain, t.mergeBatch(ctx, t.stack[:len(action.Cards)])

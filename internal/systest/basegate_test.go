@@ -70,7 +70,7 @@ func TestBaseGateAdviceFitsTheCause(t *testing.T) {
 
 func TestBaseGateIsExplainedForARedCheckAlone(t *testing.T) {
 	const workflow = "on: push\njobs:\n  ci:\n    runs-on: ubuntu-latest\n    steps:\n      - name: lint\n        run: echo lax\n"
-	g := onGitHub(t, githubdouble.Rules{}, "[gate]\nworkflow = \"ci.yml\"\n")
+	g := onGitHub(t, githubdouble.Rules{}, noRetries+"[gate]\nworkflow = \"ci.yml\"\n")
 	pushToMain := func(files ...string) {
 		g.Git("switch", "-q", "main")
 		g.Commit("Move on", files...)

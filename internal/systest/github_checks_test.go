@@ -38,7 +38,7 @@ func (g githubRepo) moveMain(file, content string) {
 }
 
 func TestGitHubTheReleaseNoteIsNoCIAndABrokenWorkflowIsRed(t *testing.T) {
-	g := onGitHub(t, githubdouble.Rules{Checks: []string{"release-note"}, AutoMerge: true}, "")
+	g := onGitHub(t, githubdouble.Rules{Checks: []string{"release-note"}, AutoMerge: true}, noRetries)
 	a := g.handOff("a")
 	g.lands("#1 waits to land: waiting for release-note")
 	g.hub.Report(a.head(), githubdouble.Report{Name: "release-note", Workflow: "Release note", Result: "SUCCESS"})

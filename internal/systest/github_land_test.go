@@ -32,8 +32,11 @@ func TestGitHubMergesOnlyAHeadThatIsGreenOnTheBase(t *testing.T) {
 	testrig.Equal(t, len(g.hub.Comments(3)), 1)
 }
 
+// noRetries has a failure count at once.
+const noRetries = "[land]\nretries = 0\n"
+
 func TestGitHubMergeQueue(t *testing.T) {
-	g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, Queue: true}, "")
+	g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, Queue: true}, noRetries)
 	slow, ejected, removed := g.handOff("slow"), g.handOff("ejected"), g.handOff("removed")
 	ejected.check(forge.CheckPassed)
 	removed.check(forge.CheckPassed)
@@ -83,7 +86,7 @@ func TestGitHubAutoMergeIsOnOnlyForTheFirstInLine(t *testing.T) {
 }
 
 func TestGitHubAutoMergeEndsWithTheWait(t *testing.T) {
-	g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, AutoMerge: true, Threads: true}, "")
+	g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, AutoMerge: true, Threads: true}, noRetries)
 	red, disputed, endless := g.handOff("red"), g.handOff("disputed"), g.handOff("endless")
 	g.hub.Review(disputed.pull, forge.Review{Author: forgetest.Writer, Verdict: forge.Commented}, forge.Comment{Path: "disputed", Line: 1, Body: "Why?"})
 	g.lands("#1 waits to land: waiting for ci", "#3 waits", "#5 waits")
@@ -91,7 +94,7 @@ func TestGitHubAutoMergeEndsWithTheWait(t *testing.T) {
 	g.lands(`#1 returned: The check "ci" failed.`, "#3 waits to land: waiting for ci", "#5 waits")
 	disputed.check(forge.CheckPassed)
 	g.lands("#3 waits to land: All comments must be resolved", "#5 waits to land: waiting for ci")
-	g.Write("slotkit.toml", g.Read("slotkit.toml")+"[land]\ntimeout = \"1ms\"\n")
+	g.Write("slotkit.toml", g.Read("slotkit.toml")+"timeout = \"1ms\"\n")
 	g.lands("#3 waits to land: All comments must be resolved", "#5 stopped: pull request #6 did not land within")
 	testrig.Equal(t, g.sent("EnableAutoMerge"), 3)
 	for _, c := range []githubCard{red, disputed, endless} {
@@ -145,7 +148,7 @@ func TestGitHubRequestedChangesStandUntilANewHeadIsPushed(t *testing.T) {
 }
 
 func TestGitHubManualModeLeavesMergingToPeople(t *testing.T) {
-	g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, AutoMerge: true}, "[land]\nmode = \"manual\"\n")
+	g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, AutoMerge: true}, noRetries+"mode = \"manual\"\n")
 	merged, red, closed := g.handOff("merged"), g.handOff("red"), g.handOff("closed")
 	merged.check(forge.CheckPassed)
 	red.check(forge.CheckFailed)
@@ -186,7 +189,7 @@ func TestGitHubASlotMendsWhatTheQueueEjects(t *testing.T) {
 	g.hub.Review(2, forge.Review{Author: forgetest.Writer, Verdict: forge.Approved})
 	g.Slotkit("slot", "--drain")
 	testrig.Equal(t, g.origin.Git("show", "main:api", "main:web"), "port 81\nport 80")
-	testrig.Equal(t, g.sent("Enqueue"), 2)
+	testrig.Equal(t, g.sent("Enqueue"), 3) // the failure is run again
 }
 
 func TestGitHubThoseBehindTheFirstAreLookedAtLessOften(t *testing.T) {

@@ -75,7 +75,7 @@ func TestGitHubAPullRequestThatARuleBlocksHoldsUpNoOther(t *testing.T) {
 }
 
 func TestGitHubApprovalsSurviveTheLandingOfOthers(t *testing.T) {
-	g := onGitHub(t, githubdouble.Rules{Approvals: 1, Ruleset: true, Dismiss: true}, "[[gate.step]]\nname = \"apart\"\nrun = \"! ls a c\"\n")
+	g := onGitHub(t, githubdouble.Rules{Approvals: 1, Ruleset: true, Dismiss: true}, "[land]\nbatch = 1\n[[gate.step]]\nname = \"apart\"\nrun = \"! ls a c\"\n")
 	g.hub.RunCI(allGreen)
 	for _, name := range []string{"a", "b", "c"} {
 		g.hub.Review(g.handOff(name).pull, forge.Review{Author: forgetest.Writer, Verdict: forge.Approved})

@@ -50,8 +50,8 @@ func TestCardLogExplainsACrashAConflictAndTheLanding(t *testing.T) {
 	want := regexp.MustCompile(`^claim: claimed by slot 1 on .*, attempt 1
 retry: Attempt 1 ended: its session ended before the hand-off \(.*killed.*\) \(costs an attempt\)
 hand-off: handed off pull request #1
-return: returned from landing \(costs an attempt\): It conflicts with main in roof.txt.
-claim: claimed by slot 1 on .*, attempt 3
+return: returned from landing \(costs no attempt\): It conflicts with main in roof.txt.
+claim: claimed by slot 1 on .*, attempt 2
 hand-off: handed off pull request #1
 landing: merged pull request #1
 $`)
@@ -63,13 +63,13 @@ $`)
 }
 
 func TestTheLandersGateResultIsLogged(t *testing.T) {
-	p := project(t)
+	p := project(t, `gate.step = [{name = "apart", run = "! ls roof.txt door.txt"}]`)
 	handOff(byHand(p, "Fix the roof", "roof.txt", "slate"))
-	p.Commit("Break the base", "door.txt", "BROKEN")
+	p.Commit("Add a door", "door.txt", "")
 	p.Slotkit("land")
 	lines, _ := story(p, "pr gate return")
 	testrig.Contains(t, lines, "pr: opened pull request #1\n", "gate: failed on the merge with main: ", "(costs an attempt): The gate fails")
-	testrig.Equal(t, strings.Count(lines, "gate: failed"), 1)
+	testrig.Equal(t, strings.Count(lines, "gate: failed"), 2)
 }
 
 func TestADryRunLeavesACardWithAClosedPullRequestAlone(t *testing.T) {

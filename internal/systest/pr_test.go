@@ -225,9 +225,9 @@ func TestLanderHasPortsAndReturnsACardThatBreaksTheSetup(t *testing.T) {
 }
 
 func TestCardThatCannotBeLandedIsParkedInTheEnd(t *testing.T) {
-	p := project(t, `worktree.setup = "false"`, `land.timeout = "1s"`, `forge.poll = "200ms"`)
+	p := project(t, `land.timeout = "1s"`, `forge.poll = "200ms"`)
 	handOff(byHand(p, "Mend the roof", "a", ""))
-	p.Commit("Move the base", "c", "")
+	p.Write(".git/slotkit/clean/gate", "a file where the gate needs a folder")
 	p.Drain()
-	testrig.Contains(t, p.Card(1).Text, "parked", "the base cannot be prepared")
+	testrig.Contains(t, p.Card(1).Text, "parked", "it could not be landed", "not a directory")
 }

@@ -24,6 +24,8 @@ func (oneClaim) ClaimOf(context.Context, int) (card.Claim, error) {
 	return card.Claim{Attempts: 1}, nil
 }
 
+func (oneClaim) RedBase(context.Context) (string, error) { return "", nil }
+
 func (c oneClaim) Book(context.Context, card.Lease) error { return c.bookError }
 
 func TestAFailureThatTheFirstReleaseRecordedKeepsItsMeaning(t *testing.T) {

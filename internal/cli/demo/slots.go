@@ -2,16 +2,19 @@ package demo
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
 	"time"
 
+	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/proc"
@@ -87,6 +90,25 @@ func (s *sandbox) awaitLanding(ctx context.Context) error {
 				return fmt.Errorf("card #%d did not land: it is parked", c.Number)
 			}
 		}
+		if err := s.checkTroubles(ctx); err != nil {
+			return err
+		}
 	}
 	return context.Cause(ctx)
+}
+
+// checkTroubles returns an error for a trouble, such as a red base, since nobody is there to fix it.
+func (s *sandbox) checkTroubles(ctx context.Context) error {
+	var asks []inbox.Ask
+	listed, err := s.command(ctx, s.binary, "asks", "--json").Output()
+	if err == nil {
+		err = json.Unmarshal(listed, &asks)
+	}
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	if at := slices.IndexFunc(asks, func(ask inbox.Ask) bool { return ask.Kind == inbox.Trouble }); at >= 0 {
+		return fmt.Errorf("the cards did not land: %s", asks[at].Summary)
+	}
+	return nil
 }
