@@ -212,3 +212,15 @@ func TestBadDefinitions(t *testing.T) {
 	r.Write("slotkit.toml", job+"skip = ['Build']\n"+step("Build", "true"))
 	expect(r, "passed")
 }
+
+func TestAStepThatFailsAndThenPassesOnTheSameFilesIsFlaky(t *testing.T) {
+	t.Parallel()
+	r := project(t, step("a", "test ! -e broken && ! mkdir ../flaked"), "broken", "")
+	expect(r, "failed")
+	remove(r, "broken")
+	expect(r, "failed")
+	testrig.Contains(t, strings.Join(expect(r, "passed").Flakes(), ""), `step "a" failed and then passed`)
+	testrig.Equal(t, len(runWith(r, gate.Options{NoCache: true}).Flakes()), 0)
+	r.Write("other", "")
+	testrig.Equal(t, len(expect(r, "passed").Flakes()), 0)
+}

@@ -121,3 +121,17 @@ func TestSetupThatFailsRunsAgain(t *testing.T) {
 	c.ws.Config.Worktree.Setup, c.ws.Config.Gate.Timeout.Duration = "sleep 600", time.Millisecond
 	refuses(t, s.tree.Reset(t.Context(), c.base(), io.Discard), "longer than gate.timeout")
 }
+
+func TestAPristineCheckoutKeepsOnlyWhatSetupAndCopiesMade(t *testing.T) {
+	c := newClone(t, ".gitignore", "deps/\n*.o\n.env\n", "slotkit.toml", "[worktree]\ncopy = ['.env']\nsetup = 'mkdir -p deps; echo once >> deps/log'\n")
+	c.Write(".env", "key")
+	s := c.slot(1)
+	s.reset()
+	s.Write("before.o", "")
+	for range 2 {
+		testrig.Must(t, s.tree.ResetPristine(t.Context(), c.base(), io.Discard))
+		testrig.Equal(t, s.Git("status", "--porcelain", "--ignored"), "!! .env\n!! deps/")
+		s.Write("built/app.o", "", "deps/cache", "warm")
+	}
+	testrig.Equal(t, s.Read("deps/log")+s.Read(".env"), "once\nkey")
+}

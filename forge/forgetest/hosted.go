@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -93,6 +94,9 @@ func (s *suite) checksBelongToTheHead(h forge.Hosted) {
 	}
 	post("slow", forge.CheckPending)
 	testrig.Equal(s, s.checks(pull), want)
+	ofCommit, err := batches(s, h).CommitChecks(s.Context(), pull.Head)
+	testrig.Must(s, err)
+	testrig.Equal(s, ofCommit, s.Status(s, pull).Checks)
 
 	pull.Head = s.Push(pull.Branch, "b")
 	testrig.Equal(s, len(s.checks(pull)), 0)
@@ -170,4 +174,28 @@ func (s *suite) closedPullIsLeft(h forge.Hosted) {
 	if next.Number == pull.Number || found.Number != next.Number {
 		s.Fatalf("after #%d was closed, #%d was opened and #%d found", pull.Number, next.Number, found.Number)
 	}
+}
+
+// batcher is what the merge queue asks of a hosted forge besides forge.Hosted.
+type batcher interface {
+	CommitChecks(ctx context.Context, commit string) ([]forge.Check, error)
+	ClosePull(ctx context.Context, number int) error
+}
+
+// batches skips the rest of a test for a forge that has no part in batches.
+func batches(s *suite, h forge.Hosted) batcher {
+	b, ok := h.(batcher)
+	if !ok {
+		s.Skip("the forge has no CommitChecks or no ClosePull")
+	}
+	return b
+}
+
+func (s *suite) pullIsClosed(h forge.Hosted) {
+	pull := s.Open(s, "card/1-first", "a")
+	for range 2 {
+		testrig.Must(s, batches(s, h).ClosePull(s.Context(), pull.Number))
+	}
+	got := s.Status(s, pull)
+	testrig.Equal(s, []string{string(got.State), got.Title}, []string{string(forge.PullClosed), pull.Title})
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/cli/demo/throwaway"
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
@@ -21,10 +22,11 @@ import (
 // The protection does not ask for up-to-date branches: that is left to slotkit.
 type giteaSite struct {
 	*throwaway.Repo
-	t     *testing.T
-	bot   throwaway.User
-	admin *sdk.Client
-	audit *testrig.Repo // the owner's checkout, on a sound network
+	t      *testing.T
+	bot    throwaway.User
+	admin  *sdk.Client
+	audit  *testrig.Repo // the owner's checkout, on a sound network
+	passed sync.Map      // the commits that runCI has passed
 }
 
 func newGiteaSite(t *testing.T, audit *testrig.Repo, config string) *giteaSite {
@@ -56,7 +58,15 @@ func (g *giteaSite) clone(name, site string) *testrig.Repo {
 func (g *giteaSite) runCI(judge func(branch, commit string) forge.Check) {
 	ctx, stop := context.WithCancel(g.t.Context())
 	var ci sync.WaitGroup
-	ci.Go(func() { g.RunCI(ctx, judge) })
+	ci.Go(func() {
+		g.RunCI(ctx, func(branch, commit string) forge.Check {
+			check := judge(branch, commit)
+			if check.State == forge.CheckPassed {
+				g.passed.Store(commit, true)
+			}
+			return check
+		})
+	})
 	g.t.Cleanup(func() { stop(); ci.Wait() })
 }
 
@@ -88,26 +98,50 @@ func (g *giteaSite) issue(number int) (state string, labels, comments []string) 
 	return string(issue.State), labels, comments
 }
 
-// landed checks that main gained one commit for each of the cards and no other, that each is exactly a head which was
-// green on top of its parent, and that no pull request, branch or claim is left over.
+// landed checks that each of the cards has landed, and that no pull request, branch or claim is left over.
 func (g *giteaSite) landed(cards int) {
 	t := g.t
 	t.Helper()
+	g.endsEachBatchOnATreeThatPassed(cards)
 	pulls, err := g.Pulls(t.Context(), sdk.StateAll)
 	testrig.Must(t, err)
-	testrig.Equal(t, len(pulls), cards)
-	g.audit.Git("fetch", "-q", "origin", "main", "+refs/pull/*:refs/pull/*")
-	testrig.Equal(t, g.audit.Git("rev-list", "--count", "main..origin/main"), fmt.Sprint(cards))
 	for _, p := range pulls {
-		if !p.HasMerged {
-			t.Fatalf("#%d was not merged", p.Index)
+		if isBatch := p.Head.Name == "card/batch"; p.State != sdk.StateClosed || p.HasMerged == isBatch {
+			t.Errorf("#%d, for %s, is %s, and merged is %t", p.Index, p.Head.Name, p.State, p.HasMerged)
 		}
-		head, merge := g.audit.Git("rev-parse", fmt.Sprintf("refs/pull/%d/head", p.Index)), *p.MergedCommitID
-		g.audit.Git("merge-base", "--is-ancestor", merge+"^", head)
-		g.audit.Git("diff", "--exit-code", head, merge)
-		checks, _, err := g.admin.GetCombinedStatus(g.Owner, g.Name, head)
-		testrig.Must(t, err)
-		testrig.Equal(t, checks.State, sdk.StatusSuccess)
 	}
 	testrig.Equal(t, strings.Fields(g.audit.Git("ls-remote", "origin", "refs/heads/card/*", "refs/slotkit/claims/*")), []string{})
+}
+
+// endsEachBatchOnATreeThatPassed checks that main gained one commit for each of the cards and no other, and that it was
+// never further than one batch from a tree that CI passed.
+func (g *giteaSite) endsEachBatchOnATreeThatPassed(cards int) {
+	t := g.t
+	t.Helper()
+	g.audit.Git("fetch", "-q", "origin", "main")
+	trees := strings.Fields(g.audit.Git("log", "--reverse", "--format=%T", "main..origin/main"))
+	testrig.Equal(t, len(trees), cards)
+	passed, unchecked := g.passedTrees(), 0
+	for i, tree := range trees {
+		unchecked++
+		if passed[tree] {
+			unchecked = 0
+		}
+		if unchecked == config.Default().Land.Batch || unchecked > 0 && i == cards-1 {
+			t.Errorf("commit %d of main ends a batch, and CI has not passed its tree", i+1)
+		}
+	}
+}
+
+// passedTrees returns the trees of the commits that runCI has passed.
+func (g *giteaSite) passedTrees() map[string]bool {
+	trees := map[string]bool{}
+	for commit := range g.passed.Range {
+		tree := g.audit.Run("git", "rev-parse", "--verify", "--quiet", fmt.Sprint(commit, "^{tree}"))
+		if tree.Code != 0 { // a batch's branch has moved on, and the server still has it
+			g.audit.Git("fetch", "-q", "origin", fmt.Sprint(commit))
+		}
+		trees[g.audit.Git("rev-parse", fmt.Sprint(commit, "^{tree}"))] = true
+	}
+	return trees
 }

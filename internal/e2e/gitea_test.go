@@ -51,13 +51,15 @@ func TestGiteaThreeSlotsInTwoClonesLandTwelveCards(t *testing.T) {
 			testrig.Equal(t, slices.Sorted(strings.FieldsSeq(g.audit.Git("show", "origin/main:shared"))), []string{"1", "2"})
 			sessions, err := os.ReadFile(a.Path("tmp", "sessions"))
 			testrig.Must(t, err)
-			attempts := 0
+			attempts, extra := 0, 0
 			for number := 1; number <= 12; number++ {
 				var card struct{ Attempts int }
 				testrig.Must(t, json.Unmarshal([]byte(desk.Slotkit("card", "show", fmt.Sprint(number), "--json")), &card))
 				attempts += card.Attempts
 				// A second session is in order only for a card that came back, and so had left its first.
-				if began := strings.Count(string(sessions), fmt.Sprintf("card-%d\n", number)); began != card.Attempts || number > 3 && began != 1 {
+				began := strings.Count(string(sessions), fmt.Sprintf("card-%d\n", number))
+				extra += began - 1
+				if began < card.Attempts || number > 3 && began != 1 {
 					t.Errorf("card #%d had %d sessions in %d attempts", number, began, card.Attempts)
 				}
 				state, labels, comments := g.issue(number)
@@ -65,7 +67,7 @@ func TestGiteaThreeSlotsInTwoClonesLandTwelveCards(t *testing.T) {
 					t.Errorf("card #%d is %s, with the labels %q and the comments %q", number, state, labels, comments)
 				}
 			}
-			testrig.Equal(t, attempts, 12+2)
+			testrig.Equal(t, []int{attempts, extra}, []int{12 + 1, 2}) // the conflict costs none
 			testrig.Equal(t, fmt.Sprint(g.issue(outsiders)), "open[agent:ready] []")
 			testrig.Contains(t, desk.Slotkit("card", "list"), "its author outsider has no write access")
 			for _, fault := range []flaky.Fault{flaky.Drop, flaky.RateLimit, flaky.BadGateway, flaky.LateError} {

@@ -31,3 +31,20 @@ func TestCrashAtEveryGitCall(t *testing.T) {
 		})
 	}
 }
+
+// A batch costs many git calls, so a run strikes every third, and three seeds in a row strike them all.
+func TestCrashAtEveryGitCallOfABatch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("`mage test` has the crashes just after a batch's pushes")
+	}
+	for _, forge := range batchForges {
+		calls := strings.Split(strings.TrimSpace(landBatchUntil(t, forge, "", 1e6).Read("../bin/git.calls")), "\n")
+		for i := int(chaosSeed(t) % 3); i < len(calls); i += 3 {
+			t.Run(fmt.Sprint(forge, " ", i+1), func(t *testing.T) {
+				t.Parallel()
+				t.Log("git", calls[i])
+				landBatchUntil(t, forge, "", i+1).killAndLandTheRest()
+			})
+		}
+	}
+}

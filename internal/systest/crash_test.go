@@ -45,16 +45,23 @@ type crashSite struct {
 // runUntil returns once the slot has reached the nth git call that holds text, or has finished without reaching it.
 func runUntil(t *testing.T, text string, nth int, settings ...string) crashSite {
 	t.Helper()
-	c := crashSite{Project: slottest.New(t, append(settings, `base = "main"`)...)}
-	c.origin, c.mark = c.Publish(), "CHAOS="+c.Dir
-	c.start = c.origin.Git("rev-parse", "main")
+	p := slottest.New(t, append(settings, `base = "main"`)...)
+	origin := p.Publish()
+	fileCards(p, 1)
+	return holdAt(p, origin, text, nth, "slot", "1", "--drain")
+}
+
+// holdAt runs a command, and returns as runUntil does.
+func holdAt(p slottest.Project, origin *testrig.Repo, text string, nth int, command ...string) crashSite {
+	t := p.T
+	t.Helper()
+	c := crashSite{Project: p, origin: origin, mark: "CHAOS=" + p.Dir, start: origin.Git("rev-parse", "main")}
 	c.Git("config", "remote.origin.receivepack", "env -u CHAOS git receive-pack") // the server outlives a machine
-	fileCards(c.Project, 1)
 	git := c.Path("bin", "git")
 	testrig.Must(t, errors.Join(os.Rename(git, git+".real"), os.WriteFile(git, []byte(heldGit), 0o700)))
 	reply := fmt.Appendf(nil, "#!/bin/sh\nexec %s -c %s version > /dev/null 2>&1\n", git, replyToPush)
-	testrig.Must(t, os.WriteFile(filepath.Join(c.origin.Root, "hooks", "post-receive"), reply, 0o700))
-	c.slot = c.With(c.mark, "HOLD="+text, fmt.Sprint("HOLD_CALL=", nth)).Start("slotkit", "slot", "1", "--drain")
+	testrig.Must(t, os.WriteFile(filepath.Join(c.origin.Git("rev-parse", "--absolute-git-dir"), "hooks", "post-receive"), reply, 0o700))
+	c.slot = c.With(c.mark, "HOLD="+text, fmt.Sprint("HOLD_CALL=", nth)).Start("slotkit", command...)
 	testrig.Eventually(t, "the git call", func() bool { return c.Exists("bin", "git.held") || !c.slot.Running() })
 	return c
 }

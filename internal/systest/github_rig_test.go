@@ -23,6 +23,11 @@ type githubRepo struct {
 func onGitHub(t *testing.T, rules githubdouble.Rules, config string) githubRepo {
 	t.Helper()
 	t.Parallel()
+	return newGitHubRepo(t, rules, config)
+}
+
+func newGitHubRepo(t *testing.T, rules githubdouble.Rules, config string) githubRepo {
+	t.Helper()
 	repo := testrig.New(t).Init("repo")
 	origin := repo.Publish()
 	hub := githubdouble.New(origin)

@@ -126,6 +126,8 @@ func (d *Double) rerun(c call) (int, any) {
 		again := Report{Name: old.Name, Workflow: old.Workflow, Event: old.Event, Run: old.Run, Queued: true}
 		if at := slices.IndexFunc(results, func(check forge.Check) bool { return check.Name == old.Name }); at >= 0 {
 			again.Result = job(results[at]).Result
+			again.Summary = results[at].Summary
+			again.Log = results[at].Summary
 			again.Queued = false
 		}
 		d.report(commit, d.billed(again))
