@@ -59,9 +59,10 @@ func (t *turn) actOnCards(ctx context.Context, action planner.Action) (next, err
 		t.awaitConsent()
 		return planAgain, nil
 	case planner.Rerun:
+		t.memory.FailedAlone(t.Card)
 		return planAgain, t.rerun(ctx)
 	case planner.Return:
-		t.memory.Blamed()
+		t.memory.Blamed(t.Card)
 		return planAgain, t.blame(ctx, action.Judge)
 	}
 	if err := t.Queue.HoldLanding(ctx); err != nil {

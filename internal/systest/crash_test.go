@@ -56,7 +56,9 @@ func holdAt(p slottest.Project, origin *testrig.Repo, text string, nth int, comm
 	t := p.T
 	t.Helper()
 	c := crashSite{Project: p, origin: origin, mark: "CHAOS=" + p.Dir, start: origin.Git("rev-parse", "main")}
-	c.Git("config", "remote.origin.receivepack", "env -u CHAOS git receive-pack") // the server outlives a machine
+	if origin != p.Repo {
+		c.Git("config", "remote.origin.receivepack", "env -u CHAOS git receive-pack") // the server outlives a machine
+	}
 	git := c.Path("bin", "git")
 	testrig.Must(t, errors.Join(os.Rename(git, git+".real"), os.WriteFile(git, []byte(heldGit), 0o700)))
 	reply := fmt.Appendf(nil, "#!/bin/sh\nexec %s -c %s version > /dev/null 2>&1\n", git, replyToPush)

@@ -66,7 +66,7 @@ func TestGitHubBisectsARedBatchOnATemporaryPullRequest(t *testing.T) {
 	ci := g.runCI(func(files []string) bool { return !slices.Contains(files, "c") || !slices.Contains(files, "z") })
 	cards := g.behind("a", "b", "c", "d", "e")
 	ci.take()
-	testrig.Contains(t, g.Slotkit("land"), "#1 landed\n#3 landed\n#5 returned: The check \"ci\" failed.", "#7 landed\n#9 landed")
+	testrig.Contains(t, g.Slotkit("land"), "#1 landed\n#3 landed", "#5 returned: The check \"ci\" failed.", "#7 landed\n#9 landed")
 	testrig.Contains(t, cards[2].shown(), "TestTogether failed")
 	testrig.Equal(t, ci.take(), []string{"a b c d e z", "a b z", "a b c z", "a b c z", "a b d e z"})
 	testrig.Equal(t, g.origin.Git("log", "--format=%s", "-4", "main"), "e (#10)\nd (#8)\nb (#4)\na (#2)")

@@ -44,17 +44,30 @@ func (m *Memory) Began(cards []int, base string) {
 
 // Ended notes the result of checking cards together.
 func (m *Memory) Ended(cards []int, passed bool) {
-	switch {
-	case !passed:
+	if !passed {
 		m.Suspects = cards
-		m.RedBatches++
-	case len(cards) > 1:
+	}
+	switch {
+	case len(cards) == 1:
+	case passed:
 		m.RedBatches = 0
+	default:
+		m.RedBatches++
+	}
+}
+
+// FailedAlone notes that a card's own checks fail, which explains the red batch that it was in.
+func (m *Memory) FailedAlone(card int) {
+	if slices.Contains(m.Suspects, card) {
+		m.Suspects = []int{card}
 	}
 }
 
 // Blamed notes that a card was found at fault.
-func (m *Memory) Blamed() { m.RedBatches = 0 }
+func (m *Memory) Blamed(card int) {
+	m.FailedAlone(card)
+	m.RedBatches = 0
+}
 
 // BatchesFail reports whether batches keep failing, though their cards pass one by one.
 func (m Memory) BatchesFail() bool { return m.RedBatches >= maxRedBatches }

@@ -133,7 +133,7 @@ func TestBatchesThatOnlyFailAreGivenUp(t *testing.T) {
 		m.Ended([]int{1, 2}, false)
 	}
 	blamed := m
-	blamed.Blamed()
+	blamed.Blamed(1)
 	blamed.Ended([]int{1, 2}, false)
 	m.Ended([]int{1, 2}, false)
 	testrig.Equal(t, []bool{m.BatchesFail(), blamed.BatchesFail()}, []bool{true, false})

@@ -136,6 +136,7 @@ func (l *simLander) act(action Action) error {
 		l.memory.Began(action.Cards, l.base.key())
 		l.update(l.card(action.Cards[0]))
 	case Rerun:
+		l.memory.FailedAlone(action.Cards[0])
 		l.card(action.Cards[0]).reruns++
 		l.update(l.card(action.Cards[0]))
 	case Merge:
@@ -234,7 +235,7 @@ func (l *simLander) sendBack(c *simCard, judge Judge) error {
 	case judge == Gate && l.failed[failed.key()] <= l.Retries:
 		return fmt.Errorf("#%d is blamed after %d runs", c.number, l.failed[failed.key()])
 	}
-	l.memory.Blamed()
+	l.memory.Blamed(c.number)
 	c.inLine = false
 	if c.isBad || c.rival != nil && c.rival.landed > 0 {
 		l.met["blame"]++
