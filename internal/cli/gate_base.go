@@ -32,7 +32,9 @@ func (a *app) explainByBase(ctx context.Context, ws *workspace.Workspace, result
 	}
 	verdict, err := own.JudgeBase(ctx, q)
 	logging.Dropped(err, "check the base") // the failure then stands as the card's
-	if verdict.RedTree != "" {
+	if removed := own.RemovedCommits(ctx, q); removed != "" {
+		fmt.Fprintln(a.log, removed)
+	} else if verdict.RedTree != "" {
 		fmt.Fprintln(a.log, text.Safe(redBaseAdvice(verdict)))
 	}
 }

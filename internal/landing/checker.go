@@ -81,7 +81,7 @@ func (c Checker) check(ctx context.Context, job gateJob) (planner.Run, error) {
 
 func (c Checker) runGate(ctx context.Context, job gateJob) (gate.Result, error) {
 	if job.broken != nil {
-		return failedAt("slotkit.toml", job.broken), nil
+		return failedAt("slotkit.toml", job.broken), nil //nolint:nilerr // the commit is at fault, and not this run
 	}
 	repo, err := c.Checkout(ctx, job.commit, cmp.Or(c.Progress, io.Discard))
 	switch {

@@ -128,3 +128,15 @@ func TestLandedCardsThatAForcePushDropsAreAnAskAndCanBeRestored(t *testing.T) {
 	p.Clone("fresh").Slotkit("land")
 	testrig.Equal(t, len(p.Asks()), 0)
 }
+
+func TestARedBaseThatAForcePushMendsIsLeftBehindByItsCards(t *testing.T) {
+	p := project(t, "cards.max_attempts = 1")
+	origin := p.Publish()
+	push(p, "Break main", "door.txt", "BROKEN")
+	p.Add("Mend the roof")
+	p.Drain()
+	p.Git("push", "-qf", "origin", "HEAD^:main")
+	p.Drain()
+	testrig.Contains(t, p.Read(".git/slotkit/slots/1/handouts/brief.md"), "git rebase --onto")
+	testrig.Equal(t, origin.Git("log", "--format=%s", "main", "--", "door.txt", "cards"), "Mend the roof (#1)")
+}

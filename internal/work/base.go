@@ -2,6 +2,8 @@ package work
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/slotkit/slotkit/agent/session"
@@ -10,6 +12,8 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/text"
 )
 
 // LandingChecker runs the gate in the lander's worktree, with the ports after the last slot's.
@@ -35,4 +39,18 @@ func (s *Session) JudgeBase(ctx context.Context, q *card.Queue) (landing.Verdict
 		s.TryIfNeeded(lifecycle.BaseJudged{RedTree: verdict.RedTree})
 	}
 	return verdict, err
+}
+
+// RemovedCommits tells the session to take out of its branch what a force-push has removed from the base, as last fetched.
+// It is "" if there is nothing, or that cannot be told: `mage pr` checks again.
+func (s *Session) RemovedCommits(ctx context.Context, q *card.Queue) string {
+	c, claimErr := q.ClaimOf(ctx, s.Card)
+	base, baseErr := q.BaseTip(ctx)
+	removed, err := q.FindRemoved(ctx, c, base, "refs/heads/"+s.Branch)
+	if err := errors.Join(claimErr, baseErr, err); err != nil || removed.Count == 0 {
+		logging.Dropped(err, "look for commits that the base has lost", "card", s.Card)
+		return ""
+	}
+	return fmt.Sprintf("The branch holds %s that a force-push removed from the base. Before anything else, and in place of a merge, commit and run %s.",
+		text.Count(removed.Count, "commit"), card.RebaseAdvice(base, removed))
 }

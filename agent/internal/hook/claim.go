@@ -121,6 +121,9 @@ func (h *Hook) prepare(ctx context.Context, q *card.Queue, e card.Entry) error {
 	if err != nil {
 		return err
 	}
+	if removed := h.RemovedCommits(ctx, q); removed != "" {
+		notes = append(notes, removed)
+	}
 	restored, err := plan.Restore(ctx, q, e.Claim)
 	if err != nil {
 		return err
