@@ -484,6 +484,7 @@ import "embed"
 //go:embed internal/landing/timeout.go
 //go:embed internal/landing/triage.go
 //go:embed internal/landing/trial.go
+//go:embed internal/landing/trialbranch.go
 //go:embed internal/landing/turn.go
 //go:embed internal/landing/verdict.go
 //go:embed internal/lifecycle/apply.go

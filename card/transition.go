@@ -147,7 +147,7 @@ func (c *Claim) release(how Ending, why string, at time.Time) {
 
 // releaseOnRedBase ends a tenure that the base's failure at tree has cut short.
 func (c *Claim) releaseOnRedBase(why, tree string, at time.Time) {
-	reason := "The base was red, which cost the card no attempt. Merge the base before you go on.\n\nThe last session ended with: " + why
+	reason := "The base was red, which cost the card no attempt. Before you go on, merge the base, unless you were told above to rebase.\n\nThe last session ended with: " + why
 	if c.Returned && c.Reason != "" {
 		reason += "\n\nBefore that: " + c.Reason
 	}

@@ -2,6 +2,7 @@ package pr
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
@@ -127,8 +129,13 @@ func failsOnBaseToo(ctx context.Context, q *card.Queue, c card.Claim, s standing
 		return "", nil
 	}
 	onBase, err := standing.OfCommit(ctx, q, base)
-	own := func(job string) bool { return !slices.Contains(standing.Jobs(onBase.Failed), job) }
-	if err != nil || slices.ContainsFunc(standing.Jobs(s.Checks.Failed), own) {
+	health, unread := basehealth.Read(ctx, q.Shared)
+	failing := standing.Jobs(onBase.Failed)
+	if health.Red != nil {
+		failing = append(failing, health.Red.Checks...)
+	}
+	own := func(job string) bool { return !slices.Contains(failing, job) }
+	if err := errors.Join(err, unread); err != nil || slices.ContainsFunc(standing.Jobs(s.Checks.Failed), own) {
 		return "", err
 	}
 	if e, err := q.Get(ctx, c.Card); err != nil || e.Priority == 0 {

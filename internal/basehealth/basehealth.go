@@ -20,8 +20,6 @@ const (
 	file       = "health.json"
 	version    = 1
 	maxSettled = 2000
-	// recheckAfter is how long a red base that has not moved stays unchecked. The cause may lie outside the tree.
-	recheckAfter = 30 * time.Minute
 )
 
 // Record is the base's faults. Each is one ask.
@@ -76,7 +74,7 @@ type DroppedCard struct {
 }
 
 // MarkRed records that the base is red. A base that was red already keeps its age, and so its ask.
-func (r *Record) MarkRed(red Red, now time.Time) {
+func (r *Record) MarkRed(red Red, now time.Time, recheckAfter time.Duration) {
 	red.Since = now
 	if r.Red != nil {
 		red.Since = r.Red.Since
@@ -127,6 +125,11 @@ func (r *Record) SetDropped(branch string, cards []DroppedCard, now time.Time) (
 		r.Dropped = &next
 	}
 	return added
+}
+
+// IsDropped reports whether the ask has a card's commit.
+func (r Record) IsDropped(lost DroppedCard) bool {
+	return r.Dropped != nil && slices.ContainsFunc(r.Dropped.Cards, lost.isSame)
 }
 
 // Settle takes dropped cards off the ask for good.

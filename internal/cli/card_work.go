@@ -107,7 +107,7 @@ func (a *app) lettingGo(cmd *cobra.Command,
 // giveUp checks the base first, since the session may have met its failure without running the gate.
 func giveUp(ctx context.Context, own *work.Session, q *card.Queue, reason string) (card.Claim, error) {
 	if own.Holds() {
-		_, err := own.JudgeBase(ctx, q)
+		_, err := own.JudgeBase(ctx, q, true)
 		logging.Dropped(err, "check the base")
 	}
 	return own.GiveUp(ctx, q, reason)

@@ -30,7 +30,7 @@ func (a *app) explainByBase(ctx context.Context, ws *workspace.Workspace, result
 		logging.Dropped(err, "check the base")
 		return
 	}
-	verdict, err := own.JudgeBase(ctx, q)
+	verdict, err := own.JudgeBase(ctx, q, false)
 	logging.Dropped(err, "check the base") // the failure then stands as the card's
 	if removed := own.RemovedCommits(ctx, q); removed != "" {
 		fmt.Fprintln(a.log, removed)
@@ -45,6 +45,6 @@ func redBaseAdvice(v landing.Verdict) string {
 			"Run `git merge %s`, then `mage gate`.", v.Branch, v.Commit)
 	}
 	return fmt.Sprintf("The base %s is red without your change, and a person has been told. On it alone:\n%s\n"+
-		"If your card is to fix that, go on. Otherwise leave it alone: commit, run `mage card release --reason \"the base is red\"`, and stop. "+
+		"If your card is to fix that, go on. Otherwise leave it alone: commit what is left, run `mage card release --reason \"the base is red\"`, and stop. "+
 		"That costs no attempt, and the card goes on once %[1]s is green.", v.Branch, v.Failure)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/landing/planner"
+	"github.com/slotkit/slotkit/internal/landing/standing"
 )
 
 // act carries out an action. The error of one that is for cards goes to the first of them.
@@ -110,7 +111,14 @@ func (p *pass) gateBatch(ctx context.Context, batch []layer) error {
 	if err != nil {
 		return err
 	}
-	p.memory.Ended(cardsOf(batch), run.Passed)
+	if p.policy().Judge == planner.Gate {
+		p.memory.Ended(cardsOf(batch), run.Passed)
+	}
+	if run.Failed == failedStep(setupStep) { // it needs the network, which may have gone since the base passed
+		if _, err := p.doubt(p.base, nil, planner.MaxDoubts); err != nil {
+			return err
+		}
+	}
 	where := "on the merge with " + p.base.name
 	if len(batch) > 1 {
 		where += ", in a batch of " + nameCards(cardsOf(batch))
@@ -145,4 +153,13 @@ func headsOf(batch []layer) (heads []string) {
 		heads = append(heads, member.seen.tip)
 	}
 	return heads
+}
+
+// jobsOf returns the jobs of CI that have run on any card of a batch.
+func jobsOf(batch []layer) []string {
+	var all standing.Tally
+	for _, member := range batch {
+		all.All = append(all.All, member.seen.Checks.All...)
+	}
+	return all.CIJobs()
 }

@@ -72,7 +72,10 @@ func (t *turn) rerunOwnChecks(ctx context.Context) (head string, err error) {
 }
 
 // blame sends back a card that keeps failing on a base that does not.
-func (t *turn) blame(ctx context.Context, judge planner.Judge) error {
+func (t *turn) blame(ctx context.Context, judge planner.Judge) (err error) {
+	if t.history, err = t.doubt(t.base, t.suspectJobs(), 1); err != nil {
+		return err
+	}
 	s := t.seen
 	switch {
 	case judge == planner.Gate:

@@ -18,6 +18,7 @@ func (t *turn) candidate() planner.Candidate {
 	case t.isRed():
 		c.Checks = planner.Red
 		c.Tries = t.tries()
+		c.OnOldBase = s.oldBase != "" && !t.history.Last(ciKey(s.oldBase)).Passed
 		c.Overdue = t.isStill(forVerdict) && t.timedOut(t.Queue.Config.Land.Timeout.Duration, time.Now())
 	case !s.Pending.IsZero() && !c.CheckOnly:
 		c.Checks = planner.Running

@@ -21,8 +21,11 @@ import (
 	"github.com/slotkit/slotkit/internal/trouble"
 )
 
-// maxLog is how much of a failure is kept, in columns.
-const maxLog = 8 << 10
+const (
+	maxLog = 8 << 10 // of a failure, in columns
+	// setupStep stands for all that prepares the checkout.
+	setupStep = "worktree.setup"
+)
 
 // Checker runs the gate in a clean checkout, and keeps the results of all checks by tree.
 type Checker struct {
@@ -74,7 +77,7 @@ func (c Checker) check(ctx context.Context, job gateJob) (planner.Run, error) {
 	}
 	run := planner.Run{ID: rand.Text(), Passed: result.Passed, Log: text.Fit(result.Failure(), maxLog)}
 	if at := slices.IndexFunc(result.Steps, func(s gate.StepResult) bool { return s.Outcome == gate.Failed }); at >= 0 {
-		run.Failed = fmt.Sprintf("the gate's step %q", result.Steps[at].Name)
+		run.Failed = failedStep(result.Steps[at].Name)
 	}
 	return run, c.record(job.key(job.tree), job.tree, job.card, run)
 }
@@ -90,11 +93,13 @@ func (c Checker) runGate(ctx context.Context, job gateJob) (gate.Result, error) 
 	case card.IsTransient(err), trouble.CauseOf(err) != "":
 		return gate.Result{}, err
 	case err != nil:
-		return failedAt("worktree.setup", err), nil
+		return failedAt(setupStep, err), nil
 	}
 	return gate.Run(ctx, gate.Options{Repo: repo, State: CleanState(c.Queue.State), Definition: job.Definition, Env: c.Env,
 		NoCache: job.noCache, Progress: c.Progress, Who: job.what})
 }
+
+func failedStep(name string) string { return fmt.Sprintf("the gate's step %q", name) }
 
 func failedAt(step string, cause error) gate.Result {
 	return gate.Result{Steps: []gate.StepResult{{Name: step, Outcome: gate.Failed, Reason: cause.Error()}}}

@@ -1,7 +1,6 @@
 package landing
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -15,34 +14,20 @@ const soloPrefix = "cards land one at a time, since "
 
 func nameCards(cards []int) string { return forge.Numbers(cards, ", ") }
 
-// describe gives each card that is not settled what it waits for, given the next action. It also takes back the
-// auto-merge of a card that is no longer first.
-func (p *pass) describe(ctx context.Context, action planner.Action) {
+// describe notes which card holds the line, and starts or continues the wait of each card that is not settled.
+func (p *pass) describe(action planner.Action) {
 	if len(action.Cards) > 0 && action.Step != planner.Rerun && action.Step != planner.Return {
 		p.ahead = action.Cards[0]
 	}
 	for _, t := range p.line {
-		if t.settled {
-			continue
-		}
-		if t.isCandidate() && !landsByItself(action, t.Card) {
-			if err := t.withdraw(ctx); err != nil {
-				t.fail(ctx, err)
-				continue
-			}
-		}
-		if slices.Contains(action.Cards, t.Card) {
+		switch {
+		case t.settled:
+		case slices.Contains(action.Cards, t.Card):
 			t.describeOwn(action)
-		} else {
+		default:
 			t.describeWait(action)
 		}
 	}
-}
-
-// landsByItself reports whether an action takes one card on towards its merge, with no other check to come.
-func landsByItself(action planner.Action, card int) bool {
-	steps := []planner.Step{planner.Prepare, planner.AwaitChecks, planner.Merge}
-	return slices.Contains(steps, action.Step) && slices.Equal(action.Cards, []int{card})
 }
 
 // describeOwn is for a card of the action. The steps that it leaves out settle the card at once.
@@ -56,7 +41,7 @@ func (t *turn) describeOwn(action planner.Action) {
 		why = "CI is being started"
 	case action.Step == planner.AwaitBatch:
 		why = fmt.Sprintf("%s on pull request #%d", t.trial.pending, t.trial.pull)
-	case action.Step == planner.Merge && len(action.Cards) > 1:
+	case action.Step == planner.Merge && len(action.Cards) > 1 && !t.isStill(forMerge): // a refusal keeps its clock
 		why = "it has passed, and is being merged"
 	default:
 		return
@@ -76,6 +61,8 @@ func (t *turn) describeWait(action planner.Action) {
 	isChecked := action.Step == planner.VerifyBase || t.trial.isRunning && len(t.trial.members) == 0
 	switch {
 	case !t.isCandidate() && !t.waitsInLine():
+	case t.base.health.Red != nil && !isChecked && t.seen.isUrgent && action.Step == planner.Idle && t.ahead == 0:
+		t.waitInLine(forBase, Person, t.base.name+" is red, and fails with this card too")
 	case t.base.health.Red != nil && !isChecked:
 		t.waitInLine(forBase, Person, t.base.name+" is red")
 	case t.isCandidate() && t.isRed():

@@ -84,7 +84,7 @@ func (p *pass) lostWork(ctx context.Context, pull forge.Pull, base string) (lost
 		return lost, false, err
 	}
 	if lost.Parent, err = p.commitBefore(ctx, pull); err != nil || lost.Parent == "" {
-		return lost, true, err
+		return lost, !q.Repo.Shallow() || p.base.health.IsDropped(lost), err // a shallow clone lacks old commits that the base still has
 	}
 	tree, err := replay(ctx, q.Repo, lost, base)
 	if err != nil {

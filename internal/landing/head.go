@@ -81,7 +81,7 @@ func (t *turn) leaveOutRemoved(ctx context.Context) error {
 		reason := fmt.Sprintf("It holds %s, and only its own may land. %s", removed, standing.DescribeConflict(t.base.name, conflicting))
 		return t.returnForConflict(ctx, strings.TrimSpace(reason)+"\n\nRun "+card.RebaseAdvice(t.base.commit, s.removed)+", and do not merge the base first.")
 	}
-	if err := t.withdraw(ctx); err != nil {
+	if err := t.unschedule(ctx); err != nil { // a merge queue would land the old head
 		return err
 	}
 	return t.flatten(ctx, tree, t.base.commit, without, "it was rebased to leave out "+removed)
@@ -112,6 +112,7 @@ func (t *turn) moveBranch(ctx context.Context, commit string) (moved bool, err e
 	updated, err := q.UpdateBranch(ctx, t.claim, t.seen.tip, commit)
 	if err == nil {
 		t.claim = updated
+		t.memory.expect(commit, t.seen.Checks.CIJobs())
 	}
 	return err == nil, err
 }

@@ -1,7 +1,6 @@
 package landing
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +16,8 @@ import (
 
 // A pass's part in finding the base red, green or too busy.
 
-// suspectJobs returns the checks of CI about which the base is asked: those that made it red, or that fail on a card.
+// suspectJobs returns the checks of CI about which the base is asked: those that made it red, that fail on a card,
+// or that have yet to run on it.
 func (p *pass) suspectJobs() (jobs []string) {
 	if red := p.base.health.Red; red != nil {
 		return red.Checks
@@ -26,6 +26,9 @@ func (p *pass) suspectJobs() (jobs []string) {
 		if t.isCandidate() {
 			jobs = append(jobs, standing.Jobs(t.failedChecks())...)
 		}
+	}
+	if len(jobs) == 0 && p.memory.Unverified != nil {
+		jobs = slices.Clone(p.memory.Unverified.Jobs)
 	}
 	slices.Sort(jobs)
 	return slices.Compact(jobs)
@@ -41,10 +44,12 @@ func (p *pass) observeHealth(ctx context.Context) (view planner.Base, err error)
 		}
 		view.Stale = red.Tree != b.tree || !time.Now().Before(red.Recheck)
 	}
+	view.Unverified = p.memory.Unverified != nil
 	view.Gate = b.evidence(p.history, b.gateKey())
 	view.Probing = p.trial.isRunning && len(p.trial.members) == 0
 	jobs := p.suspectJobs()
 	if len(jobs) == 0 {
+		view.CISilent = true
 		return view, nil
 	}
 	if b.checks == nil {
@@ -57,42 +62,42 @@ func (p *pass) observeHealth(ctx context.Context) (view planner.Base, err error)
 	if err := p.recordBaseChecks(ctx, jobs); err != nil {
 		return view, err
 	}
-	view.CI = b.evidence(p.history, b.ciKey(jobs))
-	if len(p.history[b.ciKey(jobs)]) == 0 { // it may have passed just before it landed
+	view.CI = b.evidence(p.history, b.jobsKey(jobs))
+	if len(p.history[b.jobsKey(jobs)]) == 0 { // it may have passed just before it landed
 		view.CI.Passed = b.evidence(p.history, ciKey(b.tree)).Passed
 	}
-	view.HasCI = b.checks.HasCI()
-	view.CIRunning = len(b.checks.Running) > 0 && len(b.checks.Only(jobs).Failed) == 0
+	ownFailures := len(b.checks.Only(jobs).Failed)
+	view.CIRunning = len(b.checks.Running) > 0 && ownFailures == 0
+	view.CISilent = !view.CI.Passed && b.evidence(p.history, b.silenceKey(jobs)).Failures > 0
+	if view.CISilent { // no probe can overrule them, however old they are
+		view.CI.Failures = max(view.CI.Failures, ownFailures)
+	}
 	return view, nil
 }
 
 // recordBaseChecks records how the jobs have ended on the base's own commit, and on a probe of it.
 func (p *pass) recordBaseChecks(ctx context.Context, jobs []string) error {
-	b := p.base
-	record := func(commit string, all standing.Tally, hasEnded bool) error {
-		own := all.Only(jobs)
-		hasPassed := len(own.All) >= len(jobs) && len(own.Running)+len(own.NotStarted) == 0
-		if len(own.Failed) == 0 && !hasEnded && !hasPassed {
-			return nil
-		}
-		run := runOf(commit, own)
-		if !p.history.Has(b.ciKey(jobs), run.ID) {
-			run.Log = strings.Join(standing.DescribeFailed(ctx, p.Queue, own.Failed), "\n\n")
-		}
-		return p.recordCI(b.ciKey(jobs), b.tree, 0, run)
-	}
-	hasEnded := func(all standing.Tally) bool { return all.Pending(true).IsZero() && len(all.NotStarted) == 0 }
-	if err := record(b.commit, *b.checks, hasEnded(*b.checks)); err != nil {
+	if _, err := p.recordJobs(ctx, jobs, p.base.commit, *p.base.checks); err != nil || !p.trial.probes(p.base.commit) {
 		return err
 	}
-	if !p.trial.probes(b.commit) {
-		return nil
+	ended, err := p.recordJobs(ctx, jobs, p.trial.commit, p.trial.checks)
+	if ended || err != nil || p.trial.isRunning {
+		return err
 	}
-	if p.trial.gaveUp != "" {
-		last := p.history.Last(b.ciKey(jobs))
-		return p.recordCI(b.ciKey(jobs), b.tree, 0, planner.Run{ID: p.trial.commit, Failed: last.Failed, Log: cmp.Or(last.Log, p.trial.gaveUp)})
+	return p.recordCI(p.base.silenceKey(jobs), p.base.tree, 0, planner.Run{ID: p.trial.commit})
+}
+
+// recordJobs records a commit's result for the base, once one of the jobs has failed or all have passed.
+func (p *pass) recordJobs(ctx context.Context, jobs []string, commit string, checks standing.Tally) (ended bool, err error) {
+	own, key := checks.Only(jobs), p.base.jobsKey(jobs)
+	if len(own.Failed) == 0 && len(own.Missing(jobs))+len(own.Running)+len(own.NotStarted) > 0 {
+		return false, nil
 	}
-	return record(p.trial.commit, p.trial.checks, hasEnded(p.trial.checks))
+	run := runOf(commit, own)
+	if !p.history.Has(key, run.ID) {
+		run.Log = strings.Join(standing.DescribeFailed(ctx, p.Queue, own.Failed), "\n\n")
+	}
+	return true, p.recordCI(key, p.base.tree, 0, run)
 }
 
 func runOf(commit string, checks standing.Tally) planner.Run {
@@ -129,9 +134,9 @@ func (p *pass) markBaseRed(ctx context.Context, judge planner.Judge) (err error)
 	key := p.base.gateKey()
 	if judge == planner.CI {
 		jobs = p.suspectJobs()
-		key = p.base.ciKey(jobs)
+		key = p.base.jobsKey(jobs)
 	}
-	health, err := p.markRed(ctx, p.base, jobs, p.history.Last(key).Log)
+	health, err := p.markRed(ctx, p.base, jobs, p.history.Last(key).Log, redFor)
 	if err == nil {
 		p.base.health = health
 	}

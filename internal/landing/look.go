@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/change"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 )
 
@@ -50,6 +51,7 @@ func (t *turn) sight(ctx context.Context) (err error) {
 	if s.Standing, err = standing.Assess(ctx, q, t.claim, s.status, t.base.commit); err != nil {
 		return err
 	}
+	s.Pending = s.Checks.Expecting(t.memory.expectedOf(s.tip), !standing.LandsByGate(q))
 	s.isInBase = !q.Forge.Info().MakesMerges && s.Tree == t.base.tree
 	if s.isCurrent, err = q.Repo.Contains(ctx, s.tip, t.base.commit); err != nil {
 		return err
@@ -57,7 +59,7 @@ func (t *turn) sight(ctx context.Context) (err error) {
 	if s.protected, err = q.ProtectedChanges(ctx, t.claim, t.base.commit, s.tip); err != nil {
 		return err
 	}
-	for _, sightMore := range []func(context.Context) error{t.sightSenior, t.sightEjection, t.sightMerges, t.sightPriority, t.recordOwnChecks} {
+	for _, sightMore := range []func(context.Context) error{t.sightSenior, t.sightEjection, t.sightMerges, t.sightPriority, t.sightFork, t.recordOwnChecks} {
 		if err := sightMore(ctx); err != nil {
 			return err
 		}
@@ -72,6 +74,18 @@ func (t *turn) sightPriority(ctx context.Context) error {
 	}
 	e, err := t.Queue.Get(ctx, t.Card)
 	t.seen.isUrgent = e.Priority == 0
+	return err
+}
+
+// sightFork finds the base's tree with which a head has failed its checks.
+func (t *turn) sightFork(ctx context.Context) error {
+	if !t.seen.failsCI() || t.seen.isCurrent {
+		return nil
+	}
+	fork, err := change.Fork(ctx, t.Queue.Repo, t.base.commit, t.seen.tip)
+	if err == nil {
+		t.seen.oldBase, err = t.Queue.Repo.Resolve(ctx, fork+"^{tree}")
+	}
 	return err
 }
 

@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/internal/journal"
@@ -14,9 +15,35 @@ import (
 type memory struct {
 	planner.Memory
 	Base string `json:",omitempty"` // the commit that was last searched for landed cards
+	// Unverified is set from a batch's first merge until the base is known to have the tree that passed, or is checked.
+	Unverified *expectation  `json:",omitempty"`
+	NewHeads   []expectation `json:",omitempty"` // those that the lander has pushed lately
 	// Solo says why cards land one at a time until SoloUntil, whatever land.batch says.
 	Solo      string    `json:",omitempty"`
 	SoloUntil time.Time `json:",omitzero"`
+}
+
+// expectation is the jobs of CI that are to run on a commit.
+type expectation struct {
+	Commit string    `json:",omitempty"`
+	Jobs   []string  `json:",omitempty"`
+	Since  time.Time `json:",omitzero"`
+}
+
+func (e expectation) isOver() bool { return time.Since(e.Since) > maxSilence }
+
+// expect notes that a new head is to get the jobs that the old one had.
+func (m *memory) expect(head string, jobs []string) {
+	m.NewHeads = append(slices.DeleteFunc(m.NewHeads, expectation.isOver), expectation{Commit: head, Jobs: jobs, Since: time.Now()})
+}
+
+func (m *memory) expectedOf(head string) (jobs []string) {
+	for _, e := range m.NewHeads {
+		if e.Commit == head && !e.isOver() {
+			return e.Jobs
+		}
+	}
+	return nil
 }
 
 func memoryFile(dir state.Dir) state.File[memory] {

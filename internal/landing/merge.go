@@ -9,6 +9,8 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // ruleLasts is how long a rule against batches is taken to stand, where the forge shows it only by a refusal.
@@ -61,14 +63,19 @@ func (t *turn) mergeAtOnce(ctx context.Context, merger batchMerger, batch []laye
 	for _, member := range batch {
 		m, err := member.request(ctx, member.tree)
 		if err != nil {
-			return err
+			member.fail(ctx, err)
+			return nil
 		}
 		merges = append(merges, m)
 	}
 	err := merger.MergeAll(ctx, merges)
-	if refusal, ok := errors.AsType[*forge.Refusal](err); ok {
+	switch refusal, isRefused := errors.AsType[*forge.Refusal](err); {
+	case isRefused && refusal.NeedsPerson && len(batch) > 1: // any of the cards may be the cause
+		t.landSolo("a batch was refused: "+refusal.Reason, faultLasts)
+		return nil
+	case isRefused:
 		return t.handleRefusal(ctx, batch[0].tree, refusal)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	for _, member := range batch {
@@ -80,24 +87,42 @@ func (t *turn) mergeAtOnce(ctx context.Context, merger batchMerger, batch []laye
 // mergeInTurn has the forge merge each pull request, and stops as soon as the base is not what was checked. The next
 // round then stacks the rest anew, and finds their pass if they still lead to the same tree.
 func (p *pass) mergeInTurn(ctx context.Context, batch []layer) error {
-	q := p.Queue
-	defer q.KeepLanding(ctx)()
+	defer p.Queue.KeepLanding(ctx)()
+	earlier := p.memory.Unverified
+	p.memory.Unverified = &expectation{Jobs: jobsOf(batch)}
 	for i, member := range batch {
-		if err := member.mergeOne(ctx, member.tree); err != nil || member.Outcome != Landed || i == len(batch)-1 {
-			member.failUnlessStale(ctx, err)
+		p.publish(false)
+		unchanged, err := member.isUnchanged(ctx)
+		if unchanged {
+			err = member.mergeOne(ctx, member.tree)
+		}
+		member.failUnlessStale(ctx, err)
+		if member.Outcome != Landed && i == 0 && err == nil { // the base has not moved
+			p.memory.Unverified = earlier
+		}
+		if member.Outcome != Landed || !member.gaveItsTree(ctx) {
 			return nil
 		}
-		p.publish(false)
-		base, err := q.FetchBase(ctx)
-		if err != nil {
-			return nil //nolint:nilerr // the next round meets it again, for the cards that are left
+		if i == len(batch)-1 {
+			p.memory.Unverified = nil
 		}
-		tree, err := q.Repo.Resolve(ctx, base+"^{tree}")
-		if unchanged, _ := batch[i+1].isUnchanged(ctx); err != nil || tree != member.tree || !unchanged {
-			return nil //nolint:nilerr // the same
+		if tip, _ := p.Queue.BaseTip(ctx); tip != member.seen.status.MergeCommit { // someone has pushed since
+			break
 		}
 	}
 	return nil
+}
+
+// gaveItsTree fetches the base, and reports whether the forge's merge has the tree that was expected.
+func (l layer) gaveItsTree(ctx context.Context) bool {
+	q := l.Queue
+	_, err := q.FetchBase(ctx)
+	made, unread := q.Repo.Resolve(ctx, l.seen.status.MergeCommit+"^{tree}")
+	logging.Dropped(errors.Join(err, unread), "read the tree of a merge", "card", l.Card)
+	if made != "" && made != l.tree {
+		l.journal(journal.Base, fmt.Sprintf("its merge gave %s the tree %s, and not %s as was checked", l.base.name, git.Short(made), git.Short(l.tree)))
+	}
+	return made == l.tree
 }
 
 func (t *turn) request(ctx context.Context, tree string) (m forge.Merge, err error) {
@@ -165,9 +190,7 @@ func (t *turn) handleRefusal(ctx context.Context, tree string, refusal *forge.Re
 		return cmp.Or(err, git.ErrStale)
 	}
 	t.leads = true
-	t.Wait = t.before.Wait
-	t.Since = t.before.Since
-	t.begin(wait{kind: forFix})
+	t.resume(forFix)
 	t.settle(Held, refusal.Reason)
 	return nil
 }

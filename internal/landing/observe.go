@@ -115,6 +115,9 @@ func (p *pass) observe(ctx context.Context) (view planner.View, err error) {
 	if view.Base, err = p.observeHealth(ctx); err != nil {
 		return view, err
 	}
+	if view.Base.RedBy != "" || view.Base.Passes(view.Judge) && view.Base.Unverified {
+		p.memory.Unverified = nil
+	}
 	chosen, _ := planner.Select(view)
 	view.Stack, err = p.stackUp(ctx, chosen)
 	return view, err

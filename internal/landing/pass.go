@@ -108,11 +108,11 @@ func (p *pass) playRound(ctx context.Context) (next, error) {
 		if err := p.reportStarvation(ctx, action); err != nil {
 			return stop, err
 		}
-		p.describe(ctx, action)
+		p.withdrawOthers(ctx, action)
+		p.describe(action)
 		p.publish(false)
 		then, err := p.act(ctx, action)
 		if then == stop && err == nil {
-			p.describe(ctx, action)
 			err = p.dropTrialUnlessRunning(ctx, view)
 		}
 		if then != planAgain || err != nil {
@@ -173,7 +173,7 @@ func (p *pass) rest() time.Duration {
 	switch {
 	case p.base.health.Red != nil && !hosted:
 		rest = pace
-	case p.base.health.Red != nil, p.trial.commit != "":
+	case p.base.health.Red != nil, p.trial.commit != "", p.memory.Unverified != nil:
 	case slices.ContainsFunc(p.line, func(t *turn) bool { return !t.Final() }):
 		rest = personPace * pace
 	case hosted:

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/landing/planner"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 )
 
@@ -71,6 +73,16 @@ func (t *turn) withdraw(ctx context.Context) error {
 		return nil
 	}
 	return t.unschedule(ctx)
+}
+
+// withdrawOthers withdraws each candidate that the action does not take on towards its merge, by itself.
+func (p *pass) withdrawOthers(ctx context.Context, action planner.Action) {
+	goesOn := len(action.Cards) == 1 && slices.Contains([]planner.Step{planner.Prepare, planner.AwaitChecks, planner.Merge}, action.Step)
+	for _, t := range p.line {
+		if t.isCandidate() && (!goesOn || t.Card != action.Cards[0]) {
+			t.failUnlessStale(ctx, t.withdraw(ctx))
+		}
+	}
 }
 
 // unschedule takes back a merge that slotkit left to the forge.

@@ -21,6 +21,7 @@ type sighting struct {
 	removed git.Removed
 	standing.Standing
 	headTree  string // once its checks have ended
+	oldBase   string // the tree of the earlier base with which its checks have failed
 	isCurrent bool   // its head contains the base
 	isInBase  bool   // the base of a local pull request holds all of it
 	protected change.Diff

@@ -2,7 +2,6 @@ package landing
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,15 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/journal"
-	"github.com/slotkit/slotkit/internal/landing/planner"
 	"github.com/slotkit/slotkit/internal/landing/standing"
-	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
-	"github.com/slotkit/slotkit/internal/trouble"
 )
 
 // CI checks a batch on a branch and a pull request that are never merged. The branch's commit says all there is to know of
@@ -32,10 +27,11 @@ const (
 	trialBody  = "slotkit's merge queue runs CI here, on several pull requests together. The last commit names them. " +
 		"Each is then merged by itself, and this one is closed.\n\n## Changelog\n\nNone\n"
 	memberLine = "Card %d %s\n"
+	jobPrefix  = "Expects "
 
 	// faultLasts is how long cards land one at a time after a batch could not be checked.
 	faultLasts = time.Hour
-	// maxSilence is how long a trial waits for its first check.
+	// maxSilence is how long a trial waits for a check that has not begun.
 	maxSilence = 10 * time.Minute
 )
 
@@ -48,6 +44,7 @@ type pullCloser interface {
 type trial struct {
 	commit, tree, onto string
 	members            []trialMember // none when it probes the base
+	jobs               []string      // those that must report
 	started            time.Time
 
 	pull      int // 0 if none is open
@@ -82,6 +79,9 @@ func parseTrial(commit, logged string) (t trial) {
 	t.started = time.Unix(seconds, 0)
 	t.onto, _, _ = strings.Cut(lines[2], " ")
 	for _, line := range lines[3:] {
+		if job, ok := strings.CutPrefix(line, jobPrefix); ok {
+			t.jobs = append(t.jobs, job)
+		}
 		var member trialMember
 		if _, err := fmt.Sscanf(line+"\n", memberLine, &member.card, &member.head); err == nil {
 			t.members = append(t.members, member)
@@ -143,9 +143,9 @@ func (p *pass) findGoneMembers(ctx context.Context) error {
 
 func (p *pass) judgeTrial() error {
 	t := &p.trial
-	t.pending = t.checks.Pending(true)
+	t.pending = t.checks.Expecting(t.jobs, true)
 	limit := p.Queue.Config.Land.Timeout.Duration
-	if t.pending.NoCI {
+	if t.pending.Silent {
 		limit = min(limit, maxSilence)
 	}
 	switch {
@@ -199,75 +199,4 @@ func (p *pass) runningBatch() []int {
 		return nil
 	}
 	return p.trial.cards()
-}
-
-// startTrial has CI check a batch. Where it cannot, cards land one at a time.
-func (p *pass) startTrial(ctx context.Context, batch []layer) error {
-	var message strings.Builder
-	for _, member := range batch {
-		fmt.Fprintf(&message, memberLine, member.Card, member.seen.tip)
-	}
-	err := p.pushTrial(ctx, batch[len(batch)-1].tree, message.String(), headsOf(batch))
-	if isRefusal(err) {
-		p.landSolo("a batch's pull request could not be opened: "+err.Error(), faultLasts)
-		return nil
-	}
-	return err
-}
-
-// isRefusal reports whether an error is neither transient nor a trouble.
-func isRefusal(err error) bool {
-	return err != nil && !card.IsTransient(err) && !errors.Is(err, git.ErrStale) && trouble.CauseOf(err) == ""
-}
-
-// probeBase has CI check the base's files once more. A probe that cannot start counts as failed.
-func (p *pass) probeBase(ctx context.Context) error {
-	parent, err := p.Queue.Repo.Resolve(ctx, p.base.commit+"^")
-	if err == nil {
-		err = p.pushTrial(ctx, p.base.tree, "", []string{parent})
-	}
-	if !isRefusal(err) {
-		return err
-	}
-	logging.Dropped(err, "have CI check the base again")
-	key := p.base.ciKey(p.suspectJobs())
-	last := p.history.Last(key)
-	return p.recordCI(key, p.base.tree, 0, planner.Run{ID: rand.Text(), Failed: last.Failed, Log: last.Log})
-}
-
-// pushTrial publishes a merge commit, which the usual checks of messages and sign-offs pass over.
-func (p *pass) pushTrial(ctx context.Context, tree, members string, heads []string) error {
-	q := p.Queue
-	repo, err := q.Repo.AuthoredLike(ctx, p.base.commit)
-	if err != nil {
-		return err
-	}
-	message := fmt.Sprintf("Merge a batch into %s\n\n%sNonce: %s", p.base.name, members, rand.Text())
-	commit, err := repo.Commit(ctx, tree, message, append([]string{p.base.commit}, heads...)...)
-	if err != nil {
-		return err
-	}
-	if err := q.Shared.Swap(ctx, git.Update{Ref: "refs/heads/" + trialBranch, Old: p.trial.commit, New: commit}); err != nil {
-		return err
-	}
-	_, err = q.Forge.OpenPull(ctx, forge.NewPull{Title: trialTitle, Body: trialBody, Branch: trialBranch, Base: p.base.name})
-	return err
-}
-
-// dropTrialUnlessRunning closes the batch's pull request and deletes its branch, in that order: the branch is how a later
-// pass knows that there is something to tidy.
-func (p *pass) dropTrialUnlessRunning(ctx context.Context, view planner.View) error {
-	q := p.Queue
-	if p.trial.commit == "" || len(view.Running) > 0 || view.Base.Probing {
-		return nil
-	}
-	if closer, ok := q.Forge.(pullCloser); ok && p.trial.pull != 0 {
-		logging.Dropped(closer.ClosePull(ctx, p.trial.pull), "close a batch's pull request") // deleting its branch does that too
-	}
-	err := q.Shared.Swap(ctx, git.Update{Ref: "refs/heads/" + trialBranch, Old: p.trial.commit})
-	if err == nil {
-		p.trial = trial{}
-	}
-	logging.Dropped(err, "delete a batch's branch")
-	return ctx.Err()
 }

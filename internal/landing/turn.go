@@ -66,6 +66,13 @@ func (t *turn) settle(outcome Outcome, why string) {
 
 func (t *turn) begin(w wait) { t.startWait(w, t.claim.Since, time.Now()) }
 
+// resume begins a wait, or goes on with it if the last pass ended in it, whatever this one has begun since.
+func (t *turn) resume(kind waitKind) {
+	t.Wait = t.before.Wait
+	t.Since = t.before.Since
+	t.begin(wait{kind: kind})
+}
+
 func (t *turn) isStill(kind waitKind) bool { return t.waitsFor(kind, t.claim.Since) }
 
 // wasRefused reports whether a rule has blocked the merge since the hand-off. Not every forge tells when that ends, so
@@ -169,14 +176,12 @@ func (t *turn) fail(ctx context.Context, cause error) {
 	switch {
 	case trouble.Report(t.Queue.State, trouble.Landing, cause): // with no time limit, since the fault is not the card's
 		t.leads = true
-		t.Wait = t.before.Wait
-		t.Since = t.before.Since
-		t.begin(wait{kind: WaitTrouble})
+		t.resume(WaitTrouble)
 		t.settle(Held, t.Error)
 	case errors.Is(cause, card.ErrMovedOn):
 		t.settle(Pending, "it has just changed")
 	case t.failsAlone(cause):
-		t.begin(wait{kind: forFix})
+		t.resume(forFix)
 		t.settle(Held, t.Error)
 	case card.IsTransient(cause), errors.Is(cause, card.ErrLandingHeld):
 		t.leads = true
@@ -195,11 +200,7 @@ func (t *turn) failsAlone(cause error) bool {
 
 // holdOrPark holds a card that met an error, and parks it once errors have lasted for land.timeout.
 func (t *turn) holdOrPark(ctx context.Context, cause error) {
-	if t.before.waitsFor(forFix, t.claim.Since) { // whatever this pass had begun
-		t.Wait = t.before.Wait
-		t.Since = t.before.Since
-	}
-	t.begin(wait{kind: forFix})
+	t.resume(forFix)
 	if t.timedOut(t.Queue.Config.Land.Timeout.Duration, time.Now()) {
 		err := t.park(ctx, "it could not be landed: "+cause.Error())
 		if err == nil {

@@ -17,8 +17,8 @@ type Verdict struct {
 }
 
 // JudgeBase checks the base's commit that head builds on, and if that fails, the base as it is now. Each tree is checked
-// once, whichever session asks.
-func (c Checker) JudgeBase(ctx context.Context, head string) (Verdict, error) {
+// once, whichever session asks. blames is whether a pass costs the card an attempt.
+func (c Checker) JudgeBase(ctx context.Context, head string, blames bool) (Verdict, error) {
 	q := c.Queue
 	lock, err := state.Await(ctx, q.State.Path("base.lock"))
 	if err != nil {
@@ -34,6 +34,9 @@ func (c Checker) JudgeBase(ctx context.Context, head string) (Verdict, error) {
 		return Verdict{}, err
 	}
 	built, failure, err := c.judgeCommit(ctx, fork)
+	if err == nil && failure == "" && blames {
+		_, err = c.doubt(built, nil, 1)
+	}
 	if err != nil || failure == "" {
 		return Verdict{}, err
 	}
@@ -42,7 +45,7 @@ func (c Checker) JudgeBase(ctx context.Context, head string) (Verdict, error) {
 		return Verdict{Branch: now.name, Commit: git.Short(tip), RedTree: built.tree, Mended: true, Failure: failure}, err
 	}
 	if now.health.RedTree() != now.tree {
-		_, err = c.markRed(ctx, now, nil, failureNow)
+		_, err = c.markRed(ctx, now, nil, failureNow, redInSessionFor)
 	}
 	return Verdict{Branch: now.name, Commit: git.Short(tip), RedTree: now.tree, Failure: failureNow}, err
 }

@@ -126,6 +126,9 @@ func TestLandedCardsThatAForcePushDropsAreAnAskAndCanBeRestored(t *testing.T) {
 	p.Slotkit("land")
 	p.Slotkit("answer", onlyAsk(p, "#2").ID, "dismiss")
 	p.Clone("fresh").Slotkit("land")
+	push(p.Clone("later"), "Move on", "later", "")
+	p.Git("clone", "-q", "--depth=1", "file://"+origin.Root, p.Path("shallow"))
+	p.At(p.Path("shallow")).Slotkit("land")
 	testrig.Equal(t, len(p.Asks()), 0)
 }
 
@@ -139,4 +142,25 @@ func TestARedBaseThatAForcePushMendsIsLeftBehindByItsCards(t *testing.T) {
 	p.Drain()
 	testrig.Contains(t, p.Read(".git/slotkit/slots/1/handouts/brief.md"), "git rebase --onto")
 	testrig.Equal(t, origin.Git("log", "--format=%s", "main", "--", "door.txt", "cards"), "Mend the roof (#1)")
+}
+
+func TestAnOutageAfterALandingIsFoundOnTheBase(t *testing.T) {
+	for name, c := range map[string]struct {
+		setting string
+		blamed  int
+	}{
+		"of setup":  {`worktree.setup = "test ! -e ../../outage # a b c d"`, 0},
+		"of a step": {atLanding("test ! -e $T/outage"), 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := project(t, c.setting)
+			handOffAll(p, "a")
+			p.Slotkit("land")
+			handOffAll(p, "b", "c", "d")
+			p.Write("../outage", "")
+			said := p.Slotkit("land")
+			testrig.Equal(t, []int{strings.Count(said, "returned"), strings.Count(said, "main is red")}, []int{c.blamed, 3 - c.blamed})
+		})
+	}
+	t.Parallel()
 }

@@ -75,6 +75,7 @@ func TestBaseGateIsExplainedForARedCheckAlone(t *testing.T) {
 		g.Git("switch", "-q", "main")
 		g.Commit("Move on", files...)
 		g.Git("push", "-q")
+		g.passBase()
 	}
 	pushToMain("ci.yml", workflow)
 	early, red, clashing := g.handOff("early"), g.handOff("red"), g.handOff("clashing")
@@ -83,8 +84,11 @@ func TestBaseGateIsExplainedForARedCheckAlone(t *testing.T) {
 	testrig.Contains(t, early.shown(), `The check "ci" failed`)
 	testrig.Lacks(t, early.shown(), "--base")
 
-	pushToMain("ci.yml", workflow+"        env:\n          STRICT: yes\n", "clashing", "other")
+	pushToMain("clashing", "other")
 	red.check(forge.CheckFailed)
+	g.Slotkit("land", "--no-wait") // which tries it with the new base
+	red.check(forge.CheckFailed)
+	pushToMain("ci.yml", workflow+"        env:\n          STRICT: yes\n")
 	g.Slotkit("land", "--no-wait")
 	testrig.Contains(t, red.shown(), `The check "ci" failed`, gateDiffers)
 	testrig.Contains(t, clashing.shown(), "It conflicts")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/forge/forgetest"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
@@ -48,12 +49,19 @@ func (g githubRepo) behind(names ...string) (cards []githubCard) {
 		cards = append(cards, g.handOff(name))
 	}
 	g.moveMain("z", "z")
+	g.passBase()
 	return cards
 }
 
 func (g githubRepo) leftNothing() {
 	g.T.Helper()
-	testrig.Equal(g.T, g.origin.Git("for-each-ref", "refs/heads/card/batch", "refs/slotkit/claims/land"), "")
+	testrig.Equal(g.T, g.origin.Git("for-each-ref", "refs/slotkit/claims/land"), "")
+	g.leftNoBatch()
+}
+
+func (g githubRepo) leftNoBatch() {
+	g.T.Helper()
+	testrig.Equal(g.T, g.origin.Git("for-each-ref", "refs/heads/card/batch"), "")
 	for _, pull := range g.hub.Pulls() {
 		if pull.Branch == "card/batch" {
 			testrig.Equal(g.T, pull.State, forge.PullClosed)
@@ -156,4 +164,59 @@ func TestGitHubARedBaseIsFoundByItsOwnChecks(t *testing.T) {
 	pushToMain("fix", forge.CheckPassed)
 	testrig.Equal(t, g.Slotkit("land"), "#1 landed\n#3 landed")
 	testrig.Equal(t, g.Slotkit("asks", "--json"), "[]")
+}
+
+func TestGitHubTheGateDoesNotLandACardThatFailedInABatch(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{Approvals: 1, Ruleset: true, Dismiss: true}, "")
+	g.runCI(func(files []string) bool { return !slices.Contains(files, "a") || !slices.Contains(files, "z") })
+	for _, c := range g.behind("a", "b") {
+		g.hub.Review(c.pull, forge.Review{Author: forgetest.Writer, Verdict: forge.Approved})
+	}
+	testrig.Contains(t, g.Slotkit("land"), "#1 returned", "#3 landed")
+	testrig.Equal(t, g.filesOnMain(), "b z")
+}
+
+func TestGitHubAQuickCheckDoesNotLandWhatASlowOneHasYetToSee(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	cards := g.behind("a", "b")
+	quick := forge.Check{Name: "cla", State: forge.CheckPassed}
+	cards[0].check(forge.CheckPassed)
+	cards[1].check(forge.CheckPassed)
+	g.Slotkit("land", "--no-wait")
+	g.hub.PostCheck(g.origin.Git("rev-parse", "card/batch"), quick)
+	g.lands("#1 waits to land: in a batch of 2: waiting for ci", "#3 waits")
+
+	g.Slotkit("card", "close", cards[1].number)
+	g.lands("#1 waits to land: it was brought up to date")
+	g.leftNoBatch()
+	g.hub.PostCheck(cards[0].head(), quick)
+	g.lands("#1 waits to land: waiting for ci")
+}
+
+func TestGitHubABaseOnWhichAJobDoesNotRunIsProbed(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.runCI(func(files []string) bool { return !slices.Contains(files, "bug") })
+	g.handOff("a")
+	g.moveMain("bug", "bug")
+	g.hub.PostCheck(g.origin.Git("rev-parse", "main"), forge.Check{Name: "deploy-docs", State: forge.CheckPassed})
+	testrig.Equal(t, g.Slotkit("land"), "#1 waits to land: main is red")
+}
+
+func TestGitHubABatchWhoseMergeIsAlwaysPutOffTimesOut(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "[land]\ntimeout = \"2s\"\n")
+	g.hub.RunCI(allGreen)
+	cards := g.behind("a", "b")
+	g.hub.SetComputing(cards[0].pull, true)
+	testrig.Contains(t, g.Slotkit("land"), "#1 stopped: pull request #2 did not land within 2s", "#3 landed")
+}
+
+func TestGitHubABatchThatIsCutShortHasItsBaseChecked(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.runCI(func(files []string) bool { return !slices.Contains(files, "z") || slices.Contains(files, "b") })
+	cards := g.behind("a", "b")
+	g.hub.SetComputing(cards[1].pull, true)
+	g.lands("#1 landed", "#3 waits")
+	g.Slotkit("card", "close", cards[1].number)
+	g.Slotkit("land")
+	onlyAsk(slottest.Project{Repo: g.Repo}, "main is red")
 }

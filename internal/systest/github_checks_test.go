@@ -30,6 +30,11 @@ func (g githubRepo) landUntil(part string) {
 	testrig.Eventually(g.T, "a pass that says "+part, func() bool { return strings.Contains(g.Slotkit("land", "--no-wait"), part) })
 }
 
+// passBase has CI pass the base as it is now.
+func (g githubRepo) passBase() {
+	g.hub.PostCheck(g.origin.Git("rev-parse", "main"), forge.Check{Name: "ci", State: forge.CheckPassed})
+}
+
 // moveMain pushes a file to the base from another clone.
 func (g githubRepo) moveMain(file, content string) {
 	rival := g.Clone("rival-" + file)
@@ -44,6 +49,8 @@ func TestGitHubTheReleaseNoteIsNoCIAndABrokenWorkflowIsRed(t *testing.T) {
 	g.hub.Report(a.head(), githubdouble.Report{Name: "release-note", Workflow: "Release note", Result: "SUCCESS"})
 	g.lands("#1 waits to land: no checks yet, besides slotkit's own release-note")
 	g.hub.Report(a.head(), githubdouble.Report{Workflow: ".github/workflows/ci.yml", Event: "push", Result: "FAILURE"})
+	g.lands("#1 waits to land: it fails .github/workflows/ci.yml, and main is checked before it is blamed")
+	g.Write("slotkit.toml", g.Read("slotkit.toml")+"timeout = \"1ms\"\n") // no such check runs on the base
 	g.lands(`#1 returned: The check ".github/workflows/ci.yml" failed. The workflow failed outside of any job`)
 }
 

@@ -44,7 +44,9 @@ name = "test"
 run = "! ls broken"
 `, testrig.Binary(t))+config)
 	repo.Git("push", "-q")
-	return githubRepo{repo.With(hub.Env()...), hub, origin}
+	g := githubRepo{repo.With(hub.Env()...), hub, origin}
+	g.passBase()
+	return g
 }
 
 // githubCard is a card that a person has opened a pull request for.

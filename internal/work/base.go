@@ -33,8 +33,8 @@ func checkerIn(q *card.Queue, name string, ports int) landing.Checker {
 
 // JudgeBase finds out whether the base fails without the card's change, and records that for the session's outcome. It has
 // a worktree of its own, since a landing pass can keep the lander's for hours. q needs no forge.
-func (s *Session) JudgeBase(ctx context.Context, q *card.Queue) (landing.Verdict, error) {
-	verdict, err := checkerIn(q, "base", session.Max+2).JudgeBase(ctx, "refs/heads/"+s.Branch)
+func (s *Session) JudgeBase(ctx context.Context, q *card.Queue, givesUp bool) (landing.Verdict, error) {
+	verdict, err := checkerIn(q, "base", session.Max+2).JudgeBase(ctx, "refs/heads/"+s.Branch, givesUp)
 	if err == nil {
 		s.TryIfNeeded(lifecycle.BaseJudged{RedTree: verdict.RedTree})
 	}
@@ -51,6 +51,6 @@ func (s *Session) RemovedCommits(ctx context.Context, q *card.Queue) string {
 		logging.Dropped(err, "look for commits that the base has lost", "card", s.Card)
 		return ""
 	}
-	return fmt.Sprintf("The branch holds %s that a force-push removed from the base. Before anything else, and in place of a merge, commit and run %s.",
+	return fmt.Sprintf("The branch holds %s that a force-push removed from the base. Run %s first, on a clean worktree. A merge would keep them.",
 		text.Count(removed.Count, "commit"), card.RebaseAdvice(base, removed))
 }

@@ -8,7 +8,9 @@ import (
 
 const (
 	keptTrees = 500
-	keptRuns  = 20 // of each
+	keptRuns  = 1000 // of each
+	// MaxDoubts is how many cards may be blamed on the strength of one pass of the base. An outage would fail them all.
+	MaxDoubts = 2
 )
 
 // History is the runs on each tree, oldest first. A key names both the tree and its judge.
@@ -21,6 +23,7 @@ type Run struct {
 	Passed bool
 	Failed string `json:",omitempty"` // the name of what failed
 	Log    string `json:",omitempty"`
+	Doubts int    `json:",omitempty"` // of a pass
 }
 
 // Has reports whether a run is recorded.
@@ -45,12 +48,22 @@ func (h History) Add(key string, run Run) (flaky string) {
 		flaky = h.Last(key).Failed
 	}
 	runs := h[key]
+	if len(runs) > 0 {
+		runs[len(runs)-1].Log = "" // only the last is shown
+	}
 	h[key] = append(runs[max(0, len(runs)+1-keptRuns):], run)
 	if len(h) > keptTrees {
 		byAge := func(a, b string) int { return h.Last(a).At.Compare(h.Last(b).At) }
 		delete(h, slices.MinFunc(slices.Collect(maps.Keys(h)), byAge))
 	}
 	return flaky
+}
+
+// Doubt counts against a tree's last run.
+func (h History) Doubt(key string, doubts int) {
+	if runs := h[key]; len(runs) > 0 {
+		runs[len(runs)-1].Doubts += doubts
+	}
 }
 
 // Evidence sums up a tree's runs. It counts only failures at or after since.

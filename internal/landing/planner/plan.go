@@ -4,12 +4,12 @@ import "slices"
 
 // Plan returns the next action. The caller carries it out, observes again, and calls Plan until the action is a wait.
 func Plan(v View) Action {
-	for _, next := range []func() Action{v.forRedBase, v.forRedChecks} {
+	for _, next := range []func() Action{v.forRedBase, v.forRedChecks, v.forLine, v.forUnverifiedBase} {
 		if action := next(); action.Step != Idle {
 			return action
 		}
 	}
-	return v.forLine()
+	return Action{}
 }
 
 // Select returns the cards that could be checked together next, and whether more of the line could join them.
@@ -53,7 +53,7 @@ func (v View) forRedBase() Action {
 	judge := v.Base.RedBy
 	switch {
 	case judge == "":
-	case v.Base.evidence(judge).Passed:
+	case v.Base.Passes(judge):
 		return Action{Step: MarkGreen}
 	case v.Base.Stale:
 		return v.judgeBase(judge)
@@ -61,10 +61,19 @@ func (v View) forRedBase() Action {
 	return Action{}
 }
 
+// forUnverifiedBase checks a base that no batch is about to check.
+func (v View) forUnverifiedBase() Action {
+	if !v.Base.Unverified || v.Base.RedBy != "" || v.Base.Passes(v.Judge) {
+		return Action{}
+	}
+	return v.judgeBase(v.Judge)
+}
+
 // judgeBase leads to a verdict on a base that has not passed. It is Idle while CI works on one.
 func (v View) judgeBase(judge Judge) Action {
+	judge = v.Base.standIn(judge)
 	switch {
-	case v.failsForGood(v.Base.evidence(judge)):
+	case v.failsForGood(v.Base.evidence(judge)), judge == CI && v.Base.CISilent:
 		return Action{Step: MarkRed, Judge: judge}
 	case judge == CI && (v.Base.CIRunning || v.Base.Probing):
 		return Action{}
@@ -75,7 +84,7 @@ func (v View) judgeBase(judge Judge) Action {
 // forRedChecks deals with the cards whose own checks fail. They hold up no other.
 func (v View) forRedChecks() Action {
 	for _, c := range v.Line {
-		if c.Checks != Red || v.Base.RedBy != "" {
+		if c.Checks != Red {
 			continue
 		}
 		if action := v.forRedCard(c); action.Step != Idle {
@@ -88,16 +97,20 @@ func (v View) forRedChecks() Action {
 func (v View) forRedCard(c Candidate) Action {
 	cards := []int{c.Card}
 	switch {
+	case v.Base.RedBy != "" && c.Urgent && c.Tries <= v.Retries: // a flake must not stop the fix
+		return Action{Step: Rerun, Cards: cards}
+	case v.Base.RedBy != "":
+		return Action{}
 	case v.Base.CI.Failures > 0: // first, or every card's checks would run again in vain
 		return v.judgeBase(CI)
 	case c.Tries <= v.Retries:
 		return Action{Step: Rerun, Cards: cards}
-	case v.Base.CI.Passed, c.Overdue, !v.Base.HasCI && v.Base.Gate.Passed:
-		return Action{Step: Return, Cards: cards, Judge: CI}
-	case v.Base.HasCI:
+	case !v.Base.Passes(CI) && !c.Overdue:
 		return v.judgeBase(CI)
+	case c.OnOldBase && c.Tries == v.Retries+1: // that one may have been at fault
+		return Action{Step: Rerun, Cards: cards}
 	}
-	return v.judgeBase(Gate)
+	return Action{Step: Return, Cards: cards, Judge: CI}
 }
 
 func (v View) forLine() Action {
@@ -115,13 +128,18 @@ func (v View) forLine() Action {
 		return Action{Step: Merge, Cards: v.cards(passed)}
 	}
 	switch size := v.nextSize(); {
-	case size == 1:
+	case size == 1 && !v.needsCI(chosen[0]):
 		return v.forOne(chosen[0])
 	case v.Judge == CI && v.Base.Probing:
 		return Action{Step: AwaitBase}
 	default:
 		return Action{Step: Verify, Cards: v.cards(size), Judge: v.Judge}
 	}
+}
+
+// needsCI reports whether the gate alone would check a card that CI has failed in a batch, and has not yet checked by itself.
+func (v View) needsCI(c Candidate) bool {
+	return v.Judge == CI && c.NeedsGate && slices.Contains(v.Suspects, c.Card) && v.Stack[0].Failures == 0
 }
 
 // longestPassed returns the height of the highest layer that has passed, or 0.

@@ -83,13 +83,21 @@ func TestPlan(t *testing.T) {
 		"a running batch stays":        {stacked(View{Policy: hosted, Line: gated(1, 2, 3), Running: cards(2, 3)}), Action{AwaitBatch, cards(2, 3), ""}},
 		"a probe keeps the branch":     {stacked(View{Policy: hosted, Line: gated(1, 2), Base: Base{Probing: true}}), Action{Step: AwaitBase}},
 
-		"red checks are run again":        {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 1})}), Action{Rerun, cards(1), ""}},
-		"unless the base fails them too":  {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 1}), Base: Base{HasCI: true, CI: once}}), Action{VerifyBase, nil, CI}},
-		"CI on the base is awaited":       {stacked(View{Policy: hosted, Line: red, Base: Base{HasCI: true, CIRunning: true}}), Action{}},
-		"but not for ever":                {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 2, Overdue: true}), Base: Base{HasCI: true, CIRunning: true}}), Action{Return, cards(1), CI}},
-		"the gate stands in for no CI":    {stacked(View{Policy: hosted, Line: red}), Action{VerifyBase, nil, Gate}},
-		"and not for CI that there is":    {stacked(View{Policy: hosted, Line: red, Base: Base{HasCI: true, CIRunning: true, Gate: passed}}), Action{}},
-		"CI's green base blames the card": {stacked(View{Policy: hosted, Line: red, Base: Base{HasCI: true, CI: passed}}), Action{Return, cards(1), CI}},
+		"red checks are run again":             {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 1})}), Action{Rerun, cards(1), ""}},
+		"unless the base fails them too":       {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 1}), Base: Base{CI: once}}), Action{VerifyBase, nil, CI}},
+		"CI on the base is awaited":            {stacked(View{Policy: hosted, Line: red, Base: Base{CIRunning: true}}), Action{}},
+		"but not for ever":                     {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 2, Overdue: true}), Base: Base{CIRunning: true}}), Action{Return, cards(1), CI}},
+		"the gate stands in for no CI":         {stacked(View{Policy: hosted, Line: red, Base: Base{CISilent: true}}), Action{VerifyBase, nil, Gate}},
+		"once a probe has found none":          {stacked(View{Policy: hosted, Line: red}), Action{VerifyBase, nil, CI}},
+		"and does not overrule CI":             {stacked(View{Policy: hosted, Line: red, Base: Base{CISilent: true, CI: once, Gate: passed}}), Action{MarkRed, nil, CI}},
+		"an older base may be at fault":        {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 2, OnOldBase: true}), Base: Base{CI: passed}}), Action{Rerun, cards(1), ""}},
+		"but only once":                        {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 3, OnOldBase: true}), Base: Base{CI: passed}}), Action{Return, cards(1), CI}},
+		"a fix's checks are run again":         {stacked(View{Policy: hosted, Line: one(Candidate{Checks: Red, Tries: 1, Urgent: true}), Base: Base{RedBy: CI}}), Action{Rerun, cards(1), ""}},
+		"the gate does not clear CI's suspect": {stacked(View{Policy: hosted, Line: gated(1, 2), Suspects: cards(1, 2)}), Action{Verify, cards(1), CI}},
+		"a base that no batch has checked":     {stacked(View{Policy: hosted, Base: Base{Unverified: true}}), Action{VerifyBase, nil, CI}},
+		"unless one is about to":               {stacked(View{Policy: hosted, Line: gated(1, 2), Base: Base{Unverified: true}}), Action{Verify, cards(1, 2), CI}},
+		"and not for CI that there is":         {stacked(View{Policy: hosted, Line: red, Base: Base{CIRunning: true, Gate: passed}}), Action{}},
+		"CI's green base blames the card":      {stacked(View{Policy: hosted, Line: red, Base: Base{CI: passed}}), Action{Return, cards(1), CI}},
 	} {
 		if got := Plan(c.view); fmt.Sprint(got) != fmt.Sprint(c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

@@ -93,6 +93,7 @@ func (l *simLander) candidate(card *simCard) Candidate {
 	case !card.own.passes:
 		l.record(string(CI), card.own)
 		c.Checks = Red
+		c.OnOldBase = !c.Current && !l.history.Last(string(CI)+card.fork.key()).Passed
 		c.Tries = max(card.reruns+1, l.history.Evidence(string(CI)+card.own.tree.key(), since).Failures)
 		if since.After(card.handedOff) {
 			c.Tries = card.reruns
@@ -102,10 +103,10 @@ func (l *simLander) candidate(card *simCard) Candidate {
 }
 
 func (l *simLander) observeBase(v *View) {
-	if v.Base.HasCI = l.Judge == CI; v.Base.HasCI && l.hasEnded(l.baseCI) {
+	if l.Judge == CI && l.hasEnded(l.baseCI) {
 		l.record("base", l.baseCI)
 	}
-	v.Base.CIRunning = v.Base.HasCI && !l.hasEnded(l.baseCI)
+	v.Base.CIRunning = l.Judge == CI && !l.hasEnded(l.baseCI)
 	failedSince, passedSince := l.greenAt, time.Time{}
 	if l.red != nil {
 		v.Base.RedBy = l.red.by
@@ -117,7 +118,8 @@ func (l *simLander) observeBase(v *View) {
 	}
 	evidence := func(judge string) Evidence {
 		e := l.history.Evidence(judge+l.base.key(), failedSince)
-		e.Passed = e.Passed && l.history.Last(judge+l.base.key()).At.After(passedSince)
+		last := l.history.Last(judge + l.base.key())
+		e.Passed = e.Passed && last.At.After(passedSince) && last.Doubts < MaxDoubts
 		return e
 	}
 	v.Base.Gate = evidence(string(Gate))
@@ -236,6 +238,8 @@ func (l *simLander) sendBack(c *simCard, judge Judge) error {
 		return fmt.Errorf("#%d is blamed after %d runs", c.number, l.failed[failed.key()])
 	}
 	l.memory.Blamed(c.number)
+	l.history.Doubt(string(Gate)+l.base.key(), 1)
+	l.history.Doubt("base"+l.base.key(), 1)
 	c.inLine = false
 	if c.isBad || c.rival != nil && c.rival.landed > 0 {
 		l.met["blame"]++

@@ -64,10 +64,12 @@ type Candidate struct {
 	Card    int
 	Company Company
 	Checks  Checks
-	Tries   int  // the failed runs of its own checks that count against it
-	Overdue bool // it has waited too long for CI's verdict on the base
-	Current bool // its head contains the base
-	Urgent  bool // it has priority 0
+	Tries   int // the failed runs of its own checks that count against it
+	// OnOldBase is set when they ran with an earlier commit of the base, which is not known to pass.
+	OnOldBase bool
+	Overdue   bool // it has waited too long for CI's verdict on the base
+	Current   bool // its head contains the base
+	Urgent    bool // it has priority 0
 
 	// The rest is for when it lands by itself.
 
@@ -89,16 +91,29 @@ type Base struct {
 	RedBy Judge // who has found it red
 	// Stale is set when a red base has moved since, or is due another check.
 	Stale bool
-	Gate  Evidence
+	// Unverified is set when merges have left it on another tree than the one that passed.
+	Unverified bool
+	Gate       Evidence
 	// CI counts only the checks that fail on some card, or that made the base red.
 	CI        Evidence
-	HasCI     bool // CI reports on the base
 	CIRunning bool
+	CISilent  bool // it does not run those checks on the base alone, so the gate stands in
 	Probing   bool // CI is checking it on the batch's branch
 }
 
+// standIn returns the judge that can speak for another.
+func (b Base) standIn(judge Judge) Judge {
+	if b.CISilent && b.CI.Failures == 0 {
+		return Gate
+	}
+	return judge
+}
+
+// Passes reports whether the base is cleared of a failure that a judge has found.
+func (b Base) Passes(judge Judge) bool { return b.evidence(judge).Passed }
+
 func (b Base) evidence(judge Judge) Evidence {
-	if judge == CI {
+	if b.standIn(judge) == CI {
 		return b.CI
 	}
 	return b.Gate

@@ -11,6 +11,9 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
+// maxNames is the limit on a list of checks, in columns.
+const maxNames = 180
+
 // Tally is the checks of a commit that count, by how they stand.
 type Tally struct {
 	All        []forge.Check
@@ -61,14 +64,38 @@ func (t Tally) AllQueued() bool {
 // Jobs returns the names of checks without the event that started them, so that a branch's match a pull request's.
 func Jobs(checks []forge.Check) (jobs []string) {
 	for _, check := range checks {
-		jobs = append(jobs, config.WithoutEvent(check.Name))
+		jobs = append(jobs, jobOf(check))
 	}
 	return jobs
 }
 
+func jobOf(check forge.Check) string { return text.Line(config.WithoutEvent(check.Name)) }
+
+// Missing returns those of the jobs that have not reported.
+func (t Tally) Missing(jobs []string) []string {
+	reported := Jobs(t.All)
+	return slices.DeleteFunc(slices.Clone(jobs), func(job string) bool { return slices.Contains(reported, job) })
+}
+
+// CIJobs returns the jobs that test the commit, sorted.
+func (t Tally) CIJobs() []string {
+	jobs := Jobs(slices.DeleteFunc(slices.Clone(t.All), func(c forge.Check) bool { return !IsCI(c) }))
+	slices.Sort(jobs)
+	return slices.Compact(jobs)
+}
+
+// Expecting is Pending for a commit on which the jobs are to run. A quick check can end before a slow one has reported.
+func (t Tally) Expecting(jobs []string, needsCI bool) Pending {
+	pending := t.Pending(needsCI)
+	if missing := t.Missing(jobs); pending.IsZero() && len(missing) > 0 {
+		return Pending{Checks: text.Fit(strings.Join(missing, ", "), maxNames), Silent: true}
+	}
+	return pending
+}
+
 // Only returns the tally of these jobs alone.
 func (t Tally) Only(jobs []string) Tally {
-	other := func(c forge.Check) bool { return !slices.Contains(jobs, config.WithoutEvent(c.Name)) }
+	other := func(c forge.Check) bool { return !slices.Contains(jobs, jobOf(c)) }
 	return Count(slices.DeleteFunc(slices.Clone(t.All), other), config.Land{})
 }
 
@@ -85,7 +112,7 @@ func (t Tally) RunID(commit string) string {
 type Pending struct {
 	Note   string // what else is known
 	Checks string // the names of those that are awaited
-	NoCI   bool   // none has reported that tests the commit
+	Silent bool   // none of those is known to have begun
 }
 
 // Pending returns what is still to come. needsCI is whether some CI must report.
@@ -96,9 +123,9 @@ func (t Tally) Pending(needsCI bool) Pending {
 	case !needsCI || t.HasCI():
 		return Pending{}
 	case len(t.All) > 0:
-		return Pending{NoCI: true, Note: "no checks yet, besides slotkit's own " + Names(t.All)}
+		return Pending{Silent: true, Note: "no checks yet, besides slotkit's own " + Names(t.All)}
 	}
-	return Pending{NoCI: true, Note: "no checks yet"}
+	return Pending{Silent: true, Note: "no checks yet"}
 }
 
 // IsZero reports whether nothing is to come.
@@ -119,7 +146,7 @@ func (p Pending) Advice() string {
 	switch {
 	case p.Checks != "":
 		return ". Raise land.timeout for a slow check, or list an optional one in land.ignore_checks"
-	case p.NoCI:
+	case p.Silent:
 		return `. A repository with no CI sets land.checks = "gate"`
 	}
 	return ""
@@ -131,7 +158,7 @@ func Names(checks []forge.Check) string {
 	for _, check := range checks {
 		names = append(names, text.Line(check.Name))
 	}
-	return text.Fit(strings.Join(names, ", "), 180)
+	return text.Fit(strings.Join(names, ", "), maxNames)
 }
 
 // NotStartedReason says why the forge did not start checks.
