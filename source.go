@@ -477,6 +477,7 @@ import "embed"
 //go:embed internal/landing/planner/view.go
 //go:embed internal/landing/protected.go
 //go:embed internal/landing/report.go
+//go:embed internal/landing/restore.go
 //go:embed internal/landing/schedule.go
 //go:embed internal/landing/senior.go
 //go:embed internal/landing/standing/standing.go

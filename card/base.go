@@ -113,7 +113,7 @@ func (q *Queue) Reopen(ctx context.Context, number int, head, reason string) err
 			return nil, err
 		}
 		c.makeReady(q.Me, now())
-		c.Reason = reason
+		c.Reason = text.Fit(reason, maxReason)
 		c.Returned = true
 		c.Branch = branchOf(card)
 		tip, err := q.Shared.Tip(ctx, c.Branch)

@@ -73,9 +73,6 @@ func gather(ctx context.Context, q *card.Queue, number int) (e *evidence, err er
 	if e.head, err = q.Repo.Resolve(ctx, "HEAD"); err != nil {
 		return nil, err
 	}
-	if err := q.CheckOwnCommits(ctx, e.claim, e.base, e.head); err != nil {
-		return nil, err
-	}
 	if e.inspection, err = inspect(ctx, q, e.claim, e.base, e.head); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,9 @@ type inspection struct {
 }
 
 func inspect(ctx context.Context, q *card.Queue, c card.Claim, base, head string) (seen inspection, err error) {
+	if err := q.CheckOwnCommits(ctx, c, base, head); err != nil {
+		return seen, err
+	}
 	if seen.fork, err = change.Fork(ctx, q.Repo, base, head); err != nil {
 		return seen, err
 	}

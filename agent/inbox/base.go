@@ -39,9 +39,12 @@ func baseAsk(about string, since time.Time, summary, detail string, choices ...s
 }
 
 func ofRedBase(red basehealth.Red) Ask {
-	summary := fmt.Sprintf("The base %s is red at %s: push a fix, or file one with priority 0", red.Branch, git.Short(red.Commit))
+	summary := fmt.Sprintf("The base %s is red at %s: push a fix", red.Branch, git.Short(red.Commit))
+	if !red.NeedsPush {
+		summary += ", or file one with priority 0"
+	}
 	detail := fmt.Sprintf("No other card starts or loses an attempt, and all go on by themselves once it is green. "+
-		"If the cause lay outside the repository and is gone, answer %s. It was checked from %s.\n\n%s", recheck, red.Host, red.Failure)
+		"If the cause lay outside the repository and is gone, answer %s, and a running slot or `mage land` checks it again. It was checked from %s.\n\n%s", recheck, red.Host, red.Failure)
 	return baseAsk("red base", red.Since, summary, detail, recheck)
 }
 
@@ -54,12 +57,14 @@ func ofBusyBase(busy basehealth.Busy) Ask {
 
 func ofDropped(dropped basehealth.Dropped) Ask {
 	summary := fmt.Sprintf("A force-push took %s off %s:", text.Count(len(dropped.Cards), "landed card"), dropped.Branch)
-	detail := fmt.Sprintf("%s puts each back in the queue, with its own change on its branch. %s leaves them closed.\n", restore, dismiss)
+	detail := fmt.Sprintf("%s puts each back in the queue, with its own change on its branch, or in its brief if that no longer applies. %s leaves them closed.\n", restore, dismiss)
 	for _, lost := range dropped.Cards {
 		summary += fmt.Sprint(" #", lost.Card)
 		detail += fmt.Sprintf("\n#%d: pull request #%d, commit %s", lost.Card, lost.PR, lost.Commit)
 		if lost.Host != "" {
 			detail += ", kept in the clone on " + lost.Host
+		} else {
+			detail += ", which the clone that noticed lacks: answer in the one that landed it"
 		}
 	}
 	return baseAsk("dropped cards", dropped.Since, summary, detail, restore, dismiss)

@@ -43,10 +43,12 @@ type Red struct {
 	Tree   string    `json:"tree"`
 	Host   string    `json:"host"` // where it was checked
 	// Checks are those of CI that fail. With none, the gate does.
-	Checks  []string  `json:"checks,omitempty"`
-	Failure string    `json:"failure"`
-	Checked time.Time `json:"checked"`
-	Recheck time.Time `json:"recheck"` // when the same tree is checked again
+	Checks  []string `json:"checks,omitempty"`
+	Failure string   `json:"failure"`
+	// NeedsPush is set when no session can work on it, and so no card can fix it.
+	NeedsPush bool      `json:"needs_push,omitempty"`
+	Checked   time.Time `json:"checked"`
+	Recheck   time.Time `json:"recheck"` // when the same tree is checked again
 }
 
 // Busy is a base that moves faster than it can be checked.

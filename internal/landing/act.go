@@ -114,7 +114,7 @@ func (p *pass) gateBatch(ctx context.Context, batch []layer) error {
 	if p.policy().Judge == planner.Gate {
 		p.memory.Ended(cardsOf(batch), run.Passed)
 	}
-	if run.Failed == failedStep(setupStep) { // it needs the network, which may have gone since the base passed
+	if run.Failed == setupFailure { // it needs the network, which may have gone since the base passed
 		if _, err := p.doubt(p.base, nil, planner.MaxDoubts); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/landing/planner"
 	"github.com/slotkit/slotkit/internal/landing/standing"
+	"github.com/slotkit/slotkit/internal/protect"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -26,6 +27,7 @@ type base struct {
 	name, commit, tree string
 	steps              steps
 	health             basehealth.Record
+	isUnreadable       bool // its config is, so that no card can be judged against it
 	// isCurrent is cleared when this pass moves the base.
 	isCurrent bool
 	checks    *standing.Tally // CI's, once they were needed
@@ -45,6 +47,10 @@ func (c Checker) readBase(ctx context.Context, commit string) (b base, err error
 		return b, err
 	}
 	b.steps, err = c.stepsOf(ctx, commit)
+	if b.steps.broken != nil {
+		_, unread := protect.At(ctx, q.Repo, commit, q.Config)
+		b.isUnreadable = unread != nil
+	}
 	return b, err
 }
 
@@ -85,12 +91,13 @@ func (b base) gateJob(history planner.History) gateJob {
 }
 
 // markRed tells every clone. The same tree is checked again after a while, since the cause may lie outside it.
-func (c Checker) markRed(ctx context.Context, b base, jobs []string, failure string, while time.Duration) (basehealth.Record, error) {
+func (c Checker) markRed(ctx context.Context, b base, jobs []string, failed planner.Run, while time.Duration) (basehealth.Record, error) {
 	q := c.Queue
-	red := basehealth.Red{Branch: b.name, Commit: b.commit, Tree: b.tree, Host: q.Me.Host, Checks: jobs, Failure: text.HideCredentials(failure)}
+	red := basehealth.Red{Branch: b.name, Commit: b.commit, Tree: b.tree, Host: q.Me.Host, Checks: jobs, Failure: text.HideCredentials(failed.Log),
+		NeedsPush: failed.Failed == setupFailure || failed.Failed == configFailure}
 	health, err := q.UpdateBaseHealth(ctx, b.name+" is red", func(r *basehealth.Record) { r.MarkRed(red, time.Now().UTC(), while) })
 	if err == nil {
-		journal.Append(q.State, journal.Event{Kind: journal.Base, Text: fmt.Sprintf("%s is red at %s: %s", b.name, git.Short(b.commit), failure)})
+		journal.Append(q.State, journal.Event{Kind: journal.Base, Text: fmt.Sprintf("%s is red at %s: %s", b.name, git.Short(b.commit), failed.Log)})
 	}
 	return health, err
 }

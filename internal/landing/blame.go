@@ -21,7 +21,7 @@ import (
 const (
 	rerunNote   = "its failed checks are running again"
 	cleanAdvice = "These files passed `mage gate` in the card's worktree, and fail in a clean checkout. " +
-		"Look for a file that git ignores and the code needs: `git status --ignored` lists them."
+		"Look for a file that git ignores and the code needs: `git status --ignored` lists them. Failing that, the step may be flaky."
 )
 
 // waitForChecks returns the wait for a commit's checks. A rerun holds up no other card.

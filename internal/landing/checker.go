@@ -23,8 +23,10 @@ import (
 
 const (
 	maxLog = 8 << 10 // of a failure, in columns
-	// setupStep stands for all that prepares the checkout.
-	setupStep = "worktree.setup"
+
+	// What fails before any step can run.
+	setupFailure  = "the checkout's setup"
+	configFailure = "the gate's definition"
 )
 
 // Checker runs the gate in a clean checkout, and keeps the results of all checks by tree.
@@ -68,41 +70,40 @@ type gateJob struct {
 
 // check runs the gate and records the result. An error means that nothing was learnt about the tree.
 func (c Checker) check(ctx context.Context, job gateJob) (planner.Run, error) {
-	result, err := c.runGate(ctx, job)
-	if err == nil && !result.Passed {
+	run, err := c.runGate(ctx, job)
+	if err == nil && !run.Passed {
 		err = trouble.CheckRoom(string(c.Queue.State))
 	}
 	if err != nil {
 		return planner.Run{}, err
 	}
-	run := planner.Run{ID: rand.Text(), Passed: result.Passed, Log: text.Fit(result.Failure(), maxLog)}
-	if at := slices.IndexFunc(result.Steps, func(s gate.StepResult) bool { return s.Outcome == gate.Failed }); at >= 0 {
-		run.Failed = failedStep(result.Steps[at].Name)
-	}
+	run.ID = rand.Text()
+	run.Log = text.Fit(text.Safe(run.Log), maxLog)
 	return run, c.record(job.key(job.tree), job.tree, job.card, run)
 }
 
-func (c Checker) runGate(ctx context.Context, job gateJob) (gate.Result, error) {
+func (c Checker) runGate(ctx context.Context, job gateJob) (planner.Run, error) {
 	if job.broken != nil {
-		return failedAt("slotkit.toml", job.broken), nil //nolint:nilerr // the commit is at fault, and not this run
+		return planner.Run{Failed: configFailure, Log: "The gate cannot be read: " + job.broken.Error()}, nil //nolint:nilerr // the commit is at fault
 	}
-	repo, err := c.Checkout(ctx, job.commit, cmp.Or(c.Progress, io.Discard))
+	progress := cmp.Or(c.Progress, io.Discard)
+	fmt.Fprintf(progress, "The gate runs for %s.\n", text.Line(job.what))
+	repo, err := c.Checkout(ctx, job.commit, progress)
 	switch {
 	case ctx.Err() != nil:
-		return gate.Result{}, ctx.Err()
+		return planner.Run{}, ctx.Err()
 	case card.IsTransient(err), trouble.CauseOf(err) != "":
-		return gate.Result{}, err
+		return planner.Run{}, err
 	case err != nil:
-		return failedAt(setupStep, err), nil
+		return planner.Run{Failed: setupFailure, Log: "The checkout cannot be prepared: " + err.Error()}, nil
 	}
-	return gate.Run(ctx, gate.Options{Repo: repo, State: CleanState(c.Queue.State), Definition: job.Definition, Env: c.Env,
+	result, err := gate.Run(ctx, gate.Options{Repo: repo, State: CleanState(c.Queue.State), Definition: job.Definition, Env: c.Env,
 		NoCache: job.noCache, Progress: c.Progress, Who: job.what})
-}
-
-func failedStep(name string) string { return fmt.Sprintf("the gate's step %q", name) }
-
-func failedAt(step string, cause error) gate.Result {
-	return gate.Result{Steps: []gate.StepResult{{Name: step, Outcome: gate.Failed, Reason: cause.Error()}}}
+	run := planner.Run{Passed: result.Passed, Log: result.Failure()}
+	if at := slices.IndexFunc(result.Steps, func(s gate.StepResult) bool { return s.Outcome == gate.Failed }); at >= 0 {
+		run.Failed = fmt.Sprintf("the gate's step %q", result.Steps[at].Name)
+	}
+	return run, err
 }
 
 func (c Checker) historyFile() state.File[planner.History] {

@@ -27,7 +27,7 @@ const (
 // the forge only in a clone's first pass, after a force-push, and while the ask stands.
 func (p *pass) findDropped(ctx context.Context) error {
 	q := p.Queue
-	if p.memory.Base == p.base.commit {
+	if p.memory.Base == p.base.commit && (!p.thorough || p.base.health.Dropped == nil) {
 		return nil
 	}
 	advanced, err := q.Repo.Contains(ctx, p.base.commit, p.memory.Base)
@@ -83,7 +83,7 @@ func (p *pass) lostWork(ctx context.Context, pull forge.Pull, base string) (lost
 	if inBase, err := q.Repo.Contains(ctx, base, lost.Commit); inBase || err != nil {
 		return lost, false, err
 	}
-	if lost.Parent, err = p.commitBefore(ctx, pull); err != nil || lost.Parent == "" {
+	if lost.Parent, err = commitBefore(ctx, q, pull); err != nil || lost.Parent == "" {
 		return lost, !q.Repo.Shallow() || p.base.health.IsDropped(lost), err // a shallow clone lacks old commits that the base still has
 	}
 	tree, err := replay(ctx, q.Repo, lost, base)
@@ -99,9 +99,9 @@ func (p *pass) lostWork(ctx context.Context, pull forge.Pull, base string) (lost
 }
 
 // commitBefore returns where the base was before a pull request's merge, or "" if the clone lacks the commits.
-func (p *pass) commitBefore(ctx context.Context, pull forge.Pull) (string, error) {
-	repo, count := p.Queue.Repo, "1"
-	if p.Queue.Config.Land.Method == "rebase" {
+func commitBefore(ctx context.Context, q *card.Queue, pull forge.Pull) (string, error) {
+	repo, count := q.Repo, "1"
+	if q.Config.Land.Method == "rebase" {
 		own, _ := repo.Run(ctx, "rev-list", "--count", "--no-merges", pull.MergeCommit+".."+pull.Head, "--") // without the head, the last commit
 		count = cmp.Or(strings.TrimPrefix(own, "0"), count)
 	}
@@ -132,51 +132,4 @@ func (p *pass) recordDropped(ctx context.Context, dropped []basehealth.DroppedCa
 		journal.Append(p.Queue.State, journal.Event{Kind: journal.Base, Card: lost.Card, Text: said})
 	}
 	return nil
-}
-
-// Restore puts the dropped cards back in the queue, each with its own change on its branch. It may be run again.
-func Restore(ctx context.Context, q *card.Queue, dropped basehealth.Dropped) error {
-	base, err := q.FetchBase(ctx)
-	if err != nil {
-		return err
-	}
-	for _, lost := range dropped.Cards {
-		if have, err := q.Repo.Resolve(ctx, lost.Commit+"^{commit}"); err != nil || have == "" && lost.Host != "" {
-			return cmp.Or(err, fmt.Errorf("this clone lacks the commit of card #%d: answer on %s, which keeps it, or run `mage card ready %[1]d` to have it built anew", lost.Card, lost.Host))
-		}
-	}
-	for _, lost := range dropped.Cards {
-		head, where, err := recoverWork(ctx, q.Repo, lost, base)
-		if err != nil {
-			return err
-		}
-		reason := fmt.Sprintf("It had landed, and a force-push took it off %s. %s", dropped.Branch, where)
-		if err := q.Reopen(ctx, lost.Card, head, reason); err != nil {
-			return err
-		}
-	}
-	return Dismiss(ctx, q, dropped)
-}
-
-// recoverWork returns a commit on base with a dropped card's change, if there can be one, and tells its session where that is.
-func recoverWork(ctx context.Context, repo *git.Repo, lost basehealth.DroppedCard, base string) (head, where string, err error) {
-	if lost.Parent == "" {
-		return "", fmt.Sprintf("Its work was in pull request #%d, and no clone is known to have it.", lost.PR), nil
-	}
-	tree, err := replay(ctx, repo, lost, base)
-	if err != nil || tree == "" {
-		return "", fmt.Sprintf("Its work no longer applies as it is: `git diff %s %s` shows it.", git.Short(lost.Parent), git.Short(lost.Commit)), err
-	}
-	authored, err := repo.AuthoredLike(ctx, lost.Commit)
-	if err != nil {
-		return "", "", err
-	}
-	head, err = authored.Commit(ctx, tree, fmt.Sprint("Restore the work of card ", lost.Card), base)
-	return head, "Its work is on the branch again: check it, and deliver it.", err
-}
-
-// Dismiss ends the ask for dropped cards, for good.
-func Dismiss(ctx context.Context, q *card.Queue, dropped basehealth.Dropped) error {
-	_, err := q.UpdateBaseHealth(ctx, "Settle the cards that "+dropped.Branch+" has lost", func(r *basehealth.Record) { r.Settle(dropped.Cards) })
-	return err
 }

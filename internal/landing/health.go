@@ -44,7 +44,7 @@ func (p *pass) observeHealth(ctx context.Context) (view planner.Base, err error)
 		}
 		view.Stale = red.Tree != b.tree || !time.Now().Before(red.Recheck)
 	}
-	view.Unverified = p.memory.Unverified != nil
+	view.Unverified = p.memory.Unverified != nil || b.isUnreadable
 	view.Gate = b.evidence(p.history, b.gateKey())
 	view.Probing = p.trial.isRunning && len(p.trial.members) == 0
 	jobs := p.suspectJobs()
@@ -136,7 +136,7 @@ func (p *pass) markBaseRed(ctx context.Context, judge planner.Judge) (err error)
 		jobs = p.suspectJobs()
 		key = p.base.jobsKey(jobs)
 	}
-	health, err := p.markRed(ctx, p.base, jobs, p.history.Last(key).Log, redFor)
+	health, err := p.markRed(ctx, p.base, jobs, p.history.Last(key), redFor)
 	if err == nil {
 		p.base.health = health
 	}

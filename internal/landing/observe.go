@@ -99,17 +99,15 @@ func (p *pass) observe(ctx context.Context) (view planner.View, err error) {
 	if err := p.readLine(ctx); err != nil {
 		return view, err
 	}
-	for {
+	for isComplete := false; !isComplete; {
 		running := p.runningBatch()
 		if view, err = p.lookAlongLine(ctx, running); err != nil {
 			return view, err
 		}
-		if slices.Equal(running, p.runningBatch()) {
-			break
+		if err := p.readLine(ctx); err != nil { // the looks have ended some turns, and cards may have joined
+			return view, err
 		}
-	}
-	if err := p.readLine(ctx); err != nil { // the looks have ended some turns
-		return view, err
+		isComplete = slices.Equal(running, p.runningBatch()) && !slices.ContainsFunc(p.line, (*turn).isNew)
 	}
 	view.Suspects = p.memory.Suspects
 	if view.Base, err = p.observeHealth(ctx); err != nil {
@@ -147,7 +145,7 @@ func (p *pass) lookAlongLine(ctx context.Context, running []int) (planner.View, 
 		if t.isStill(forVerdict) || isRed && t.isStill(forBase) && p.Queue.Forge.Info().Remote { // many may wait for the one base
 			isNear = i == firstAccused
 		}
-		if !t.settled && t.lookedIn != p.round && (isNear || t.isDue()) {
+		if t.mayLook() && (isNear || t.isDue()) {
 			if err := t.look(ctx); errors.Is(err, git.ErrStale) || ctx.Err() != nil {
 				return view, errors.Join(err, ctx.Err())
 			} else if err != nil {

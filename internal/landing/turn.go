@@ -44,6 +44,12 @@ func (p *pass) newTurn(c card.Claim) *turn {
 	return t
 }
 
+// mayLook reports whether a look could tell anything new. None can on a base whose config cannot be read.
+func (t *turn) mayLook() bool { return !t.settled && t.lookedIn != t.round && !t.base.isUnreadable }
+
+// isNew reports whether the card has yet to get its first look.
+func (t *turn) isNew() bool { return t.mayLook() && t.lookedIn == 0 && t.Outcome == "" }
+
 // isDue reports whether a card that is not about to land needs a look all the same.
 func (t *turn) isDue() bool {
 	return t.lookedIn == 0 && (t.thorough || t.claim.Scheduled || t.Outcome == "") || time.Since(t.Seen) >= behindPace*t.Queue.Pace()

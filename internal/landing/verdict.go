@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/landing/planner"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -33,44 +34,41 @@ func (c Checker) JudgeBase(ctx context.Context, head string, blames bool) (Verdi
 	if err != nil {
 		return Verdict{}, err
 	}
-	built, failure, err := c.judgeCommit(ctx, fork)
-	if err == nil && failure == "" && blames {
+	built, run, err := c.judgeCommit(ctx, fork)
+	if err == nil && run.Passed && blames {
 		_, err = c.doubt(built, nil, 1)
 	}
-	if err != nil || failure == "" {
+	if err != nil || run.Passed {
 		return Verdict{}, err
 	}
-	now, failureNow, err := c.judgeCommit(ctx, tip)
-	if err != nil || failureNow == "" {
-		return Verdict{Branch: now.name, Commit: git.Short(tip), RedTree: built.tree, Mended: true, Failure: failure}, err
+	now, runNow, err := c.judgeCommit(ctx, tip)
+	if err != nil || runNow.Passed {
+		return Verdict{Branch: now.name, Commit: git.Short(tip), RedTree: built.tree, Mended: true, Failure: run.Log}, err
 	}
 	if now.health.RedTree() != now.tree {
-		_, err = c.markRed(ctx, now, nil, failureNow, redInSessionFor)
+		_, err = c.markRed(ctx, now, nil, runNow, redInSessionFor)
 	}
-	return Verdict{Branch: now.name, Commit: git.Short(tip), RedTree: now.tree, Failure: failureNow}, err
+	return Verdict{Branch: now.name, Commit: git.Short(tip), RedTree: now.tree, Failure: runNow.Log}, err
 }
 
-// judgeCommit returns how a commit of the base fails the gate, or "".
-func (c Checker) judgeCommit(ctx context.Context, commit string) (_ base, failure string, _ error) {
+// judgeCommit returns the run of the gate that decides on a commit of the base.
+func (c Checker) judgeCommit(ctx context.Context, commit string) (base, planner.Run, error) {
 	b, err := c.readBase(ctx, commit)
 	if err != nil {
-		return b, "", err
+		return b, planner.Run{}, err
 	}
 	if red := b.health.Red; red != nil && red.Tree == b.tree && len(red.Checks) == 0 {
-		return b, red.Failure, nil
+		return b, planner.Run{Log: red.Failure}, nil
 	}
 	known := b
 	known.health.Red = nil // CI's verdict is not the gate's
 	for {
 		history, err := c.historyFile().Read()
-		switch e := known.evidence(history, b.gateKey()); {
-		case err != nil, e.Passed:
-			return b, "", err
-		case e.Failures > c.Queue.Config.Land.Retries:
-			return b, history.Last(b.gateKey()).Log, nil
+		if e := known.evidence(history, b.gateKey()); err != nil || e.Passed || e.Failures > c.Queue.Config.Land.Retries {
+			return b, history.Last(b.gateKey()), err
 		}
 		if _, err := c.check(ctx, b.gateJob(history)); err != nil {
-			return b, "", err
+			return b, planner.Run{}, err
 		}
 	}
 }

@@ -113,6 +113,8 @@ func TestLandedCardsThatAForcePushDropsAreAnAskAndCanBeRestored(t *testing.T) {
 
 	other := p.Clone("other")
 	ask := onlyAsk(other, "took 1 landed card off main: #2\n")
+	p.Git("clone", "-q", "--no-local", origin.Root, p.Path("lacking"))
+	p.At(p.Path("lacking")).Refused(1, "this clone lacks the commit of card #2", "answer", ask.ID, "restore")
 	p.Slotkit("answer", ask.ID, "restore")
 	testrig.Equal(t, origin.Git("diff", "--name-only", "main", "card/2-dropped"), "dropped")
 	other.Drain()
@@ -163,4 +165,17 @@ func TestAnOutageAfterALandingIsFoundOnTheBase(t *testing.T) {
 		})
 	}
 	t.Parallel()
+}
+
+func TestABaseWhoseConfigCannotBeReadIsOneAsk(t *testing.T) {
+	p := project(t)
+	p.Publish()
+	handOffAll(p, "a", "b")
+	other := p.Clone("other")
+	push(other, "Break the config", "slotkit.toml", "[")
+	testrig.Equal(t, p.Slotkit("land"), "#1 waits to land: main is red\n#2 waits to land: main is red")
+	testrig.Lacks(t, onlyAsk(p, "slotkit.toml").Summary, "priority 0")
+	other.Git("revert", "--no-edit", "HEAD")
+	other.Git("push", "-q")
+	testrig.Equal(t, p.Slotkit("land"), "#1 landed\n#2 landed")
 }

@@ -136,3 +136,14 @@ func TestAConflictCostsNoAttemptAndATwiceBeatenCardGoesFirst(t *testing.T) {
 	testrig.Equal(t, p.Slotkit("land"), "#2 returned: It conflicts with main in list.\n#1 landed")
 	testrig.Equal(t, p.Card(2).Attempts, 0)
 }
+
+func TestACardThatIsHandedOffDuringALookIsLookedAtToo(t *testing.T) {
+	p := project(t, `base = "main"`, `land.mode = "manual"`)
+	origin := p.Publish()
+	handOffAll(p, "a")
+	lander := holdAt(p, origin, "merge-tree", 1, "land", "--no-wait").slot
+	handOffAll(p, "b")
+	p.Write("../bin/git.free", "")
+	testrig.Equal(t, lander.Wait(), 0)
+	testrig.Contains(t, lander.Output(), "#2 waits to land: land.mode is manual")
+}

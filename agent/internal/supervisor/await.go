@@ -224,7 +224,8 @@ func (s *slot) expectOthers(ctx context.Context, f *forecast) (err error) {
 	if s.Drain {
 		claims, err = q.Claims(ctx)
 	}
-	for _, item := range report.Items {
+	inBatch := slices.DeleteFunc(slices.Clone(report.Items), func(item pr.Item) bool { return !item.InBatch })
+	for _, item := range slices.Concat(inBatch, report.Items) {
 		// landing.json can be stale. With --drain, check the claims so that the exit message is right.
 		if !item.Final() && (!s.Drain || slices.ContainsFunc(claims, func(c card.Claim) bool { return c.Card == item.Card })) {
 			f.news = " " + item.String() + "."

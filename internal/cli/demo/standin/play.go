@@ -97,6 +97,7 @@ func (a agent) must(command string) error {
 }
 
 func (a agent) deliver() error {
+	a.rebaseIfTold(a.brief)
 	if err := a.plan(); err != nil {
 		return err
 	}
@@ -116,10 +117,14 @@ func (a agent) deliver() error {
 		}
 		a.say("fixes #%d: %s", a.card, first)
 		needsFix = true
-		if _, rest, told := strings.Cut(err.Error(), "`"+rebaseOnto); told {
-			commits, _, _ := strings.Cut(rest, "`")
-			a.bash(rebaseOnto + commits)
-		}
+		a.rebaseIfTold(err.Error())
+	}
+}
+
+func (a agent) rebaseIfTold(said string) {
+	if _, rest, told := strings.Cut(said, "`"+rebaseOnto); told {
+		commits, _, _ := strings.Cut(rest, "`")
+		a.bash(rebaseOnto + commits)
 	}
 }
 
