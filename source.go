@@ -264,6 +264,7 @@ import "embed"
 //go:embed forge/internal/transport/transport.go
 //go:embed forge/internal/transport/wait.go
 //go:embed forge/internal/transport/write.go
+//go:embed forge/local/batch.go
 //go:embed forge/local/cards.go
 //go:embed forge/local/checkout.go
 //go:embed forge/local/local.go

@@ -95,7 +95,7 @@ func (c Checker) runGate(ctx context.Context, job gateJob) (planner.Run, error) 
 	case card.IsTransient(err), trouble.CauseOf(err) != "":
 		return planner.Run{}, err
 	case err != nil:
-		return planner.Run{Failed: setupFailure, Log: "The checkout cannot be prepared: " + err.Error()}, nil
+		return planner.Run{Failed: setupFailure, Log: "The checkout cannot be prepared: " + err.Error()}, nil //nolint:nilerr // the same
 	}
 	result, err := gate.Run(ctx, gate.Options{Repo: repo, State: CleanState(c.Queue.State), Definition: job.Definition, Env: c.Env,
 		NoCache: job.noCache, Progress: c.Progress, Who: job.what})

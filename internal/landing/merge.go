@@ -37,10 +37,11 @@ func (t *turn) mergeBatch(ctx context.Context, batch []layer) error {
 		}
 	}
 	t.base.isCurrent = false
-	if forge, ok := q.Forge.(batchMerger); ok {
-		return t.mergeAtOnce(ctx, forge, batch)
+	if merger, ok := q.Forge.(batchMerger); ok {
+		return t.mergeAtOnce(ctx, merger, batch)
 	}
-	return t.mergeInTurn(ctx, batch)
+	t.mergeInTurn(ctx, batch)
+	return nil
 }
 
 // isUnchanged reports whether the claim and the branch are still those that were checked.
@@ -86,7 +87,7 @@ func (t *turn) mergeAtOnce(ctx context.Context, merger batchMerger, batch []laye
 
 // mergeInTurn has the forge merge each pull request, and stops as soon as the base is not what was checked. The next
 // round then stacks the rest anew, and finds their pass if they still lead to the same tree.
-func (p *pass) mergeInTurn(ctx context.Context, batch []layer) error {
+func (p *pass) mergeInTurn(ctx context.Context, batch []layer) {
 	defer p.Queue.KeepLanding(ctx)()
 	earlier := p.memory.Unverified
 	p.memory.Unverified = &expectation{Jobs: jobsOf(batch)}
@@ -101,16 +102,15 @@ func (p *pass) mergeInTurn(ctx context.Context, batch []layer) error {
 			p.memory.Unverified = earlier
 		}
 		if member.Outcome != Landed || !member.gaveItsTree(ctx) {
-			return nil
+			return
 		}
 		if i == len(batch)-1 {
 			p.memory.Unverified = nil
 		}
 		if tip, _ := p.Queue.BaseTip(ctx); tip != member.seen.status.MergeCommit { // someone has pushed since
-			break
+			return
 		}
 	}
-	return nil
 }
 
 // gaveItsTree fetches the base, and reports whether the forge's merge has the tree that was expected.
