@@ -41,7 +41,7 @@ func (t *turn) describeOwn(action planner.Action) {
 		why = "CI is being started"
 	case action.Step == planner.AwaitBatch:
 		why = fmt.Sprintf("%s on pull request #%d", t.trial.pending, t.trial.pull)
-	case action.Step == planner.Merge && len(action.Cards) > 1 && !t.isStill(forMerge): // a refusal keeps its clock
+	case action.Step == planner.Merge && len(action.Cards) > 1 && !t.isStill(forMerge) && t.Outcome != Held: // a refusal keeps its clock and its ask
 		why = "it has passed, and is being merged"
 	default:
 		return

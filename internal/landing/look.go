@@ -15,9 +15,6 @@ func (t *turn) look(ctx context.Context) error {
 	t.lookedIn = t.round
 	t.Seen = time.Now()
 	t.Error = ""
-	if t.Wait == WaitTrouble {
-		t.Wait = ""
-	}
 	if err := t.reload(ctx); err != nil {
 		return err
 	}

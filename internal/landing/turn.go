@@ -59,6 +59,9 @@ func (t *turn) isDue() bool {
 func (t *turn) isCandidate() bool { return t.lookedIn == t.round && !t.settled }
 
 func (t *turn) set(outcome Outcome, why string) {
+	if t.Wait == WaitTrouble && outcome != Held {
+		t.Wait = ""
+	}
 	t.Outcome = outcome
 	t.Why = text.Fit(text.Line(why), maxWhy)
 	t.InBatch = false
