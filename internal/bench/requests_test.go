@@ -101,21 +101,26 @@ func (m *metered) hourly(b *testing.B, since time.Time, polls int) float64 {
 	return 0
 }
 
-// The slots run at their default pace, so this takes about four minutes, and nearly no CPU.
+// The slots run at their default pace, so this takes about six minutes, and nearly no CPU.
 func BenchmarkRequestsOfThreeIdleSlots(b *testing.B) {
+	const idleFetches = 2 * 3 // landing fetches the base twice an hour, which is too seldom to be seen here
 	clones := []*metered{meteredGitHub(b), meteredGitea(b), meteredGitHub(b), meteredGitea(b)}
 	for _, m := range clones[2:] {
 		m.name += ", with a blocked card"
 		m.Slotkit("card", "add", "Later", "--blocked-by", m.Slotkit("card", "add", "First", "--draft"))
 	}
-	began := time.Now()
 	for _, m := range clones {
 		for range 3 {
 			m.Terminal("slotkit", "slot")
 		}
 	}
+	time.Sleep(10 * time.Second) // a slot's start has a landing pass, and the first poll
+	began := time.Now()
 	for i, m := range slices.Backward(clones) {
 		rate := m.hourly(b, began, []int{4, 4, 1, 1}[i])
+		if m.hub == nil {
+			rate += idleFetches
+		}
 		b.Logf("%s: %.0f requests an hour", m.name, rate)
 		if rate > 150 {
 			b.Error("the target is at most 150")

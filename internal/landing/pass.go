@@ -19,7 +19,9 @@ const (
 	personPace = 20
 	// behindPace is for a card that waits its turn, so that a long line costs few more requests than a short one.
 	behindPace = 8
-	// idlePace is for a base on which nothing waits to land, and idleHostedPace the same within a forge's budget of requests.
+	// These are for a base on which nothing waits to land: a minute by default, and half an hour within a hosted forge's
+	// budget of requests.
+	idleAlonePace  = 12
 	idlePace       = 4
 	idleHostedPace = 120
 )
@@ -178,6 +180,8 @@ func (p *pass) rest() time.Duration {
 		rest = personPace * pace
 	case hosted:
 		rest = idleHostedPace * pace
+	case p.Queue.Shared.Remote == "":
+		rest = idleAlonePace * pace
 	}
 	for _, t := range p.line {
 		switch waited := time.Since(t.Since); {
