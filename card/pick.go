@@ -75,7 +75,7 @@ func pick(s selection, entries []Entry, known facts, w wish, now time.Time) sele
 
 // choose picks, and asks the forge only what the selection depends on.
 func (v *view) choose(ctx context.Context, w wish) (selection, error) {
-	if w.who.Slot != 0 {
+	if w.who.Slot != 0 && slices.ContainsFunc(v.entries, func(e Entry) bool { return e.State == Ready }) {
 		var err error
 		if w.redBase, err = v.q.RedBase(ctx); err != nil {
 			return selection{}, err

@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// perRequest keeps a clone's polling under 150 requests an hour: a poll that cost more is followed by a longer rest.
-	perRequest = 25 * time.Second
+	// perRequest keeps an idle clone under 150 requests an hour, with room for landing's look at the base: a poll that cost
+	// more is followed by a longer rest.
+	perRequest = 26 * time.Second
 	// fetchRequests is what a git fetch costs over HTTP: the login challenge, the greeting and the listing.
 	fetchRequests = 3
 )
