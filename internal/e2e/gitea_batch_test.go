@@ -44,6 +44,9 @@ func waitingOnGitea(t *testing.T, files ...string) (*giteaSite, slottest.Project
 }
 
 func TestGiteaLandsSixteenCardsWithOneBadInFewRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the twelve-card run lands batches on Gitea, and `mage test` bisects on the GitHub double")
+	}
 	t.Parallel()
 	var files []string
 	for n := range 15 {
@@ -52,11 +55,11 @@ func TestGiteaLandsSixteenCardsWithOneBadInFewRuns(t *testing.T) {
 	files[5] = "bad"
 	g, p, runs := waitingOnGitea(t, files...)
 	said := p.OK("timeout", "15m", testrig.Binary(t), "land")
-	t.Logf("%d runs:\n%s", runs.Load(), said)
+	t.Logf("landing started %d runs of CI:\n%s", runs.Load(), said)
 	testrig.Equal(t, strings.Count(said, " landed"), 15)
 	testrig.Contains(t, said, "#13 returned: The check \"ci\" failed. The bad file is not allowed.")
 	if runs.Load() > 10 {
-		t.Errorf("landing started %d runs of CI", runs.Load())
+		t.Error("the target is at most 10")
 	}
 	g.endsEachBatchOnATreeThatPassed(15)
 	open, err := g.Pulls(t.Context(), sdk.StateOpen)

@@ -59,6 +59,7 @@ func TestGiteaACardOutlivesItsDeletedPullRequests(t *testing.T) {
 
 	openPull()
 	testrig.Must(t, g.PostCheck(t.Context(), head, forge.Check{Name: "ci", State: forge.CheckPassed}))
+	g.passed.Store(head, true)
 	desk.Slotkit("pr", "handoff")
 	desk.Slotkit("land")
 

@@ -26,7 +26,7 @@ type giteaSite struct {
 	bot    throwaway.User
 	admin  *sdk.Client
 	audit  *testrig.Repo // the owner's checkout, on a sound network
-	passed sync.Map      // the commits that runCI has passed
+	passed sync.Map      // the commits that CI has passed
 }
 
 func newGiteaSite(t *testing.T, audit *testrig.Repo, config string) *giteaSite {
@@ -118,7 +118,7 @@ func (g *giteaSite) landed(cards int) {
 func (g *giteaSite) endsEachBatchOnATreeThatPassed(cards int) {
 	t := g.t
 	t.Helper()
-	g.audit.Git("fetch", "-q", "origin", "main")
+	g.audit.Git("fetch", "-q", "origin", "main", "+refs/pull/*:refs/pull/*")
 	trees := strings.Fields(g.audit.Git("log", "--reverse", "--format=%T", "main..origin/main"))
 	testrig.Equal(t, len(trees), cards)
 	passed, unchecked := g.passedTrees(), 0

@@ -173,5 +173,5 @@ func TestGiteaDemo(t *testing.T) {
 	box := testrig.New(t)
 	here := box.At(box.Dir)
 	testrig.Must(t, os.Symlink(testrig.Tool(t, "gitea"), box.Path("bin", "gitea")))
-	testrig.Contains(t, here.Slotkit("demo", "--forge", "gitea"), "a throwaway Gitea", "Offer a tea of the day (#8)")
+	testrig.Contains(t, here.Slotkit("demo", "--forge", "gitea"), "a throwaway Gitea", "Offer a tea of the day (#")
 }

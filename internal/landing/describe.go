@@ -30,7 +30,7 @@ func (p *pass) describe(action planner.Action) {
 	}
 }
 
-// describeOwn is for a card of the action. The steps that it leaves out settle the card at once.
+// describeOwn is for a card of the action. The steps that it does not name settle the card at once, and may go on with its wait.
 func (t *turn) describeOwn(action planner.Action) {
 	kind, why := forBatch, ""
 	switch {
@@ -43,6 +43,9 @@ func (t *turn) describeOwn(action planner.Action) {
 		why = fmt.Sprintf("%s on pull request #%d", t.trial.pending, t.trial.pull)
 	case action.Step == planner.Merge && len(action.Cards) > 1 && !t.isStill(forMerge) && t.Outcome != Held: // a refusal keeps its clock and its ask
 		why = "it has passed, and is being merged"
+	case t.Outcome == "" || t.IsInGate():
+		t.waitInLine(forTurn, Pending, "its turn has come")
+		return
 	default:
 		return
 	}

@@ -44,7 +44,7 @@ func (p *pass) observeHealth(ctx context.Context) (view planner.Base, err error)
 		}
 		view.Stale = red.Tree != b.tree || !time.Now().Before(red.Recheck)
 	}
-	view.Unverified = p.memory.Unverified != nil || b.isUnreadable
+	view.Unverified = p.memory.Unverified != nil && p.ahead == 0 || b.isUnreadable // a card that holds the line is about to move it
 	view.Gate = b.evidence(p.history, b.gateKey())
 	view.Probing = p.trial.isRunning && len(p.trial.members) == 0
 	jobs := p.suspectJobs()

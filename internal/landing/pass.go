@@ -147,6 +147,9 @@ func (p *pass) retryPace(cause error) time.Duration {
 func (p *pass) finish(ctx context.Context, due time.Time) (report Report, err error) {
 	q := p.Queue
 	p.publish(true)
+	if p.thorough { // a lander may have been killed just after a card's claim went
+		logging.Dropped(q.TidyBranches(ctx), "delete the branches of merged cards")
+	}
 	report = p.report()
 	var left []card.Claim
 	for _, t := range p.turns {

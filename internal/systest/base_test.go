@@ -35,6 +35,7 @@ func TestARedBaseIsOneAskAndCostsNoAttempt(t *testing.T) {
 	push(p, "Break main", "door.txt", "BROKEN")
 	testrig.Equal(t, p.Slotkit("land"), "#1 waits to land: main is red")
 	ask := onlyAsk(p.Clone("other"), "door.txt:1:BROKEN")
+	testrig.Contains(t, p.Run("slotkit", "doctor").Stdout, "The base main is red")
 
 	p.Add("Plain")
 	p.Slotkit("card", "edit", fmt.Sprint(p.Add("Urgent, and no fix")), "--priority", "0")

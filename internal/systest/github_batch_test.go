@@ -212,10 +212,12 @@ func TestGitHubABatchWhoseMergeIsAlwaysPutOffTimesOut(t *testing.T) {
 
 func TestGitHubABatchThatIsCutShortHasItsBaseChecked(t *testing.T) {
 	g := onGitHub(t, githubdouble.Rules{}, "")
-	g.runCI(func(files []string) bool { return !slices.Contains(files, "z") || slices.Contains(files, "b") })
+	ci := g.runCI(func(files []string) bool { return !slices.Contains(files, "z") || slices.Contains(files, "b") })
 	cards := g.behind("a", "b")
 	g.hub.SetComputing(cards[1].pull, true)
+	ci.take()
 	g.lands("#1 landed", "#3 waits")
+	testrig.Equal(t, ci.take(), []string{"a b z"}) // not while the rest may still land
 	g.Slotkit("card", "close", cards[1].number)
 	g.Slotkit("land")
 	onlyAsk(slottest.Project{Repo: g.Repo}, "main is red")

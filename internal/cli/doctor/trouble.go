@@ -19,6 +19,10 @@ const lowRoom = 1 << 30
 func (e exam) troubles(ctx context.Context) {
 	if q, err := card.OpenClaims(ctx, e.Workspace); err == nil { // other checks report the error
 		inbox.RecheckTroubles(ctx, q)
+		ofBase, _ := inbox.ListOfBase(ctx, q) // the check of the shared refs reports the error
+		for _, ask := range ofBase {
+			e.warn("trouble", ask.Summary, "`mage asks "+ask.ID+"` has the details")
+		}
 	}
 	standing, err := trouble.List(e.State)
 	e.failed("trouble", err)
