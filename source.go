@@ -192,6 +192,7 @@ import "embed"
 //go:embed card/fault.go
 //go:embed card/finish.go
 //go:embed card/handoff.go
+//go:embed card/hold.go
 //go:embed card/holder.go
 //go:embed card/identity.go
 //go:embed card/importfile.go
@@ -225,6 +226,7 @@ import "embed"
 //go:embed card/visible.go
 //go:embed forge/blockers.go
 //go:embed forge/card.go
+//go:embed forge/comment.go
 //go:embed forge/connect/connect.go
 //go:embed forge/connect/detect.go
 //go:embed forge/connect/gitea.go

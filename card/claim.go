@@ -78,6 +78,8 @@ type Claim struct {
 	Ask      *aside.Ask     `json:"ask,omitempty"`
 	Children []int          `json:"children,omitempty"`
 	Answers  []aside.Answer `json:"answers,omitempty"` // the latest few
+	// Unlabelled is set once a parked card is known to have lost the ready label, so that the label's return is a person's doing.
+	Unlabelled bool `json:"unlabelled,omitempty"`
 
 	Notes      []Note      `json:"notes,omitempty"`
 	History    []Tenure    `json:"history,omitempty"`

@@ -28,12 +28,12 @@ func place(card forge.Card, c Claim, merged bool, readyLabel string, me Owner, n
 		e.State, e.Why = Blocked, c.err.Error()
 	case c.isSplit():
 		e.State, e.Why = Blocked, c.Reason
-	case c.State == Parked:
+	case c.State == Parked && !c.isRelabelled(card, readyLabel):
 		e.State, e.Why = Parked, firstLine(c.Reason)
 	case c.State == HandedOff, c.State == Working && !abandoned:
 		e.State = c.State
 	case !card.HasLabel(readyLabel):
-		e.State = Draft
+		e.State, e.Why = Draft, firstLine(c.Reason)
 	case abandoned:
 		e.Why = c.expiryReason()
 	case now.Before(c.NotBefore) && c.For != Owner{}:
