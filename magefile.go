@@ -66,6 +66,12 @@ func Inbox() error { return slotkitExec("inbox") }
 // Up opens slots in tmux or zellij, as cards become ready.
 func Up() error { return slotkitExec("up") }
 
+// Pause stops claiming and landing, in every clone.
+func Pause() error { return slotkitExec("pause") }
+
+// Resume goes on claiming and landing after a pause.
+func Resume() error { return slotkitExec("resume") }
+
 // Extend gives a card more working time, with a reason.
 func Extend() error { return slotkitExec("extend") }
 

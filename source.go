@@ -172,6 +172,7 @@ import "embed"
 //go:embed agent/worktree/switch.go
 //go:embed agent/worktree/tree.go
 //go:embed agent/worktree/whole.go
+//go:embed card/activity.go
 //go:embed card/archive.go
 //go:embed card/ask.go
 //go:embed card/base.go
@@ -190,6 +191,7 @@ import "embed"
 //go:embed card/event.go
 //go:embed card/exchange.go
 //go:embed card/fault.go
+//go:embed card/feedback.go
 //go:embed card/finish.go
 //go:embed card/handoff.go
 //go:embed card/hold.go
@@ -202,8 +204,10 @@ import "embed"
 //go:embed card/ledger.go
 //go:embed card/list.go
 //go:embed card/log.go
+//go:embed card/news.go
 //go:embed card/overlap.go
 //go:embed card/parent.go
+//go:embed card/pause.go
 //go:embed card/pick.go
 //go:embed card/pin.go
 //go:embed card/poll.go
@@ -213,6 +217,7 @@ import "embed"
 //go:embed card/readiness.go
 //go:embed card/ready.go
 //go:embed card/request.go
+//go:embed card/revert.go
 //go:embed card/split.go
 //go:embed card/steer.go
 //go:embed card/store.go
@@ -233,6 +238,7 @@ import "embed"
 //go:embed forge/connect/github.go
 //go:embed forge/forge.go
 //go:embed forge/gitea/access.go
+//go:embed forge/gitea/activity.go
 //go:embed forge/gitea/cards.go
 //go:embed forge/gitea/comments.go
 //go:embed forge/gitea/dependencies.go
@@ -243,9 +249,11 @@ import "embed"
 //go:embed forge/gitea/pages.go
 //go:embed forge/gitea/people.go
 //go:embed forge/gitea/pulls.go
+//go:embed forge/gitea/reviews.go
 //go:embed forge/gitea/rules.go
 //go:embed forge/gitea/status.go
 //go:embed forge/github/access.go
+//go:embed forge/github/activity.go
 //go:embed forge/github/cache.go
 //go:embed forge/github/cards.go
 //go:embed forge/github/checks.go
@@ -260,6 +268,7 @@ import "embed"
 //go:embed forge/github/rest.go
 //go:embed forge/github/rules.go
 //go:embed forge/github/status.go
+//go:embed forge/github/threads.go
 //go:embed forge/github/workflows.go
 //go:embed forge/internal/joblog/joblog.go
 //go:embed forge/internal/transport/token.go
@@ -341,6 +350,7 @@ import "embed"
 //go:embed internal/cli/card.go
 //go:embed internal/cli/card_log.go
 //go:embed internal/cli/card_read.go
+//go:embed internal/cli/card_revert.go
 //go:embed internal/cli/card_split.go
 //go:embed internal/cli/card_steer.go
 //go:embed internal/cli/card_work.go
@@ -380,10 +390,12 @@ import "embed"
 //go:embed internal/cli/inbox.go
 //go:embed internal/cli/init.go
 //go:embed internal/cli/land.go
+//go:embed internal/cli/pause.go
 //go:embed internal/cli/plan.go
 //go:embed internal/cli/plan_approve.go
 //go:embed internal/cli/plan_submit.go
 //go:embed internal/cli/pr.go
+//go:embed internal/cli/pr_handoff.go
 //go:embed internal/cli/pr_review.go
 //go:embed internal/cli/prcheck.go
 //go:embed internal/cli/root.go
@@ -427,6 +439,9 @@ import "embed"
 //go:embed internal/excerpt/render.go
 //go:embed internal/excerpt/scan.go
 //go:embed internal/exit/exit.go
+//go:embed internal/feedback/courtesy.go
+//go:embed internal/feedback/feedback.go
+//go:embed internal/feedback/ledger.go
 //go:embed internal/git/checked.go
 //go:embed internal/git/checkouts.go
 //go:embed internal/git/corrupt.go
@@ -474,6 +489,7 @@ import "embed"
 //go:embed internal/landing/notstarted.go
 //go:embed internal/landing/observe.go
 //go:embed internal/landing/pass.go
+//go:embed internal/landing/pause.go
 //go:embed internal/landing/planner/history.go
 //go:embed internal/landing/planner/memory.go
 //go:embed internal/landing/planner/plan.go
@@ -483,6 +499,7 @@ import "embed"
 //go:embed internal/landing/restore.go
 //go:embed internal/landing/schedule.go
 //go:embed internal/landing/senior.go
+//go:embed internal/landing/standing/reviews.go
 //go:embed internal/landing/standing/standing.go
 //go:embed internal/landing/standing/tally.go
 //go:embed internal/landing/timeout.go
@@ -490,11 +507,13 @@ import "embed"
 //go:embed internal/landing/trial.go
 //go:embed internal/landing/trialbranch.go
 //go:embed internal/landing/turn.go
+//go:embed internal/landing/undo.go
 //go:embed internal/landing/verdict.go
 //go:embed internal/lifecycle/apply.go
 //go:embed internal/lifecycle/card.go
 //go:embed internal/lifecycle/client.go
 //go:embed internal/lifecycle/effect.go
+//go:embed internal/lifecycle/news.go
 //go:embed internal/lifecycle/outcome.go
 //go:embed internal/lifecycle/phase.go
 //go:embed internal/lifecycle/review.go
@@ -508,10 +527,12 @@ import "embed"
 //go:embed internal/markdown/parser.go
 //go:embed internal/markdown/plain.go
 //go:embed internal/markdown/write.go
+//go:embed internal/news/news.go
 //go:embed internal/operator/denials.go
 //go:embed internal/operator/presence.go
 //go:embed internal/operator/rules.go
 //go:embed internal/pathspec/pathspec.go
+//go:embed internal/pause/pause.go
 //go:embed internal/planning/checker.go
 //go:embed internal/planning/checker.md.tmpl
 //go:embed internal/planning/checkout.go
@@ -579,6 +600,7 @@ import "embed"
 //go:embed internal/work/conversation.go
 //go:embed internal/work/dispose.go
 //go:embed internal/work/evidence.go
+//go:embed internal/work/news.go
 //go:embed internal/work/plan.go
 //go:embed internal/work/proof.go
 //go:embed internal/work/session.go
@@ -609,6 +631,8 @@ import "embed"
 //go:embed pr/note/note.go
 //go:embed pr/note/parse.go
 //go:embed pr/open.go
+//go:embed pr/reply.go
+//go:embed pr/revert.go
 //go:embed pr/review.go
 //go:embed pr/wait.go
 //go:embed source.go

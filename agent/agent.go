@@ -30,7 +30,8 @@ type Options struct {
 	Once     bool // quit after one card
 	Drain    bool // quit once nothing is ready or waiting to land
 	Headless bool
-	Plan     bool // only draft plans, and quit when no ready card lacks one
+	Plan     bool   // only draft plans, and quit when no ready card lacks one
+	Label    string // take only cards with this label, or with all of several that commas part
 	In       *os.File
 	Out, Log io.Writer
 }

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/feedback"
 	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/news"
 	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -54,8 +56,14 @@ type Claim struct {
 	Delivered   string  `json:"delivered,omitempty"` // the commit that was handed off
 	PR          int     `json:"pr,omitempty"`
 	Scheduled   bool    `json:"scheduled,omitempty"`    // left to the forge's merge queue or auto-merge
-	SeenReviews []int64 `json:"seen_reviews,omitempty"` // those that a session has been given
-	SeenAt      string  `json:"seen_at,omitempty"`      // Head at that time: until it moves, nothing has been fixed
+	SeenReviews []int64 `json:"seen_reviews,omitempty"` // the requests for changes that a session has been given
+	SeenAt      string  `json:"seen_at,omitempty"`      // Head at that time
+
+	Feedback feedback.Ledger `json:"feedback,omitzero"`
+	// Given marks the card's text, comments and notes that its holder has had.
+	Given news.Marks `json:"given,omitempty"`
+
+	Reverts Reverted `json:"reverts,omitzero"`
 
 	Fork string `json:"fork,omitempty"` // the base's commit that Head builds on
 	// Conflicts are the times at which landing returned the card for a conflict alone.
@@ -155,7 +163,7 @@ func (c Claim) Expired(now time.Time) bool {
 
 // blank reports whether there is nothing to remember, so that the ref can go.
 func (c Claim) blank() bool {
-	unused := c.State == free && c.Attempts == 0 && c.Head == "" && c.PR == 0 && c.Reason == ""
+	unused := c.State == free && c.Attempts == 0 && c.Head == "" && c.PR == 0 && c.Reason == "" && c.Reverts.Card == 0
 	unreserved := c.For == Owner{} && c.NotBefore.IsZero()
 	noRecords := c.Pin == "" && c.Approval == nil && len(c.Notes) == 0 && len(c.Extensions) == 0 && len(c.History) == 0
 	noVerdicts := len(c.Rounds) == 0 && c.Referral.Text == ""

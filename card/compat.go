@@ -49,7 +49,7 @@ func (q *Queue) Stopped(ctx context.Context, c Claim) (why string, status forge.
 
 // See records that a session is given these requests for changes.
 //
-// Deprecated: Use [Queue.RecordSeenReviews].
+// Deprecated: Use [Queue.RecordRemarks].
 func (c *Claim) See(reviews []int64) { c.seeReviews(reviews) }
 
 // Trusted returns those of the comments that may reach an agent.

@@ -10,8 +10,15 @@ import (
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// displayMarker starts the one comment that slotkit keeps on an issue.
-const displayMarker = "<!-- slotkit:state -->"
+const (
+	// ownMarker starts every comment of slotkit's.
+	ownMarker = "<!-- slotkit:"
+	// displayMarker starts the one that shows a card's state.
+	displayMarker = ownMarker + "state -->"
+)
+
+// IsOwnComment reports whether slotkit wrote a comment. Its author does not tell, since people run slots as themselves.
+func IsOwnComment(comment forge.Comment) bool { return strings.HasPrefix(comment.Body, ownMarker) }
 
 func stateLabel(s State) string { return "agent:" + string(s) }
 
@@ -34,7 +41,8 @@ type commenter interface {
 }
 
 // display shows a claim on its issue, by a label and one comment. Nothing reads them back, so a failure costs
-// nothing, and the next change of state corrects them.
+// nothing, and the next change of state corrects them. A parked card also loses the ready label, so that a person can
+// put it back.
 func (q *Queue) display(ctx context.Context, c Claim) {
 	site, ok := q.Forge.(commenter)
 	if !ok {
@@ -48,16 +56,27 @@ func (q *Queue) display(ctx context.Context, c Claim) {
 			labels.RemoveLabels = append(labels.RemoveLabels, label)
 		}
 	}
-	logging.Dropped(q.Forge.EditCard(ctx, c.Card, labels), "label a card with its state", "card", c.Card)
-	err := site.PutComment(ctx, c.Card, displayMarker, displayMarker+"\n"+describe(c))
+	if c.losesLabel() {
+		labels.RemoveLabels = append(labels.RemoveLabels, q.Config.Cards.ReadyLabel)
+	}
+	err := q.Forge.EditCard(ctx, c.Card, labels)
+	if err == nil && c.losesLabel() {
+		err = q.labelTakenOff(ctx, c)
+	}
+	logging.Dropped(err, "label a card with its state", "card", c.Card)
+	err = site.PutComment(ctx, c.Card, displayMarker, displayMarker+"\n"+describe(c))
 	logging.Dropped(err, "comment on a card with its state", "card", c.Card)
 }
 
-func describe(c Claim) string {
-	reason := ""
-	if c.Reason != "" {
-		reason = "\n\n`" + strings.ReplaceAll(firstLine(c.Reason), "`", "'") + "`"
+func quoteReason(reason string) string {
+	if reason == "" {
+		return ""
 	}
+	return "\n\n`" + strings.ReplaceAll(firstLine(reason), "`", "'") + "`"
+}
+
+func describe(c Claim) string {
+	reason := quoteReason(c.Reason)
 	switch c.State {
 	case Working:
 		return fmt.Sprintf("**Working**: %s, attempt %d, on `%s`.", c.Owner, c.Attempts, c.Branch)
@@ -70,7 +89,7 @@ func describe(c Claim) string {
 		if c.Ask != nil {
 			return fmt.Sprintf("**Waiting for an answer**: `mage asks %s` shows the ask.%s", c.Ask.ID, reason)
 		}
-		return fmt.Sprintf("**Parked**: this card needs a person. `mage card ready %d` puts it back in the queue.%s", c.Card, reason)
+		return fmt.Sprintf("**Parked**: this card needs a person. The ready label, or `mage card ready %d`, puts it back in the queue.%s", c.Card, reason)
 	case Done:
 		return "**Done.**"
 	}

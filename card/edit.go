@@ -149,7 +149,7 @@ func (q *Queue) Edit(ctx context.Context, number int, e forge.Edit, priority *in
 	if err := q.Forge.EditCard(ctx, number, e); err != nil {
 		return err
 	}
-	return q.movePin(ctx, before, card)
+	return errors.Join(q.movePin(ctx, before, card), q.followEdit(ctx, number, e))
 }
 
 // checkBlockers refuses added blockers that do not exist, and a card that would wait for itself.

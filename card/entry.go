@@ -28,6 +28,11 @@ type Entry struct {
 	gone  bool  // its issue no longer exists, and only its claim is left
 }
 
+// HasLabels reports whether the card has all the labels, in any letter case.
+func (e Entry) HasLabels(labels []string) bool {
+	return !slices.ContainsFunc(tidyLabels(labels), func(label string) bool { return !e.HasLabel(label) })
+}
+
 func priorityOf(labels []string) int {
 	priority := lowestPriority + 1
 	for _, label := range labels {

@@ -78,7 +78,7 @@ func (t Tenure) endEvent(outcome string) journal.Event {
 		return t.event(journal.Release, string(t.Ending)+" (costs an attempt)"+because, t.Ended)
 	case endReturned:
 		return t.event(journal.Return, "returned from landing (costs an attempt)"+because, t.Ended)
-	case endConflict:
+	case endConflict, endReviewed:
 		return t.event(journal.Return, "returned from landing (costs no attempt)"+because, t.Ended)
 	case endParked:
 		return t.event(journal.Park, outcome, t.Ended)

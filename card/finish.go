@@ -53,7 +53,7 @@ func (q *Queue) ReadEnding(ctx context.Context, card forge.Card, c Claim) (why s
 }
 
 // FinishIfClosed archives a card that was closed, deleted or merged, and parks one whose pull request was closed or
-// deleted. why is from ReadEnding, and status is the pull request's, if there is one.
+// deleted, or whose ready label was removed. why says which, and status is the pull request's, if there is one.
 func (q *Queue) FinishIfClosed(ctx context.Context, c Claim) (why string, status forge.Status, err error) {
 	card, err := q.readIssue(ctx, c.Card)
 	gone := errors.Is(err, forge.ErrNotFound)
@@ -65,6 +65,13 @@ func (q *Queue) FinishIfClosed(ctx context.Context, c Claim) (why string, status
 	why, status, err = q.finishIfClosed(ctx, card, c)
 	if gone && why != "" && status.State != forge.PullMerged {
 		why = "its issue " + issueGone
+	}
+	if why != "" || err != nil {
+		return why, status, err
+	}
+	held, err := q.holdIfUnlabelled(ctx, card, c)
+	if held {
+		why = unlabelledReason + ", so it is parked"
 	}
 	return why, status, err
 }

@@ -73,11 +73,6 @@ func (q *Queue) RecordPull(ctx context.Context, l Lease, number int) (Claim, err
 	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.openPull(number, now()) }))
 }
 
-// RecordSeenReviews records that the holder was given these requests for changes.
-func (q *Queue) RecordSeenReviews(ctx context.Context, l Lease, reviews []int64) (Claim, error) {
-	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.seeReviews(reviews) }))
-}
-
 // HandOff leaves a card's pull request to the lander. If it changes protected files that nobody has allowed, the same
 // write parks the card with that ask.
 func (q *Queue) HandOff(ctx context.Context, l Lease, head string) (Claim, error) {

@@ -2,6 +2,7 @@ package card
 
 import (
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/text"
 )
 
 // Lease is the proof that its holder won a card. Every write checks it against the claim, so a holder who lost the
@@ -21,6 +22,8 @@ func (l Lease) Check(c Claim) error {
 		return nil
 	case c.State == Working:
 		return exit.Describe(ErrClaimLost, "the claim on card #%d is lost: %s holds it now. Your commits stay on the local branch", l.Card, c.Owner)
+	case c.State == Parked && c.Ask == nil && c.Lease == l.Token:
+		return exit.Describe(ErrClaimLost, "card #%d is parked, and no longer yours to change: %s", l.Card, text.Line(firstLine(c.Reason)))
 	case c.State == free && l.Token == "":
 		return exit.Describe(ErrClaimLost, "card #%d is not claimed: `mage card claim %[1]d` claims it", l.Card)
 	case c.State == free:

@@ -131,8 +131,12 @@ func (q *Queue) surveyLocal(ctx context.Context, fetch bool) (*survey, error) {
 
 func (q *Queue) isStale(s *survey) bool {
 	rest := q.Pace()
-	if q.Config.Forge.Poll.Duration == 0 {
-		rest = max(rest, time.Duration(s.Requests)*perRequest)
+	switch cost := time.Duration(s.Requests); {
+	case q.Config.Forge.Poll.Duration > 0:
+	case q.isWatching():
+		rest = max(rest, cost*perWatchedRequest)
+	default:
+		rest = max(rest, cost*perRequest)
 	}
 	age := now().Sub(s.At)
 	return age < 0 || age >= rest
@@ -144,7 +148,7 @@ func (q *Queue) surveyRemote(ctx context.Context) (*survey, error) {
 		return nil, err
 	}
 	claims, err := q.Claims(ctx)
-	// A card keeps its ready label until it is done, so with none of them no claim can matter.
+	// With no card that has the ready label and no claim in use, nothing on the refs can matter.
 	if err == nil && (len(s.Cards) > 0 || slices.ContainsFunc(claims, func(c Claim) bool { return c.State != free })) {
 		s.Requests, err = fetchRequests, q.Shared.Sync(ctx)
 	}

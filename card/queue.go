@@ -25,6 +25,9 @@ type Queue struct {
 	Shared *git.Shared
 	Me     Owner // a person in this clone; see Slot
 
+	// Only narrows the cards that ClaimNext and Look take to those that have all these labels.
+	Only []string
+
 	identity cloneIdentity
 	writers  sync.Map // login to writer
 }

@@ -118,5 +118,8 @@ func (q *Queue) Unpark(ctx context.Context, number int, since time.Time, words s
 
 func (q *Queue) labelReady(ctx context.Context, number int) error {
 	defer q.forget()
-	return q.Forge.EditCard(ctx, number, forge.Edit{AddLabels: []string{q.Config.Cards.ReadyLabel}})
+	if err := q.Forge.EditCard(ctx, number, forge.Edit{AddLabels: []string{q.Config.Cards.ReadyLabel}}); err != nil {
+		return fmt.Errorf("card #%d may lack the ready label, which `mage card ready %[1]d` adds: %w", number, err)
+	}
+	return nil
 }

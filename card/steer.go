@@ -46,18 +46,16 @@ func (q *Queue) Close(ctx context.Context, number int) error {
 	return err
 }
 
-// SetAside parks a card that no slot holds.
+// SetAside parks a card, whoever holds it, and keeps the forge from merging it.
 func (q *Queue) SetAside(ctx context.Context, number int, reason string) error {
-	return q.intervene(ctx, number, func(c *Claim) error {
-		if _, err := q.Own(*c); err != nil && c.State == Working {
-			return err
-		}
+	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
 		if c.isSplit() {
 			return c.splitError()
 		}
-		c.park(reason, now())
-		return nil
+		c.hold(reason, now())
+		return q.stopAutoMergeOf(ctx, *c)
 	})
+	return err
 }
 
 // Revoke takes a card from whoever holds it, at no cost in attempts. Unless slot is 0, it is kept for that slot of

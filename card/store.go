@@ -102,13 +102,13 @@ func (q *Queue) change(ctx context.Context, card int, edit func(*Claim) error) (
 // transact writes a claim and the refs that edit returns, all or none. It then appends the transitions' events to the
 // journal, and shows a new state on the forge.
 func (q *Queue) transact(ctx context.Context, card int, edit func(*Claim) ([]git.Update, error)) (c Claim, err error) {
-	var before State
+	var before Claim
 	fetched := q.Shared.Remote == ""
 	err = git.Retry(ctx, func() error {
 		if c, err = q.ClaimOf(ctx, card); err != nil {
 			return err
 		}
-		before = c.State
+		before = c
 		updates, err := edit(&c)
 		nothingToWrite := c.commit == "" && len(updates) == 0 && c.blank()
 		if err == nil && !nothingToWrite {
@@ -129,7 +129,8 @@ func (q *Queue) transact(ctx context.Context, card int, edit func(*Claim) ([]git
 	}
 	q.emit(&c)
 	retired := c.Version == 0
-	if c.State != before && card != landing && !retired {
+	parkedAnew := c.State == Parked && !c.Since.Equal(before.Since)
+	if (c.State != before.State || parkedAnew) && card != landing && !retired {
 		q.display(ctx, c)
 	}
 	return c, nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/logging"
@@ -32,6 +33,9 @@ func (q *Queue) ClaimNext(ctx context.Context, who Owner, skip []int) (Entry, er
 		})
 		if err != nil {
 			return Entry{}, err
+		}
+		if s.pause != nil {
+			return Entry{}, pausedError(*s.pause)
 		}
 		if len(s.ready) == 0 {
 			return Entry{}, cmp.Or(passedOver, s.undecided(), exit.Describe(ErrNoneReady, "no card is ready: `mage card list` shows where each one stands"))
@@ -63,6 +67,9 @@ func (q *Queue) Claim(ctx context.Context, number int, who Owner) (Entry, error)
 	if e.State != Ready {
 		return e, notReady(e)
 	}
+	if err := q.checkUnpaused(ctx); err != nil {
+		return e, err
+	}
 	return q.take(ctx, e, who)
 }
 
@@ -90,6 +97,9 @@ func (q *Queue) take(ctx context.Context, seen Entry, who Owner) (_ Entry, err e
 	c := seen.Claim
 	c.History = slices.Clone(c.History)
 	c.begin(who, rand.Text(), branchOf(seen.Card), q.Config.Cards, now())
+	if c.State == Working {
+		c.Given = c.briefMarks(seen.Card, nil)
+	}
 	if c.State == Working && c.Approval != nil && c.PR == 0 {
 		if c.StartedOn, err = q.FetchBase(ctx); err != nil {
 			return seen, err
@@ -103,7 +113,7 @@ func (q *Queue) take(ctx context.Context, seen Entry, who Owner) (_ Entry, err e
 		q.display(ctx, c)
 		return seen, exit.Describe(ErrNoneReady, "card #%d is parked: %s", seen.Number, c.Reason)
 	}
-	won, err := q.confirm(ctx, c)
+	won, err := q.confirm(ctx, &c)
 	if err != nil {
 		if met, isFault := faultIn(err); isFault { // before the card is free, so that no poll finds it ready
 			err = cmp.Or(q.addSuspect(seen.Number, met), notReady(seen.blockedBy(met)))
@@ -147,26 +157,45 @@ func (q *Queue) undoTake(ctx context.Context, earlier Claim, lease string) {
 
 // confirm reads a card again after winning it. Between the look and the swap it may have been edited, blocked, or
 // even worked and landed, which also leaves no claim in the way.
-func (q *Queue) confirm(ctx context.Context, c Claim) (Entry, error) {
+func (q *Queue) confirm(ctx context.Context, c *Claim) (Entry, error) {
 	if err := q.Shared.Sync(ctx); err != nil {
 		return Entry{}, err
 	}
-	e, err := q.judgeAfresh(ctx, c)
+	if err := q.checkUnpaused(ctx); err != nil {
+		return Entry{}, err
+	}
+	e, err := q.judgeAfresh(ctx, *c)
 	if err != nil {
 		return e, err
 	}
 	if e.State != Ready {
 		return e, notReady(e)
 	}
-	why, _, err := q.finishIfClosed(ctx, e.Card, c)
+	why, _, err := q.finishIfClosed(ctx, e.Card, *c)
 	switch {
 	case err != nil:
 	case why != "":
 		err = exit.Describe(ErrNoneReady, "card #%d needs no more work: %s", c.Card, why)
-	case c.Owner.Slot != 0: // its brief needs them, and a failure there would cost an attempt
-		_, err = q.trustedComments(ctx, c.Card)
+	default:
+		err = q.markBrief(ctx, c, e.Card)
 	}
 	return e, err
+}
+
+// markBrief records what the holder is about to be given, unless the claim was won with that. The comments are read here and
+// not only for the brief, where a failure would cost an attempt.
+func (q *Queue) markBrief(ctx context.Context, c *Claim, card forge.Card) error {
+	comments, err := q.holdersComments(ctx, *c)
+	marks := c.briefMarks(card, comments)
+	if err != nil || slices.Equal(marks, c.Given) {
+		return err
+	}
+	marked, err := q.RecordGiven(ctx, Lease{Card: c.Card, Token: c.Lease}, marks)
+	if err == nil {
+		marked.events = c.events
+		*c = marked
+	}
+	return err
 }
 
 // judgeAfresh reads a card, and judges it as if nobody held it. A fault, be it a blocker's, is an error.

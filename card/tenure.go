@@ -29,7 +29,7 @@ type Tenure struct {
 	Forgiven  bool      `json:"forgiven,omitempty"` // its usage no longer counts against the card's budgets
 }
 
-// Ending is how a tenure ended: handed-off, released, revoked, failed, expired, returned, conflict, parked, merged or closed.
+// Ending is how a tenure ended: handed-off, released, revoked, failed, expired, returned, conflict, reviewed, parked, merged or closed.
 type Ending string
 
 const (
@@ -40,6 +40,7 @@ const (
 	endExpired   Ending = "expired"
 	endReturned  Ending = "returned"
 	endConflict  Ending = "conflict" // returned, at no cost in attempts
+	endReviewed  Ending = "reviewed" // the same, for people's remarks
 	endParked    Ending = "parked"
 	endMerged    Ending = "merged"
 	endClosed    Ending = "closed"

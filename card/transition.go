@@ -34,6 +34,9 @@ func Backoff(rules config.Cards, failures int) time.Duration {
 
 // begin starts a tenure. An expired one ends first, as a failed attempt; if that was the last, the card is parked.
 func (c *Claim) begin(who Owner, lease, branch string, rules config.Cards, at time.Time) {
+	if c.State == Parked { // its ready label was put back
+		c.makeReady(who, at)
+	}
 	if c.State == Working {
 		c.fail(endExpired, c.expiryReason(), rules, at)
 		if c.State == Parked {
@@ -236,6 +239,7 @@ func (c *Claim) answer(a aside.Answer) {
 	}
 	c.closeAsk(a)
 	c.State = free
+	c.Unlabelled = false
 	c.Reason = earlier
 	c.Returned = true
 	c.NotBefore = time.Time{}
@@ -281,6 +285,7 @@ func (c *Claim) makeReady(by Owner, at time.Time) {
 	c.State = free
 	c.Ask = nil
 	c.Children = nil
+	c.Unlabelled = false
 	c.refresh()
 	c.record(journal.Ready, fmt.Sprintf("made ready by %s, with fresh attempts and budgets", by), at)
 }
@@ -289,6 +294,7 @@ func (c *Claim) makeReady(by Owner, at time.Time) {
 func (c *Claim) refresh() {
 	c.Attempts = 0
 	c.Conflicts = nil
+	c.Feedback.Rounds = 0
 	c.RedBase = ""
 	c.NotBefore = time.Time{}
 	c.For = Owner{}
@@ -344,6 +350,8 @@ func (c *Claim) end(to State, how Ending, outcome string, at time.Time) {
 		tenure.HandedOff = at
 	}
 	c.events = append(c.events, tenure.endEvent(outcome))
+	c.Feedback.Open = nil // what was not answered is given again
+	c.Given = nil
 	c.enter(to, at)
 }
 
@@ -354,4 +362,5 @@ func (c *Claim) enter(to State, at time.Time) {
 	c.Waiting = false
 	c.Ask = nil
 	c.Scheduled = false
+	c.Unlabelled = false
 }

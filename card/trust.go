@@ -64,7 +64,7 @@ func (q *Queue) whyUntrusted(ctx context.Context, author string) (string, error)
 func (q *Queue) TrustedComments(ctx context.Context, comments []forge.Comment) (kept []forge.Comment, err error) {
 	vetting := vetting{q: q}
 	for _, comment := range comments {
-		if strings.HasPrefix(comment.Body, displayMarker) {
+		if IsOwnComment(comment) {
 			continue
 		}
 		trusted, failure := vetting.trusts(ctx, comment.Author)

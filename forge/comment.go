@@ -9,4 +9,18 @@ type Comment struct {
 	Path    string // of an inline comment
 	Line    int
 	Created time.Time
+	Review  int64 // the one that it belongs to, for a comment in a Thread
+}
+
+// Thread is the comments on one place in a diff, oldest first.
+type Thread struct {
+	Resolved bool
+	Comments []Comment
+}
+
+// Activity is the last change to a card or a pull request, such as a comment, a review, a label or a push.
+type Activity struct {
+	Number int
+	At     time.Time
+	Labels []string
 }

@@ -50,6 +50,8 @@ type Status struct {
 	Checks []Check
 	// Reviews are the submitted reviews that were not dismissed, oldest first, by anyone.
 	Reviews []Review
+	// Comments counts the comments on the pull request as a whole.
+	Comments int
 	// AwaitsReview is set while the base's protection lacks the approvals that it asks for.
 	AwaitsReview bool
 	// Blocked names another rule of the base that keeps it from merging until a person acts, where the forge tells.
@@ -117,10 +119,11 @@ const (
 
 // Review is a review of a pull request.
 type Review struct {
-	ID      int64
-	Author  string
-	Verdict Verdict
-	Body    string
+	ID        int64
+	Author    string
+	Verdict   Verdict
+	Body      string
+	Submitted time.Time
 }
 
 // Merge is a request to merge a pull request.

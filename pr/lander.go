@@ -52,8 +52,8 @@ func (l Lander) queue() landing.Lander {
 // Pass takes each handed-off card as far as it can go without waiting.
 func (l Lander) Pass(ctx context.Context) (Report, error) { return l.queue().Pass(ctx) }
 
-// PassIfDue makes a slot's pass. It does nothing while another lands, and uses no network unless there is a new
-// hand-off, or the last pass is old or from before the slot started.
+// PassIfDue makes a slot's pass. It does nothing while another lands, or unless there is a new hand-off, someone has
+// touched a pull request in line, or the last pass is old or from before the slot started.
 // It returns when to call again at the latest, or zero.
 func (l Lander) PassIfDue(ctx context.Context, started time.Time) (time.Time, error) {
 	return l.queue().PassIfDue(ctx, started)

@@ -42,6 +42,8 @@ type Opened struct {
 	Title   string   `json:"title"`
 	Body    string   `json:"body"`
 	Labels  []string `json:"labels"`
+	// Warnings name the reviewers who could not be requested.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Open pushes the worktree's HEAD to the card's branch, and opens its pull request unless it has one.
@@ -82,7 +84,12 @@ func Open(ctx context.Context, q *card.Queue, r Request) (Opened, error) {
 	if err == nil && !r.DryRun && !isNew {
 		pull.Body, err = e.refresh(ctx, q, pull)
 	}
-	return Opened{r.Lease.Card, pull.Number, pull.URL, isNew, pull.Branch, e.head, pull.Title, pull.Body, append([]string{}, pull.Labels...)}, err
+	opened := Opened{Card: r.Lease.Card, Number: pull.Number, URL: pull.URL, Created: isNew, Branch: pull.Branch, Head: e.head,
+		Title: pull.Title, Body: pull.Body, Labels: append([]string{}, pull.Labels...)}
+	if err == nil && !r.DryRun && e.claim.PR != pull.Number { // also when the run that opened it was cut short
+		opened.Warnings = requestReviews(ctx, q, pull.Number, q.Config.PR.Reviewers)
+	}
+	return opened, err
 }
 
 // existing returns the card's open pull request, or one with the number 0. It refuses a card whose work has ended.
@@ -125,19 +132,35 @@ func draft(ctx context.Context, q *card.Queue, e *evidence, r Request, given not
 	if p.Base, err = q.Base(ctx); err != nil {
 		return p, err
 	}
+	reverts, err := revertedByHand(ctx, q.Repo, e.base, e.head)
+	if err != nil {
+		return p, err
+	}
 	p.Branch = e.claim.Branch
-	p.Labels = slices.DeleteFunc(slices.Clone(e.card.Labels), func(label string) bool { return !strings.HasPrefix(strings.ToLower(label), "area:") })
+	p.Labels = areaLabels(e.card.Labels)
 	p.Body, err = render(q, fields{
 		Card:      e.claim.Card,
 		Title:     markdown.Escape(p.Title),
 		Branch:    p.Branch,
-		Summary:   strings.TrimSpace(withoutMarks(note.Inert(r.Summary))),
+		Summary:   summaryOf(e.claim, reverts, r.Summary),
 		Gate:      gateTable(e.gate),
 		Rules:     e.ruleTable(),
 		Checks:    e.checks(q),
 		Changelog: strings.TrimSpace(given.Markdown()),
 	}, given)
 	return p, err
+}
+
+func areaLabels(labels []string) []string {
+	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return !strings.HasPrefix(strings.ToLower(label), "area:") })
+}
+
+// summaryOf returns the holder's words for a body, after what the card or else its commits revert.
+func summaryOf(c card.Claim, reverts, words string) string {
+	if c.Reverts.Card != 0 {
+		reverts = revertLines(c.Reverts) + "\n\n"
+	}
+	return strings.TrimSpace(reverts + withoutMarks(note.Inert(words)))
 }
 
 func publish(ctx context.Context, q *card.Queue, l card.Lease, head string, p forge.Pull) (forge.Pull, error) {

@@ -24,7 +24,7 @@ type Checked struct {
 	Number int      `json:"number"`
 	Head   string   `json:"head"`
 	Green  bool     `json:"green"`
-	Faults []string `json:"faults"` // red checks, conflicts and requested changes
+	Faults []string `json:"faults"` // red checks, conflicts and reviewers' remarks
 	// NeedsPerson is why it is not green, where that is nothing for the card's holder to fix. The card can be handed off.
 	NeedsPerson string `json:"needs_person,omitempty"`
 }
@@ -116,8 +116,9 @@ func pollChecks(ctx context.Context, q *card.Queue, l card.Lease, head string) (
 		return result, pending, err
 	}
 	result.Faults = s.Faults(ctx, q)
-	if len(s.Reviews) > 0 {
-		_, err = q.RecordSeenReviews(ctx, l, s.Reviews)
+	if len(s.Requests) > 0 {
+		result.Faults = slices.Concat(result.Faults, s.Requests.Texts(), []string{standing.ReplyAdvice})
+		_, err = q.RecordRemarks(ctx, l, s.Requests.Refs(), head)
 	}
 	return result, pending, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/gate/pool"
 	"github.com/slotkit/slotkit/internal/operator"
+	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -25,9 +26,10 @@ type Board struct {
 	Pools   []pool.Pool `json:"pools"`
 	Asks    []inbox.Ask `json:"asks"`
 	// AwaySince is when an ask timed out, if nobody has answered one since. Asks then wait only briefly.
-	AwaySince  time.Time  `json:"away_since,omitzero"`
-	UsageLimit UsageLimit `json:"usage_limit,omitzero"`
-	Warnings   []string   `json:"warnings,omitempty"` // why the board may be incomplete or out of date
+	AwaySince  time.Time     `json:"away_since,omitzero"`
+	UsageLimit UsageLimit    `json:"usage_limit,omitzero"`
+	Paused     *pause.Record `json:"paused,omitempty"`
+	Warnings   []string      `json:"warnings,omitempty"` // why the board may be incomplete or out of date
 }
 
 // Count is how many cards are in one state.
@@ -51,6 +53,7 @@ type refs struct {
 	claims []card.Claim
 	queue  []Count
 	ofBase []inbox.Ask
+	pause  *pause.Record
 	err    error
 }
 
@@ -58,7 +61,8 @@ func readRefs(ctx context.Context, q *card.Queue) refs {
 	claims, claimsErr := q.Claims(ctx)
 	counts, known, err := q.Counts(ctx)
 	ofBase, baseErr := inbox.ListOfBase(ctx, q)
-	r := refs{claims: claims, ofBase: ofBase, err: errors.Join(claimsErr, err, baseErr)}
+	standing, pauseErr := pause.Read(ctx, q.Shared)
+	r := refs{claims: claims, ofBase: ofBase, pause: standing, err: errors.Join(claimsErr, err, baseErr, pauseErr)}
 	if known {
 		for _, state := range []card.State{card.Ready, card.Working, card.HandedOff, card.Blocked, card.Parked, card.Draft} {
 			if counts[state] > 0 || state == card.Ready {
@@ -75,12 +79,20 @@ func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 	asks, askErr := inbox.ListWith(q, r.claims)
 	pools, poolErr := pool.List()
 	inbox.NoticeAnswers(ws.State, r.claims)
+	line := landing(r.claims, pr.LastReport(ws.State), pr.Busy(ws.State))
+	if r.pause != nil { // the report may be from before it
+		for i := range line {
+			line[i].Why = "landing is paused"
+			line[i].InBatch = false
+		}
+	}
 	return Board{
 		AwaySince:  operator.AwaySince(ws.State),
 		UsageLimit: usageLimitAt(time.Now()),
 		Slots:      append(slots, otherSlots(q.Me, r.claims)...),
 		Queue:      r.queue,
-		Landing:    landing(r.claims, pr.LastReport(ws.State), pr.Busy(ws.State)),
+		Paused:     r.pause,
+		Landing:    line,
 		Pools:      append([]pool.Pool{}, pools...),
 		Asks:       slices.Insert(asks, 0, r.ofBase...),
 	}, joinDistinct(r.err, slotErr, askErr, poolErr)
@@ -97,7 +109,7 @@ func landing(claims []card.Claim, report pr.Report, inPass bool) []Landing {
 		l := Landing{Card: c.Card, PR: c.PR, Since: c.Since, Why: "waits to land"}
 		item := report.Of(c.Card)
 		// A final item describes an earlier hand-off of the same card, and one from before a consent the wait for it.
-		isKnown := item.Why != "" && item.PR == c.PR && !item.Final() && !item.Seen.Before(c.Consent.At)
+		isKnown := item.Why != "" && item.PR == c.PR && !item.Final() && !item.IsPaused() && !item.Seen.Before(c.Consent.At)
 		if isKnown && (inPass || !item.IsInGate()) { // a lander that was killed runs no gate
 			l.Why = item.Why
 			l.InBatch = item.InBatch

@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/gate/pool"
 	"github.com/slotkit/slotkit/internal/operator"
+	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -27,6 +28,7 @@ func (b Board) Print(w io.Writer) error {
 
 func (b Board) lines(terminal text.Terminal, now time.Time) []string {
 	s := sheet{Terminal: terminal, now: now}
+	s.pause(b.Paused)
 	s.slots(b.Slots)
 	s.usageLimit(b.UsageLimit)
 	s.queue(b.Queue, b.Landing)
@@ -45,8 +47,18 @@ func (b Board) lines(terminal text.Terminal, now time.Time) []string {
 	return s.lines
 }
 
+func (s *sheet) pause(standing *pause.Record) {
+	if standing == nil {
+		return
+	}
+	s.heading(strings.TrimSuffix("Paused · "+s.age(standing.Since), " · "))
+	s.wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("claiming and landing are %s", standing)))
+	s.wrap(text.Dim, " ", strings.Fields("`mage resume` ends the pause"))
+}
+
 func (s *sheet) slots(slots []Slot) {
 	s.heading("Slots")
+	first := len(s.lines)
 	var rows []row
 	var stoppedSlots []string
 	host := ""
@@ -72,7 +84,7 @@ func (s *sheet) slots(slots []Slot) {
 	}
 	flush()
 	if len(slots) == 0 || slots[0].Host != "" {
-		s.lines = slices.Insert(s.lines, 1, s.line(cell{"  none here: `mage slot` starts one", text.Dim}))
+		s.lines = slices.Insert(s.lines, first, s.line(cell{"  none here: `mage slot` starts one", text.Dim}))
 	}
 }
 

@@ -47,6 +47,25 @@ func outOfDate(cause error) error {
 // Refresh learns what other machines did, by the poll that the clone's slots share, and so within their budget of
 // requests. It waits no longer than patience.
 func (s *Source) Refresh(ctx context.Context, patience time.Duration) {
+	s.refresh(ctx, patience, s.look)
+}
+
+// Fetch is Refresh for one look by a person. It also fetches the refs, so that a pause shows at once.
+func (s *Source) Fetch(ctx context.Context, patience time.Duration) {
+	s.refresh(ctx, patience, func(ctx context.Context) error {
+		if err := s.look(ctx); err != nil {
+			return err
+		}
+		return s.Queue.Shared.Sync(ctx)
+	})
+}
+
+func (s *Source) look(ctx context.Context) error {
+	_, err := s.Queue.Look(ctx, s.Queue.Me, nil, 0)
+	return err
+}
+
+func (s *Source) refresh(ctx context.Context, patience time.Duration, learn func(context.Context) error) {
 	q := s.Queue
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -54,7 +73,7 @@ func (s *Source) Refresh(ctx context.Context, patience time.Duration) {
 	if q.Forge == nil || !q.Forge.Info().Remote && q.Shared.Remote == "" {
 		return
 	}
-	_, err := q.Look(ctx, q.Me, nil, 0)
+	err := learn(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("no answer from the remote within %s", patience)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/slotkit/slotkit/agent/guard"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/news"
 	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/state"
 )
@@ -24,8 +25,9 @@ type Record struct {
 	Registry string // the client's folder of live sessions
 	Nudges   int    // how many are left
 	Guard    guard.Policy
-	Skip     []int // cards that the prompt hook must not claim
-	Wanted   int   `json:",omitempty"` // the only card that it may claim, where it was launched for one
+	Skip     []int    // cards that the prompt hook must not claim
+	Labels   []string `json:",omitempty"` // those that the card must have
+	Wanted   int      `json:",omitempty"` // the only card that it may claim, where it was launched for one
 	// Recalled is set when it goes on with the conversation in which that card was set aside.
 	Recalled bool `json:",omitempty"`
 	// CostAtLaunch is what the card had cost before this session.
@@ -84,6 +86,10 @@ type Work struct {
 	Reviews map[string]string // the same for each running reviewer, by its agent id
 	Passed  string            // as Unwritten, in a record from a release that kept only a passing review's diff
 	Warned  time.Duration     // the working time at which the session last heard of its budget
+
+	// News is what people have written on the card since the brief. The model has been given the first NewsTold.
+	News     []news.Bulletin `json:",omitempty"`
+	NewsTold int             `json:",omitempty"`
 
 	// RedBase is the base's tree that explains the last failure of the gate, or "".
 	RedBase string `json:",omitempty"`

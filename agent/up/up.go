@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -167,6 +168,9 @@ func (u *opener) hasWork(ctx context.Context, c census) (bool, error) {
 		return u.foundWork, err
 	}
 	// A handed-off card is work too, since slots do the landing.
+	if standing, err := pause.Read(ctx, u.q.Shared); standing != nil || err != nil {
+		return false, err
+	}
 	claims, err := u.q.Claims(ctx)
 	u.foundWork = slices.ContainsFunc(claims, func(c card.Claim) bool { return c.State == card.HandedOff })
 	return u.foundWork, err

@@ -62,6 +62,7 @@ func Run(t *testing.T, fresh func(t *testing.T) Fixture) {
 		"protection is respected":            hosted((*suite).protectionIsRespected),
 		"only the named base is merged into": hosted((*suite).onlyTheNamedBaseIsMergedInto),
 		"a closed pull is left unmerged":     hosted((*suite).closedPullIsLeft),
+		"a review is a conversation":         hosted((*suite).reviewIsAConversation),
 		"a pull is closed":                   hosted((*suite).pullIsClosed),
 	}
 	for name, test := range tests {

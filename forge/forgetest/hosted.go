@@ -130,6 +130,7 @@ func (s *suite) protectionIsRespected(h forge.Hosted) {
 	testrig.Equal(s, len(status.Reviews), len(reviews))
 	for i := range reviews {
 		reviews[i].ID = status.Reviews[i].ID
+		reviews[i].Submitted = status.Reviews[i].Submitted
 	}
 	testrig.Equal(s, status.Reviews, reviews)
 	comments, err := h.ReviewComments(s.Context(), pull.Number, reviews[1].ID)

@@ -71,17 +71,3 @@ func (f *Forge) PutComment(ctx context.Context, number int, marker, body string)
 	}
 	return err
 }
-
-// ReviewComments lists the inline comments of one review. Gitea sends them in one reply.
-func (f *Forge) ReviewComments(ctx context.Context, pull int, review int64) (out []forge.Comment, err error) {
-	comments, resp, err := f.api(ctx).ListPullReviewComments(f.owner, f.repo, int64(pull), review)
-	if err := f.checkItem("that review of pull request", pull, resp, err); err != nil {
-		return nil, f.confirmPullGone(ctx, err)
-	}
-	slices.SortFunc(comments, func(a, b *sdk.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
-	for _, c := range comments {
-		out = append(out, forge.Comment{Author: author(c.Reviewer, ""), Body: c.Body, Path: c.Path, Line: int(cmp.Or(c.LineNum, c.OldLineNum)),
-			Created: c.Created})
-	}
-	return out, nil
-}

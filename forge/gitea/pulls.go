@@ -35,10 +35,18 @@ func toPull(p *sdk.PullRequest) forge.Pull {
 	return out
 }
 
-func (f *Forge) pull(ctx context.Context, number int) (forge.Pull, error) {
+func (f *Forge) readPull(ctx context.Context, number int) (*sdk.PullRequest, error) {
 	p, resp, err := f.api(ctx).GetPullRequest(f.owner, f.repo, int64(number))
 	if err := f.checkItem("pull request", number, resp, err); err != nil {
-		return forge.Pull{}, f.confirmPullGone(ctx, err)
+		return nil, f.confirmPullGone(ctx, err)
+	}
+	return p, nil
+}
+
+func (f *Forge) pull(ctx context.Context, number int) (forge.Pull, error) {
+	p, err := f.readPull(ctx, number)
+	if err != nil {
+		return forge.Pull{}, err
 	}
 	return toPull(p), nil
 }

@@ -18,9 +18,12 @@ import (
 
 // Status reads a pull request with its checks, its reviews and what its base requires.
 func (f *Forge) Status(ctx context.Context, number int) (s forge.Status, err error) {
-	if s.Pull, err = f.pull(ctx, number); err != nil {
+	pull, err := f.readPull(ctx, number)
+	if err != nil {
 		return s, err
 	}
+	s.Pull = toPull(pull)
+	s.Comments = pull.Comments
 	if s.State == forge.PullMerged {
 		heads, err := f.mergedHeads(ctx, fmt.Sprint(number, "/head"))
 		if err != nil {
@@ -119,31 +122,4 @@ func withRequired(checks []forge.Check, patterns []string) []forge.Check {
 		}
 	}
 	return append(checks, absent...)
-}
-
-// reviews also counts the approvals that count for the protection. An outsider can approve too, but not officially.
-func (f *Forge) reviews(ctx context.Context, number int) (out []forge.Review, approvals int64, err error) {
-	reviews, err := list[*sdk.PullReview, int64]{
-		page: func(page sdk.ListOptions) ([]*sdk.PullReview, *sdk.Response, error) {
-			return f.api(ctx).ListPullReviews(f.owner, f.repo, int64(number), sdk.ListPullReviewsOptions{ListOptions: page})
-		},
-		key: func(r *sdk.PullReview) int64 { return r.ID },
-	}.all(f)
-	slices.SortFunc(reviews, func(a, b *sdk.PullReview) int {
-		return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.ID, b.ID))
-	})
-	verdicts := map[sdk.ReviewStateType]forge.Verdict{
-		sdk.ReviewStateApproved:       forge.Approved,
-		sdk.ReviewStateRequestChanges: forge.ChangesRequested,
-		sdk.ReviewStateComment:        forge.Commented,
-	}
-	for _, r := range reviews {
-		if verdict, submitted := verdicts[r.State]; submitted && !r.Dismissed {
-			out = append(out, forge.Review{ID: r.ID, Author: author(r.Reviewer, ""), Verdict: verdict, Body: r.Body})
-			if verdict == forge.Approved && r.Official {
-				approvals++
-			}
-		}
-	}
-	return out, approvals, err
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/text"
@@ -26,6 +26,7 @@ const statusQuery = `query Status($owner: String!, $repo: String!, $number: Int!
 			baseRef { ...protection }
 			latestOpinionatedReviews(first: 100, writersOnly: true) { nodes { state } }
 			reviews(first: 100) { ...reviews }
+			comments { totalCount }
 			reviewThreads(last: 100) { nodes { isResolved } }
 			statusCheckRollup { commit { oid } state contexts(first: 100) { ...checks } }
 			commits(last: 1) { nodes { commit { oid checkSuites(first: 100) { ...suites } } } }
@@ -41,11 +42,8 @@ type review struct {
 	ID          int64 `json:"fullDatabaseId,string"`
 	State       string
 	Body        string
-	SubmittedAt string // in UTC, so it sorts as text
-	Author      struct {
-		Type  string `json:"__typename"`
-		Login string
-	}
+	SubmittedAt time.Time
+	Author      actor
 }
 
 // standing is a pull request with all that GitHub says of its chances.
@@ -59,6 +57,7 @@ type standing struct {
 	BaseRef                  protection
 	LatestOpinionatedReviews connection[review]
 	Reviews                  connection[review]
+	Comments                 struct{ TotalCount int }
 	ReviewThreads            connection[thread]
 	StatusCheckRollup        *rollup
 	Commits                  connection[struct{ Commit commitNode }]
@@ -66,8 +65,6 @@ type standing struct {
 	autoMergeAllowed bool
 	ci               ci
 }
-
-type thread struct{ IsResolved bool }
 
 func (f *Forge) pullQuery(ctx context.Context, document string, number int, after string) (standing, error) {
 	var reply struct {
@@ -133,6 +130,7 @@ func (s standing) status() forge.Status {
 		Pull:          s.pull.pull(),
 		Checks:        s.ci.checks(needs.checks, absent),
 		Reviews:       submitted(s.Reviews.Nodes),
+		Comments:      s.Comments.TotalCount,
 		AwaitsReview:  s.awaitsReview(needs.approvals),
 		KeepHead:      needs.approvals > 0 && (needs.freshApprovals || needs.partlyHidden) && !needs.upToDate && s.MergeStateStatus != "BEHIND",
 		NeedsUpToDate: needs.upToDate || s.MergeStateStatus == "BEHIND",
@@ -156,7 +154,7 @@ func (s standing) mergeableNow() bool {
 // blocked names a rule that waits for a person. BLOCKED does not say which rule it means, and BEHIND can hide it, so
 // the threads are read. A check that has not ended may be what a rule waits for, required by name or not.
 func (s standing) blocked(needs requirements, status forge.Status) string {
-	if needs.resolvedThreads && slices.Contains(s.ReviewThreads.Nodes, thread{IsResolved: false}) {
+	if needs.resolvedThreads && slices.ContainsFunc(s.ReviewThreads.Nodes, func(t thread) bool { return !t.IsResolved }) {
 		return "All comments must be resolved, and slotkit does not bypass rules: see " + s.URL
 	}
 	byACheck := slices.ContainsFunc(status.Checks, func(c forge.Check) bool {
@@ -188,12 +186,9 @@ func (s standing) awaitsReview(approvals int) bool {
 func submitted(all []review) (reviews []forge.Review) {
 	verdicts := map[string]forge.Verdict{"APPROVED": forge.Approved, "CHANGES_REQUESTED": forge.ChangesRequested, "COMMENTED": forge.Commented}
 	// GitHub lists reviews as they were begun.
-	for _, r := range slices.SortedStableFunc(slices.Values(all), func(a, b review) int { return strings.Compare(a.SubmittedAt, b.SubmittedAt) }) {
-		if r.Author.Type == "Bot" { // GraphQL drops the suffix that keeps an app from passing for the user of that name
-			r.Author.Login += "[bot]"
-		}
+	for _, r := range slices.SortedStableFunc(slices.Values(all), func(a, b review) int { return a.SubmittedAt.Compare(b.SubmittedAt) }) {
 		if verdict, ok := verdicts[r.State]; ok {
-			reviews = append(reviews, forge.Review{ID: r.ID, Author: r.Author.Login, Verdict: verdict, Body: text.LF(r.Body)})
+			reviews = append(reviews, forge.Review{ID: r.ID, Author: r.Author.login(), Verdict: verdict, Body: text.LF(r.Body), Submitted: r.SubmittedAt})
 		}
 	}
 	return reviews

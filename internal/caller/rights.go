@@ -57,6 +57,14 @@ func (c Caller) MayRunSlots() error {
 	return nil
 }
 
+// MayPause refuses every session.
+func (c Caller) MayPause() error {
+	if c.Role != Person {
+		return errors.New("only a person pauses or resumes, from a terminal of their own: a session can say why it is needed with `mage ask`")
+	}
+	return nil
+}
+
 // MayChange refuses a session that works on another card.
 func (c Caller) MayChange(number int) error {
 	if s, ok := c.CardSession(); ok && s.Card != number {

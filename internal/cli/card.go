@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +17,7 @@ import (
 func (a *app) card() *cobra.Command {
 	cmd := group("card", "File, list and steer cards",
 		a.cardAdd(), a.cardClaim(), a.cardClose(), a.cardEdit(), a.cardExport(), a.cardImport(), a.cardList(), a.cardLog(),
-		a.cardNote(), a.cardPark(), a.cardReady(), a.cardRelease(), a.cardRevoke(), a.cardShow(), a.cardSplit())
+		a.cardNote(), a.cardPark(), a.cardReady(), a.cardRelease(), a.cardRevert(), a.cardRevoke(), a.cardShow(), a.cardSplit())
 	cmd.Long = cmd.Short + ".\n\nN is a card's number, like 12 or '#12', or its issue's URL."
 	return cmd
 }
@@ -64,4 +67,19 @@ func parseNumbers(q *card.Queue, args []string) ([]int, error) {
 		numbers = append(numbers, number)
 	}
 	return numbers, nil
+}
+
+// labelFilter is a --label flag that narrows the queue.
+type labelFilter []string
+
+// register refuses an empty label, as from a variable that is not set, which would narrow nothing.
+func (f *labelFilter) register(cmd *cobra.Command, usage string) {
+	cmd.Flags().StringSliceVar((*[]string)(f), "label", nil, usage)
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		isBlank := func(label string) bool { return strings.TrimSpace(label) == "" }
+		if cmd.Flags().Changed("label") && (len(*f) == 0 || slices.ContainsFunc(*f, isBlank)) {
+			return usageError(cmd, errors.New("--label needs a label's name"))
+		}
+		return nil
+	}
 }

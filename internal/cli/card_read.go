@@ -45,6 +45,7 @@ func transientDoubt(entries ...card.Entry) error {
 
 func (a *app) cardList() *cobra.Command {
 	var ready, all, asJSON bool
+	var labels labelFilter
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the open cards, in the order in which slots take them",
@@ -58,6 +59,7 @@ func (a *app) cardList() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			entries = slices.DeleteFunc(entries, func(e card.Entry) bool { return !e.HasLabels(labels) })
 			doubt := transientDoubt(entries...)
 			if ready {
 				entries = slices.DeleteFunc(entries, func(e card.Entry) bool { return e.State != card.Ready })
@@ -75,6 +77,8 @@ func (a *app) cardList() *cobra.Command {
 				return cmp.Or(a.printCards(entries, plans), doubt)
 			case doubt != nil:
 				return doubt
+			case len(labels) > 0:
+				fmt.Fprintf(a.log, "No such card is labelled %s: `mage card list` shows them all.\n", text.Line(strings.Join(labels, " and ")))
 			case ready:
 				fmt.Fprintln(a.log, "No card is ready: `mage card list` shows where each one stands.")
 			default:
@@ -86,6 +90,7 @@ func (a *app) cardList() *cobra.Command {
 	cmd.PostRunE = reportDamage
 	cmd.Flags().BoolVar(&ready, "ready", false, "only the cards that can be claimed")
 	cmd.Flags().BoolVar(&all, "all", false, "closed cards too")
+	labels.register(cmd, "only the cards with this `label` (repeatable: all of them)")
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }

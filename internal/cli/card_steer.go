@@ -9,7 +9,9 @@ import (
 
 	"github.com/slotkit/slotkit/agent"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -39,6 +41,23 @@ func (a *app) cardReady() *cobra.Command {
 			return a.printStanding(ctx, q, number)
 		}),
 	}
+}
+
+// printEdited says what an edit means for work that has begun.
+func (a *app) printEdited(ctx context.Context, q *card.Queue, number int, edit forge.Edit) error {
+	fmt.Fprintf(a.out, "Card #%d is changed.\n", number)
+	c, err := q.ClaimOf(ctx, number)
+	switch isReworded := edit.Title != nil || edit.Body != nil; {
+	case err != nil:
+		logging.Dropped(err, "read an edited card's claim", "card", number)
+	case isReworded && c.State == card.Working && len(c.Given) > 0:
+		fmt.Fprintln(a.log, text.Line(fmt.Sprintf("It is in progress: %s is given the new text before it can hand off.", c.Owner)))
+	case isReworded && c.AwaitsLanding():
+		fmt.Fprintf(a.log, "Its pull request was made from the old text, and still lands: `mage card revoke %d` has a session go over it.\n", number)
+	case c.State == card.Parked && len(edit.RemoveLabels) > 0:
+		return a.printStanding(ctx, q, number)
+	}
+	return nil
 }
 
 // printStanding says where a card stands after a change.

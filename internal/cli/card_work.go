@@ -141,8 +141,9 @@ func (a *app) cardRelease() *cobra.Command {
 func (a *app) cardPark() *cobra.Command {
 	return a.lettingGo(&cobra.Command{
 		Use:   "park [N]",
-		Short: "Set a card aside for a person",
-		Long:  "Set a card aside for a person, with its work kept. `mage card ready N` puts it back in the queue.",
+		Short: "Hold a card, wherever it is, until a person readies it",
+		Long: "Set a card aside for a person, with its work kept. A session on it, in any clone, is told to stop, and its pull request\n" +
+			"does not land. `mage card ready N` puts it back in the queue.",
 	}, parkOwn, func(ctx context.Context, q *card.Queue, number int, reason string) error {
 		return q.SetAside(ctx, number, cmp.Or(reason, "set aside by "+q.Me.String()))
 	})

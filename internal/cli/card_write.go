@@ -118,8 +118,7 @@ func (a *app) cardEdit() *cobra.Command {
 			if err := q.Edit(ctx, number, edit, given(fields.cmd, "priority", fields.priority)); err != nil {
 				return err
 			}
-			fmt.Fprintf(a.out, "Card #%d is changed.\n", number)
-			return nil
+			return a.printEdited(ctx, q, number, edit)
 		}),
 	}
 	fields.register(cmd)

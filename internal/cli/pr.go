@@ -78,6 +78,9 @@ func (a *app) pr() *cobra.Command {
 		if own != nil && !r.DryRun {
 			own.Reach(lifecycle.StagePull, opened.Number)
 		}
+		for _, warning := range opened.Warnings {
+			fmt.Fprintln(a.log, warning+" (see pr.reviewers in slotkit.toml). The pull request is open all the same.")
+		}
 		if asJSON {
 			return a.printJSON(opened)
 		}
@@ -125,7 +128,7 @@ func (a *app) prWait() *cobra.Command {
 	cmd := leased(&cobra.Command{
 		Use:   "wait",
 		Short: "Wait for the checks of the commit that was pushed",
-		Long:  "Wait until every check of this exact commit has passed. It fails on a red check, a conflict or requested changes, and says what to fix.",
+		Long:  "Wait until every check of this exact commit has passed. It fails on a red check, a conflict or a reviewer's remark, and says what to fix.",
 		Args:  takes(0, 0),
 	}, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) error {
 		if own != nil {
@@ -153,41 +156,4 @@ func (a *app) prWait() *cobra.Command {
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this `time`; by default land.timeout")
 	jsonFlag(cmd, &asJSON)
 	return cmd
-}
-
-func (a *app) prHandoff() *cobra.Command {
-	return leased(&cobra.Command{
-		Use:   "handoff",
-		Short: "Leave the pull request to be landed",
-		Long:  "Leave the card's pull request to the slots, which land it in its turn. If it turns red or conflicts, the card comes back with the reason.",
-		Args:  takes(0, 0),
-	}, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) error {
-		if own != nil {
-			if err := own.RecordReviews(ctx, q); err != nil {
-				return err
-			}
-		}
-		c, err := pr.Deliver(ctx, q, l, work.Prover(q.Workspace, own, a.log))
-		if own != nil {
-			err = own.HandedOff(err)
-		}
-		if err == nil {
-			fmt.Fprintf(a.out, "Handed off pull request #%d. %s\n", c.PR, afterHandOff(c, pr.Retargeted(ctx, q, c), own != nil))
-		}
-		return err
-	})
-}
-
-func afterHandOff(c card.Claim, retargeted string, inSession bool) string {
-	var next []string
-	if retargeted != "" {
-		next = append(next, "It waits for a person, who is told that "+retargeted+".")
-	}
-	if c.Ask != nil {
-		next = append(next, fmt.Sprintf("It changes protected files, and lands once a person has allowed ask %s.", c.Ask.ID))
-	}
-	if inSession {
-		next = append(next, "Say in one line what you delivered, and stop: that ends the session.")
-	}
-	return cmp.Or(strings.Join(next, " "), "A running slot lands it, or `mage land` does now.")
 }

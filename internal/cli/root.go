@@ -67,6 +67,7 @@ func (a *app) root() *cobra.Command {
 		a.gate(),
 		a.inbox(),
 		a.initCmd(),
+		a.pause(), a.resume(),
 		a.status(),
 		a.statusline(),
 		a.tell(),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +15,7 @@ import (
 
 func (a *app) slot() *cobra.Command {
 	o := agent.Options{In: a.in, Out: a.out, Log: a.log}
+	var labels labelFilter
 	cmd := &cobra.Command{
 		Use:   "slot [N]",
 		Short: "Work through the ready cards in this terminal",
@@ -26,6 +28,7 @@ func (a *app) slot() *cobra.Command {
 					return exit.Usagef("%q is not a slot: give a number from 1 to %d, or none", args[0], agent.MaxSlot)
 				}
 			}
+			o.Label = strings.Join(labels, ",")
 			return agent.Run(ctx, ws, o)
 		}),
 	}
@@ -33,6 +36,7 @@ func (a *app) slot() *cobra.Command {
 	cmd.Flags().BoolVar(&o.Drain, "drain", false, "quit once nothing is ready or waiting to land")
 	cmd.Flags().BoolVar(&o.Headless, "headless", false, "run with no terminal; a card that asks is set aside at once")
 	cmd.Flags().BoolVar(&o.Plan, "plan", false, "only draft a plan for each ready card that needs one, then quit")
+	labels.register(cmd, "take only cards with this `label` (repeatable: all of them)")
 	return cmd
 }
 

@@ -36,7 +36,7 @@ func (a *app) status() *cobra.Command {
 			case watch:
 				return source.Watch(ctx, show)
 			}
-			source.Refresh(ctx, statusTimeout)
+			source.Fetch(ctx, statusTimeout)
 			b, readErr := source.Read(ctx)
 			if err := show(b); err != nil || readErr == nil {
 				return err

@@ -76,6 +76,8 @@ func (a *app) stopSlots(ctx context.Context, ws *workspace.Workspace) error {
 	}
 	if err == nil && len(asked) == 0 {
 		fmt.Fprintln(a.out, "No slot is running.")
+	} else if err == nil {
+		fmt.Fprintln(a.log, "Until they quit, slots still land pull requests: `mage pause` stops that.")
 	}
 	return err
 }

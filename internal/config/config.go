@@ -96,7 +96,8 @@ type Review struct {
 
 // PR is the [pr] table.
 type PR struct {
-	Template string `toml:"template" doc:"A text/template file that replaces the built-in pull request body."`
+	Template  string   `toml:"template" doc:"A text/template file that replaces the built-in pull request body."`
+	Reviewers []string `toml:"reviewers" doc:"Who is asked to review each new pull request: logins, and teams as ORG/TEAM."`
 }
 
 // Land is the [land] table.

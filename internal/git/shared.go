@@ -91,6 +91,17 @@ func (s *Shared) Sync(ctx context.Context, branches ...string) error {
 	return s.fetch(ctx, branches)
 }
 
+// FetchObjects brings the commit that a ref of the remote has, unless the clone has it. It changes no ref.
+func (s *Shared) FetchObjects(ctx context.Context, ref, commit string) error {
+	if known, err := s.Repo.Resolve(ctx, commit+"^{commit}"); known != "" || err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, networkTimeout)
+	defer cancel()
+	_, err := s.Repo.Run(ctx, fetchArgs("--no-tags", "--", s.Remote, ref)...)
+	return err
+}
+
 // fetchArgs returns a fetch that the user's config cannot lead to other refs or to submodules.
 func fetchArgs(rest ...string) []string {
 	return append([]string{"fetch", "--quiet", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="}, rest...)

@@ -43,8 +43,9 @@ const (
 	Ready   Kind = "ready"    // a person put the card back in the queue
 	Landing Kind = "landing"  // the pull request was merged
 	Close   Kind = "close"    // the card was closed without a merge
+	Revert  Kind = "revert"   // the card was reopened as a draft, since its landing is undone
 	Cost    Kind = "cost"     // what one session cost
-	Pause   Kind = "pause"    // a slot paused for a cause that is no card's
+	Pause   Kind = "pause"    // a slot paused for a cause that is no card's, or a person paused or resumed all
 	Heal    Kind = "heal"     // a damaged ref was repaired
 	Prune   Kind = "prune"    // kept work was deleted, its time being up
 )

@@ -84,14 +84,14 @@ func (t *turn) blame(ctx context.Context, judge planner.Judge) (err error) {
 		if advice == "" && s.isCurrent {
 			advice = cleanAdvice
 		}
-		return t.returnCard(ctx, withAdvice(reason, advice), nil)
+		return t.returnCard(ctx, withAdvice(reason, advice))
 	case s.failsCI():
-		return t.returnCard(ctx, t.faults(ctx), nil)
+		return t.returnCard(ctx, t.faults(ctx))
 	}
 	ejected := fmt.Sprintf("The merge queue ejected it (%s), after merging it with %s and the pull requests ahead of it.",
 		cmp.Or(text.Line(s.ejection.Reason), "no reason given"), t.base.name)
 	reason := strings.Join(append([]string{ejected}, standing.DescribeFailed(ctx, t.Queue, s.ejected.Failed)...), "\n\n")
-	return t.returnCard(ctx, withAdvice(reason, t.gateAdvice(ctx)), nil)
+	return t.returnCard(ctx, withAdvice(reason, t.gateAdvice(ctx)))
 }
 
 // withAdvice puts advice second: a reason's first line is its summary, and a long reason loses its end.

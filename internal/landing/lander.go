@@ -15,6 +15,8 @@ import (
 	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -49,8 +51,9 @@ func (l Lander) Pass(ctx context.Context) (Report, error) {
 	return p.run(ctx)
 }
 
-// PassIfDue makes a slot's pass. It does nothing while another lands, and uses no network unless there is a new
-// hand-off, or the last pass is old or from before the slot started. It returns when to call again at the latest.
+// PassIfDue makes a slot's pass. It does nothing while another lands, or unless there is a new hand-off, someone has
+// touched a pull request in line, or the last pass is old or from before the slot started. It returns when to call again at
+// the latest.
 func (l Lander) PassIfDue(ctx context.Context, started time.Time) (time.Time, error) {
 	lock, err := state.Try(lockPath(l.Queue.State))
 	if errors.Is(err, state.ErrLocked) {
@@ -62,15 +65,31 @@ func (l Lander) PassIfDue(ctx context.Context, started time.Time) (time.Time, er
 	p := l.newPass()
 	p.thorough = p.last.At.Before(started)
 	p.deadline = time.Now().Add(slotPassLength)
-	if !p.thorough && time.Now().Before(p.last.Next) {
-		line, err := Line(ctx, l.Queue)
-		health, unread := basehealth.Read(ctx, l.Queue.Shared)
-		if err := errors.Join(err, unread); err != nil || lineID(line, health) == p.last.Line {
-			return p.last.Next, err
-		}
+	line, err := Line(ctx, l.Queue)
+	health, unread := basehealth.Read(ctx, l.Queue.Shared)
+	standing, unknown := pause.Read(ctx, l.Queue.Shared)
+	isDue := p.thorough || !time.Now().Before(p.last.Next)
+	if err := errors.Join(err, unread, unknown); err != nil && !isDue { // a pass reports it for each card
+		return p.last.Next, err
+	}
+	var watchAgain time.Time
+	if standing == nil {
+		p.touched, watchAgain, err = l.Queue.Touched(ctx, line)
+		logging.Dropped(err, "list the forge's activity")
+	}
+	if !isDue && len(p.touched) == 0 && lineID(line, health, standing) == p.last.Line {
+		return sooner(p.last.Next, watchAgain), nil
 	}
 	report, err := p.run(ctx)
-	return report.Next, err
+	return sooner(report.Next, watchAgain), err
+}
+
+// sooner returns the earlier time. other may be zero, for none.
+func sooner(at, other time.Time) time.Time {
+	if !other.IsZero() && other.Before(at) {
+		return other
+	}
+	return at
 }
 
 // Land makes passes for as long as anything moves on by itself, or just one, and returns where each card was left.
@@ -98,8 +117,11 @@ func Line(ctx context.Context, q *card.Queue) ([]card.Claim, error) {
 	return slices.DeleteFunc(claims, func(c card.Claim) bool { return !c.AwaitsLanding() }), err
 }
 
-// lineID changes whenever a hand-off joins or leaves the line or is allowed, and with the news of a red base.
-func lineID(line []card.Claim, health basehealth.Record) (id string) {
+// lineID changes whenever a hand-off joins or leaves the line or is allowed, and with the news of a red base or a pause.
+func lineID(line []card.Claim, health basehealth.Record, standing *pause.Record) (id string) {
+	if standing != nil {
+		id = standing.String()
+	}
 	for _, c := range line {
 		id += fmt.Sprintf("%d:%s:%s ", c.Card, c.Lease, c.State)
 	}

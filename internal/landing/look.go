@@ -108,19 +108,21 @@ func (t *turn) handle(ctx context.Context, found finding) error {
 	case retargeted:
 		return t.leaveRetargeted(ctx, s.status.Pull)
 	case branchDeleted:
-		return t.returnCard(ctx, "Its branch was deleted after the hand-off.", nil)
+		return t.returnCard(ctx, "Its branch was deleted after the hand-off.")
 	case pushNotSeen:
 		return t.await(ctx, t.waitForChecks(s.tip), standing.Pending{Note: "the forge has not seen the last push yet"})
 	case branchMoved:
-		return t.returnCard(ctx, "Its branch got commits after the hand-off.", nil)
+		return t.returnCard(ctx, "Its branch got commits after the hand-off.")
 	case holdsRemoved:
 		return t.leaveOutRemoved(ctx)
 	case needsConsent:
 		return t.askConsent(ctx)
 	case conflicts:
 		return t.returnForConflict(ctx, t.faults(ctx))
+	case reviewed:
+		return t.returnForReview(ctx)
 	case faulty:
-		return t.returnCard(ctx, t.faults(ctx), s.Reviews)
+		return t.returnCard(ctx, t.faults(ctx))
 	case unscheduled:
 		return t.handleUnscheduled(ctx)
 	case inQueue:

@@ -27,7 +27,7 @@ func (t *turn) mergeBatch(ctx context.Context, batch []layer) error {
 	if base, err := q.FetchBase(ctx); err != nil || base != t.base.commit {
 		return cmp.Or(err, git.ErrStale)
 	}
-	if err := q.LandingFree(ctx); err != nil {
+	if err := cmp.Or(t.restartIfPaused(ctx), q.LandingFree(ctx)); err != nil {
 		return err
 	}
 	for _, member := range batch {
@@ -108,6 +108,9 @@ func (p *pass) mergeInTurn(ctx context.Context, batch []layer) {
 			p.memory.Unverified = nil
 		}
 		if tip, _ := p.Queue.BaseTip(ctx); tip != member.seen.status.MergeCommit { // someone has pushed since
+			return
+		}
+		if p.restartIfPaused(ctx) != nil { // the next round says why
 			return
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/internal/landing/planner"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/trouble"
 )
 
@@ -30,6 +31,9 @@ func (p *pass) observeBase(ctx context.Context) error {
 	if p.base, err = p.readBase(ctx, commit); err != nil {
 		return err
 	}
+	if p.pause, err = pause.Read(ctx, q.Shared); p.pause != nil || err != nil {
+		return err
+	}
 	if p.history, err = p.historyFile().Read(); err != nil {
 		return err
 	}
@@ -41,12 +45,15 @@ func (p *pass) observeBase(ctx context.Context) error {
 	return p.observeTrial(ctx)
 }
 
-// checkLease returns card.ErrLandingHeld while another machine lands. With no card in line there is nothing to get in
-// the way of, and what that machine left if it died can be tidied.
+// checkLease returns card.ErrLandingHeld while another machine lands. With no card in line, or in a pause, there is
+// nothing to get in the way of, and what that machine left if it died can be tidied.
 func (p *pass) checkLease(ctx context.Context) error {
 	held := p.Queue.LandingFree(ctx)
 	if !errors.Is(held, card.ErrLandingHeld) {
 		return held
+	}
+	if standing, err := pause.Read(ctx, p.Queue.Shared); standing != nil || err != nil {
+		return err
 	}
 	line, err := Line(ctx, p.Queue)
 	if err != nil || len(line) == 0 && p.base.health.Red == nil {

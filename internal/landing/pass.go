@@ -10,6 +10,7 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/landing/planner"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/trouble"
 )
 
@@ -34,6 +35,7 @@ type pass struct {
 	Lander
 	thorough bool      // it looks at every card, however lately that was done
 	deadline time.Time // zero for none
+	touched  []int     // the cards that people have done something to since the last pass
 	last     Report
 	memory   memory
 	// lostAtStart is memory.Lost as the pass found it.
@@ -43,6 +45,7 @@ type pass struct {
 	round int
 	base  base
 	trial trial
+	pause *pause.Record // nil unless one stands
 
 	turns   []*turn      // all that it has met, in the order of their hand-off
 	line    []*turn      // those that are still in line, in the order of landing
@@ -101,6 +104,9 @@ func (p *pass) playRound(ctx context.Context) (next, error) {
 	if err := p.observeBase(ctx); err != nil {
 		return stop, err
 	}
+	if p.pause != nil {
+		return stop, p.pauseLine(ctx)
+	}
 	for {
 		view, err := p.observe(ctx)
 		if err != nil {
@@ -157,11 +163,8 @@ func (p *pass) finish(ctx context.Context, due time.Time) (report Report, err er
 			left = append(left, t.claim)
 		}
 	}
-	report.Line = lineID(left, p.base.health)
-	report.Next = time.Now().Add(p.rest())
-	if !due.IsZero() && due.Before(report.Next) {
-		report.Next = due
-	}
+	report.Line = lineID(left, p.base.health, p.pause)
+	report.Next = sooner(time.Now().Add(p.rest()), due)
 	if !slices.ContainsFunc(report.Items, func(i Item) bool { return i.Wait == WaitTrouble }) {
 		(&trouble.Witness{Dir: q.State, Slot: trouble.Landing}).Succeeded()
 	}
@@ -176,11 +179,13 @@ func (p *pass) rest() time.Duration {
 	pace, hosted := p.Queue.Pace(), p.Queue.Forge.Info().Remote
 	rest := idlePace * pace
 	switch {
+	case p.pause != nil: // the slots' polls fetch its end
+		rest = idleHostedPace * pace
 	case p.base.health.Red != nil && !hosted:
 		rest = pace
 	case p.base.health.Red != nil, p.trial.commit != "", p.memory.Unverified != nil:
 	case slices.ContainsFunc(p.line, func(t *turn) bool { return !t.Final() }):
-		rest = personPace * pace
+		rest = max(personPace*pace, p.watchedRest())
 	case hosted:
 		rest = idleHostedPace * pace
 	case p.Queue.Shared.Remote == "":
@@ -197,6 +202,26 @@ func (p *pass) rest() time.Duration {
 		}
 	}
 	return rest
+}
+
+// watchedRest is the rest that keeps a line which waits only for people to 30 requests an hour, or else 0. What they do shows
+// sooner, in the forge's activity.
+func (p *pass) watchedRest() time.Duration {
+	const ofFetch, ofLook, perRequest = 3, 9, 2 * time.Minute
+	if !p.Queue.Forge.Info().Remote || p.Queue.Config.Forge.Poll.Duration > 0 {
+		return 0
+	}
+	requests := ofFetch
+	for _, t := range p.line {
+		switch {
+		case t.Final():
+		case t.Outcome != Person || t.SharesAsk():
+			return 0
+		default:
+			requests += ofLook
+		}
+	}
+	return time.Duration(requests) * perRequest
 }
 
 // report is the line as it stands now. A card that has been handed off again is there once.

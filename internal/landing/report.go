@@ -56,10 +56,13 @@ func (i Item) Final() bool {
 	return i.Outcome == Landed || i.Outcome == Returned || i.Outcome == Stopped
 }
 
-// SharesAsk reports whether the card waits for something that is one ask, however many cards wait for it.
+// SharesAsk reports whether the card waits for something that is shown once, however many cards wait for it.
 func (i Item) SharesAsk() bool {
-	return slices.Contains([]waitKind{WaitTrouble, forCI, forBase, forQuiet}, waitKind(i.Wait))
+	return slices.Contains([]waitKind{WaitTrouble, forCI, forBase, forQuiet, forPause}, waitKind(i.Wait))
 }
+
+// IsPaused reports whether the pass that wrote the item found landing paused.
+func (i Item) IsPaused() bool { return i.Wait == string(forPause) }
 
 // IsInGate reports whether the pass that wrote the item was running the gate on the card.
 func (i Item) IsInGate() bool { return i.Wait == string(forGate) }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/landing/planner"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 )
@@ -28,15 +30,26 @@ func (t *turn) schedule(ctx context.Context, m forge.Merge) error {
 	if err != nil {
 		return err
 	}
+	if t.seen.status.Scheduled && t.claim.Scheduled {
+		return nil
+	}
 	if !t.seen.status.Scheduled {
 		if err := scheduler.Schedule(ctx, m); err != nil {
 			return err
 		}
 	}
-	if !t.claim.Scheduled {
-		t.claim, err = t.Queue.SetScheduled(ctx, t.claim, true)
+	// A hold or a pause that came just before has found nothing to turn off.
+	c, err := t.Queue.SetScheduled(ctx, t.claim, true)
+	if errors.Is(err, card.ErrMovedOn) && !c.AwaitsLanding() {
+		return errors.Join(err, scheduler.Unschedule(ctx, t.PR))
+	} else if err != nil {
+		return err
 	}
-	return err
+	t.claim = c
+	if err := t.Queue.Shared.Sync(ctx); err != nil {
+		return err
+	}
+	return t.restartIfPaused(ctx)
 }
 
 // awaitOwnChecks waits for the checks of a head that needs nothing else.
@@ -119,7 +132,15 @@ func (t *turn) sightEjection(ctx context.Context) error {
 // handleUnscheduled deals with a pull request that the forge no longer means to merge, though nothing has failed. What a
 // person stopped stays stopped.
 func (t *turn) handleUnscheduled(ctx context.Context) error {
+	if err := t.Queue.Shared.Sync(ctx); err != nil {
+		return err
+	}
+	if err := t.reload(ctx); err != nil {
+		return err
+	}
 	switch s := t.seen; {
+	case !t.claim.Scheduled: // a pause has turned it off
+		return git.ErrStale
 	case !s.usesQueue():
 		return t.park(ctx, fmt.Sprintf("someone turned off auto-merge for pull request #%d", t.PR))
 	case s.ejection.Merged:

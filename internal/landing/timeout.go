@@ -20,6 +20,7 @@ const (
 	forVerdict waitKind = "verdict" // on the base, before it is blamed
 	forBase    waitKind = "base"    // which is red
 	forQuiet   waitKind = "quiet"   // a base that moves too fast
+	forPause   waitKind = "pause"   // a person has paused landing
 	forSenior  waitKind = "senior"  // a card that has lost twice on the same files
 	forFix     waitKind = "held"    // an error that someone must fix
 	forCI      waitKind = "ci"      // checks that the forge did not start

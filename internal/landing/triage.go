@@ -46,6 +46,7 @@ const (
 	needsConsent
 	yields
 	conflicts
+	reviewed
 	faulty
 	rerunning
 	unscheduled
@@ -67,7 +68,9 @@ func (s sighting) triage() finding {
 		return holdsRemoved
 	case s.lacksConsent() && !s.IsFaulty(): // one that needs a fix goes back first, which saves the person an answer
 		return needsConsent
-	case len(s.Requests) > 0, s.Conflict == "" && len(s.Checks.Failed) > 0 && !s.failsCI():
+	case len(s.Requests) > 0:
+		return reviewed
+	case s.Conflict == "" && len(s.Checks.Failed) > 0 && !s.failsCI():
 		return faulty
 	case s.senior != 0:
 		return yields
@@ -152,8 +155,8 @@ func (s sighting) personMust() string {
 		return "land.mode is manual, so a person merges it"
 	case s.status.Draft:
 		return "it is a draft"
-	case len(s.Objectors) > 0:
-		return s.Objectors[0] + " asked for changes, and has not approved since"
+	case len(s.Objections) > 0:
+		return s.Objections[0]
 	case s.status.AwaitsReview:
 		return "it needs an approving review"
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,8 +16,12 @@ import (
 	"github.com/slotkit/slotkit/internal/trouble"
 )
 
-// maxWhy is the limit on an Item's Why, in columns.
-const maxWhy = 300
+const (
+	// maxWhy is the limit on an Item's Why, in columns.
+	maxWhy = 300
+	// maxQuoted is the limit on the remarks in a card's reason, in bytes. A claim keeps 16 KiB of that.
+	maxQuoted = 10 << 10
+)
 
 // turn is one card's part of a pass.
 type turn struct {
@@ -39,6 +44,9 @@ func (p *pass) newTurn(c card.Claim) *turn {
 		t.Item = Item{}
 		t.told = Item{}
 	}
+	if before.IsPaused() { // which says nothing of the card
+		t.Item = Item{}
+	}
 	t.Card = c.Card
 	t.PR = c.PR
 	return t
@@ -52,7 +60,8 @@ func (t *turn) isNew() bool { return t.mayLook() && t.lookedIn == 0 && t.Outcome
 
 // isDue reports whether a card that is not about to land needs a look all the same.
 func (t *turn) isDue() bool {
-	return t.lookedIn == 0 && (t.thorough || t.claim.Scheduled || t.Outcome == "") || time.Since(t.Seen) >= behindPace*t.Queue.Pace()
+	return t.lookedIn == 0 && (t.thorough || t.claim.Scheduled || t.Outcome == "" || slices.Contains(t.touched, t.Card)) ||
+		time.Since(t.Seen) >= behindPace*t.Queue.Pace()
 }
 
 // isCandidate reports whether this round has found nothing but checks against the card.
@@ -147,8 +156,8 @@ func (t *turn) finishIfClosed(ctx context.Context) (done bool, err error) {
 }
 
 // returnCard sends the card back for a fault of its own.
-func (t *turn) returnCard(ctx context.Context, reason string, reviews []int64) error {
-	c, err := t.Queue.Return(ctx, t.claim, reason, reviews)
+func (t *turn) returnCard(ctx context.Context, reason string) error {
+	c, err := t.Queue.Return(ctx, t.claim, reason, nil)
 	t.settleReturned(c, reason, "parked after its last attempt. ")
 	return err
 }
@@ -160,6 +169,20 @@ func (t *turn) returnForConflict(ctx context.Context, reason string) error {
 	if at := indexOfClaim(t.claims, t.Card); at >= 0 && err == nil { // it may now go before the cards behind it
 		t.claims[at] = c
 	}
+	return err
+}
+
+// returnForReview sends the card back at no cost, with as many remarks as its reason has room for.
+func (t *turn) returnForReview(ctx context.Context) error {
+	all := t.seen.Requests
+	quoted := all.Within(maxQuoted)
+	parts := quoted.Texts()
+	if rest := len(all) - len(quoted); rest > 0 {
+		parts = append(parts, fmt.Sprintf("There is no room here for %s by reviewers: first run `mage pr wait`, which prints that.", text.Count(rest, "remark")))
+	}
+	reason := strings.TrimSpace(strings.Join(append(parts, standing.ReplyAdvice, t.faults(ctx)), "\n\n"))
+	c, err := t.Queue.ReturnForReview(ctx, t.claim, reason, quoted.Refs(), t.seen.tip)
+	t.settleReturned(c, reason, "parked after too many rounds of review. ")
 	return err
 }
 

@@ -29,6 +29,7 @@ type Launched struct {
 	Nudges   int
 	Guard    guard.Policy
 	Skip     []int
+	Labels   []string
 	// Carry is set when the client takes over the last session's card.
 	Carry *Carry
 }
@@ -58,6 +59,7 @@ func (e Launched) apply(t *transition) {
 		Nudges:   e.Nudges,
 		Guard:    e.Guard,
 		Skip:     e.Skip,
+		Labels:   e.Labels,
 	}
 	if e.Carry == nil {
 		return

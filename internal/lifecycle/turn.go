@@ -62,9 +62,8 @@ func (e ToolDone) apply(t *transition) {
 		t.journal(journal.Answer, "%s %s: it was answered in the terminal after all", t.Aside.Kind, t.Aside.ID)
 		t.Aside = nil
 	}
-	if len(t.Mail) > 0 {
-		t.emit(Deliver{t.Mail})
-		t.Mail = nil
+	if mail := t.takeMail(); len(mail) > 0 {
+		t.emit(Deliver{mail})
 	}
 }
 
@@ -123,9 +122,8 @@ func (e TurnEnded) apply(t *transition) {
 	case finished(t.Record):
 		t.EndAsked = t.now
 		t.emit(EndClient{})
-	case len(t.Mail) > 0:
-		t.emit(Continue{strings.Join(t.Mail, "\n\n")})
-		t.Mail = nil
+	case len(t.Mail) > 0, t.hasUntoldNews():
+		t.emit(Continue{strings.Join(t.takeMail(), "\n\n")})
 	case !t.Holds():
 	case e.Asking:
 		t.Expecting = t.now

@@ -19,6 +19,9 @@ import (
 // LandingChecker runs the gate in the lander's worktree, with the ports after the last slot's.
 func LandingChecker(q *card.Queue) landing.Checker { return checkerIn(q, "land", session.Max+1) }
 
+// BaseChecker runs the gate outside of landing. It has a worktree of its own, since a pass can keep the lander's for hours.
+func BaseChecker(q *card.Queue) landing.Checker { return checkerIn(q, "base", session.Max+2) }
+
 func checkerIn(q *card.Queue, name string, ports int) landing.Checker {
 	tree := worktree.At(q.Workspace, name)
 	tree.Env = Ports(q.Workspace, ports)
@@ -31,10 +34,10 @@ func checkerIn(q *card.Queue, name string, ports int) landing.Checker {
 	return landing.Checker{Queue: q, Env: tree.Env, Checkout: checkout}
 }
 
-// JudgeBase finds out whether the base fails without the card's change, and records that for the session's outcome. It has
-// a worktree of its own, since a landing pass can keep the lander's for hours. q needs no forge.
+// JudgeBase finds out whether the base fails without the card's change, and records that for the session's outcome. q needs
+// no forge.
 func (s *Session) JudgeBase(ctx context.Context, q *card.Queue, givesUp bool) (landing.Verdict, error) {
-	verdict, err := checkerIn(q, "base", session.Max+2).JudgeBase(ctx, "refs/heads/"+s.Branch, givesUp)
+	verdict, err := BaseChecker(q).JudgeBase(ctx, "refs/heads/"+s.Branch, givesUp)
 	if err == nil {
 		s.TryIfNeeded(lifecycle.BaseJudged{RedTree: verdict.RedTree})
 	}

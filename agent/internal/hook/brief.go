@@ -40,7 +40,7 @@ func (h *Hook) briefing(ctx context.Context, lead string) string {
 	}
 	notes, err := h.notes(ctx)
 	logging.Dropped(err, "add the card's notes to its brief", "slot", h.Slot.N, "card", h.Card)
-	whole := lead + string(brief) + card.Ledger(notes)
+	whole := lead + string(brief) + card.Ledger(notes) + h.toldNews()
 	limit := h.Driver.Profile().MaxContext
 	if len(whole) <= limit {
 		return whole
@@ -52,6 +52,17 @@ func (h *Hook) briefing(ctx context.Context, lead string) string {
 	}
 	head, _, _ := strings.Cut(whole, "\n## ")
 	return fmt.Sprintf("%s\nThe rest of the brief is long. Read all of %s before you do anything else.", text.Fit(head, limit/2), path)
+}
+
+// toldNews repeats what has changed on the card, since a model that gets the brief again may have lost that too.
+func (h *Hook) toldNews() (section string) {
+	if h.NewsTold > 0 {
+		section = "\n## Changes since the card was claimed\n\nThey count over all that is above.\n"
+	}
+	for _, bulletin := range h.News[:h.NewsTold] {
+		section += "\n" + bulletin.Text + "\n"
+	}
+	return section
 }
 
 func (h *Hook) notes(ctx context.Context) ([]card.Note, error) {

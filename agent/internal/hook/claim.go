@@ -59,7 +59,7 @@ func claimFailure(err error, won bool) lifecycle.ClaimFailed {
 	switch {
 	case errors.Is(err, card.ErrNoneReady), errors.Is(err, card.ErrClaimLost):
 		failure.Fault = session.NoneReady
-		failure.Why = "another slot was first, and no other card is ready"
+		failure.Why = "another slot was first or claiming was paused, and no other card is ready"
 	case card.IsTransient(err):
 		failure.Fault = session.TransientFault
 	case state.IsDiskFull(err), errors.Is(err, exit.ErrUsage), errors.Is(err, exit.ErrNoAuth):
@@ -74,6 +74,7 @@ func (h *Hook) claim(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	q.Only = h.Labels
 	occupied, err := work.FindOccupied(ctx, q.Workspace, h.Slot.N, h.Worktree)
 	if err != nil {
 		return err

@@ -1,9 +1,11 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/internal/rescue"
@@ -68,18 +70,36 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 	}
 }
 
-func awaitingBase(cards int) string {
-	return fmt.Sprintf("The base is red, which holds back %s: `mage asks` says why.", text.Count(cards, "ready card"))
+// heldBy says what keeps ready cards from every slot, or "".
+func heldBy(outlook card.Outlook) string {
+	switch {
+	case outlook.Pause != nil:
+		return fmt.Sprintf("Claiming is %s: `mage resume` ends that.", outlook.Pause)
+	case outlook.AwaitBase > 0:
+		return fmt.Sprintf("The base is red, which holds back %s: `mage asks` says why.", text.Count(outlook.AwaitBase, "ready card"))
+	}
+	return ""
 }
 
 func (s *slot) lastLine(seen forecast) string {
-	if seen.awaitBase > 0 {
-		return awaitingBase(seen.awaitBase)
+	if seen.heldBy != "" {
+		return seen.heldBy
 	}
 	if s.Plan {
 		return "No ready card lacks a plan. `mage asks` lists the plans that wait, and `mage plan approve N...` approves them."
 	}
-	return "Nothing is ready or waiting to land."
+	if seen.landingIsPaused {
+		return "Nothing" + s.narrowing() + " is ready."
+	}
+	return "Nothing" + s.narrowing() + " is ready or waiting to land."
+}
+
+// narrowing names the labels that the slot is kept to, so that a mistyped one shows.
+func (s *slot) narrowing() string {
+	if s.Label == "" {
+		return ""
+	}
+	return " labelled " + text.Line(strings.Join(s.queue().Only, " and "))
 }
 
 // idle shows a status line until a time, or until wake says so. It reports whether the person pressed Enter.
@@ -107,8 +127,10 @@ type forecast struct {
 	line, news  string
 	until       time.Time // when to poll again at the latest
 	outstanding bool      // something will become ready, or land, with no person's help
-	awaitBase   int       // ready cards that a red base holds back
+	heldBy      string    // what keeps ready cards from every slot
 	undecided   error     // why it is not known whether a card is ready
+
+	landingIsPaused bool
 }
 
 func (f *forecast) expect(at time.Time) {
@@ -121,7 +143,7 @@ func (f *forecast) expect(at time.Time) {
 // poll sets s.seeking when there is a card that no other slot of the clone is about to claim.
 func (s *slot) poll(ctx context.Context) (forecast, error) {
 	q := s.queue()
-	f := forecast{phase: session.Waiting, line: "Waiting for a card.", until: time.Now().Add(q.Pace())}
+	f := forecast{phase: session.Waiting, line: "Waiting for a card" + s.narrowing() + ".", until: time.Now().Add(q.Pace())}
 	if q.Shared.Remote == "" && q.Config.Forge.Poll.Duration == 0 { // every change to a card is announced
 		f.until = f.until.Add(q.Pace())
 	}
@@ -145,10 +167,8 @@ func (s *slot) poll(ctx context.Context) (forecast, error) {
 	}
 	f.undecided = outlook.Undecided
 	f.news += passedOver(outlook)
-	f.awaitBase = outlook.AwaitBase
-	if f.awaitBase > 0 {
-		f.line = awaitingBase(f.awaitBase)
-	}
+	f.heldBy = heldBy(outlook)
+	f.line = cmp.Or(f.heldBy, f.line)
 	switch {
 	case err != nil:
 	case why != "":
@@ -229,6 +249,7 @@ func (s *slot) expectOthers(ctx context.Context, f *forecast) (err error) {
 		// landing.json can be stale. With --drain, check the claims so that the exit message is right.
 		if !item.Final() && (!s.Drain || slices.ContainsFunc(claims, func(c card.Claim) bool { return c.Card == item.Card })) {
 			f.news = " " + item.String() + "."
+			f.landingIsPaused = item.IsPaused()
 			break
 		}
 	}

@@ -79,7 +79,7 @@ type claimCache struct {
 
 func (c *claimCache) claims(ctx context.Context, q *card.Queue) []card.Claim {
 	changed := q.Changed()
-	if changed.Equal(c.changed) && time.Since(c.read) <= slowPolls*q.Pace() {
+	if changed.Equal(c.changed) && time.Since(c.read) <= 2*slowPolls*q.Pace() {
 		return c.all
 	}
 	if all, err := q.Claims(ctx); err == nil { // the slot's own loop reports a failure

@@ -220,6 +220,7 @@ func (s *slot) launched(l launch) lifecycle.Launched {
 		Wanted:   l.wanted,
 		Recalled: l.wanted != 0 && l.sessionID != "",
 		Skip:     s.skip,
+		Labels:   q.Only,
 		Base:     s.base,
 		Mode:     q.Config.Agent.PermissionMode,
 		Nudges:   q.Config.Agent.Nudges,

@@ -15,19 +15,20 @@ import (
 	"github.com/slotkit/slotkit/internal/work"
 )
 
-// slowPolls is how many of the queue's polls pass between a working slot's checks that its card was not closed or revoked.
-const slowPolls = 8
+// slowPolls is how many of the queue's polls pass between a working slot's checks that its card was not closed, held or edited.
+const slowPolls = 4
 
 // keeper renews the lease of the slot's card for as long as the slot lives: in a session, in a pause, and while the
 // person is asked. It goes by the wall clock, so that a laptop that has slept renews at once.
 type keeper struct {
-	slot      *slot
-	lease     string // the tenure that the other fields are about
-	claim     card.Claim
-	changed   time.Time // the queue's, when claim was read
-	checked   time.Time // when the forge was last asked
-	retryAt   time.Time
-	seemsLost error // why, at the last poll
+	slot        *slot
+	lease       string // the tenure that the other fields are about
+	claim       card.Claim
+	changed     time.Time // the queue's, when claim was read
+	checked     time.Time // when the forge was last asked
+	mayHaveNews bool      // since the card was last read for them
+	retryAt     time.Time
+	seemsLost   error // why, at the last poll
 }
 
 func (s *slot) keepLease(ctx context.Context) {
@@ -75,6 +76,10 @@ func (k *keeper) poll(ctx context.Context, live *work.Session) {
 	if k.claim.Lease == live.Lease && live.PID != 0 {
 		enforceBudget(live, k.claim, q.Config.Budget)
 	}
+	if k.claim.Lease == live.Lease && k.mayHaveNews && !live.Claiming {
+		k.mayHaveNews = false // after a failure, the next check or the hand-off finds them
+		logging.Dropped(live.PassOnNews(ctx, q, k.claim), "pass on what has changed on the card", "slot", live.Slot.N, "card", live.Card)
+	}
 }
 
 // renew brings k.claim up to date, and writes it when a third of the lease is used or the slot's need of a person has changed.
@@ -92,6 +97,7 @@ func (k *keeper) renew(ctx context.Context, live *work.Session) error {
 		}
 		k.claim = c
 		k.changed = changed
+		k.mayHaveNews = k.mayHaveNews || !q.Forge.Info().Remote // where reading the card costs no request
 	}
 	if closed != "" {
 		return exit.Describe(card.ErrClaimLost, "card #%d needs no more work: %s", live.Card, closed)
@@ -132,5 +138,6 @@ func (k *keeper) checkForge(ctx context.Context, live *work.Session, now time.Ti
 		trouble.Report(live.Slot.State, live.Slot.N, err)
 		return "", nil
 	}
+	k.mayHaveNews = true
 	return closed, nil
 }

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,6 +40,7 @@ type Options struct {
 	Drain    bool
 	Headless bool
 	Plan     bool
+	Label    string
 	In       *os.File
 	Out, Log io.Writer
 }
@@ -212,6 +214,7 @@ func (s *slot) reload(ctx context.Context, main string) error {
 	if err != nil {
 		return err
 	}
+	q.Only = strings.FieldsFunc(s.Label, func(r rune) bool { return r == ',' })
 	s.configTime = changed
 	s.cards.Store(q)
 	return nil

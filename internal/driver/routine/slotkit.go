@@ -10,8 +10,8 @@ import (
 )
 
 // commands are the first words of all slotkit's commands.
-const commands = "answer ask asks card changelog completion demo doctor end-session extend gate help hook inbox init land plan " +
-	"plan-check pr slot status statusline tell up"
+const commands = "answer ask asks card changelog completion demo doctor end-session extend gate help hook inbox init land pause " +
+	"plan plan-check pr resume slot status statusline tell up"
 
 // cutLauncher splits a command that starts slotkit or Mage into the launcher and the words after it.
 func cutLauncher(args []string) (launcher string, rest []string) {

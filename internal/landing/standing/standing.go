@@ -3,9 +3,7 @@ package standing
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/card"
@@ -24,13 +22,13 @@ const (
 
 // Standing is what stands between a pull request's head and the base.
 type Standing struct {
-	Tree      string   // the merge result
-	Conflict  string   // in a sentence, or ""
-	Requests  []string // for changes, in words for a session
-	Reviews   []int64  // those that Requests quote
-	Objectors []string // who asked for changes that a session has since dealt with, and has not approved yet
-	Checks    Tally
-	Pending   Pending
+	Tree     string // the merge result
+	Conflict string // in a sentence, or ""
+	Requests Requests
+	// Objections say whose agreement it waits for, though a session has nothing to do.
+	Objections []string
+	Checks     Tally
+	Pending    Pending
 }
 
 // commitReader is a forge whose CI reports on any commit.
@@ -41,17 +39,6 @@ type commitReader interface {
 // logReader is a forge that can show a failed check's log.
 type logReader interface {
 	CheckLog(ctx context.Context, c forge.Check) (string, error)
-}
-
-// reviewReader is a forge on which people review pull requests.
-type reviewReader interface {
-	ReviewComments(ctx context.Context, pull int, review int64) ([]forge.Comment, error)
-}
-
-// trustPolicy tells whose text may reach an agent.
-type trustPolicy interface {
-	Trusts(ctx context.Context, login string) (bool, error)
-	TrustedComments(ctx context.Context, comments []forge.Comment) ([]forge.Comment, error)
 }
 
 // LandsByGate reports whether pull requests land on the local gate, and not on the forge's checks.
@@ -69,8 +56,8 @@ func Assess(ctx context.Context, q *card.Queue, c card.Claim, status forge.Statu
 	s.Conflict = DescribeConflict(status.Base, conflicts)
 	s.Checks = Count(status.Checks, q.Config.Land)
 	s.Pending = s.Checks.Pending(!LandsByGate(q))
-	if reviews, ok := q.Forge.(reviewReader); ok {
-		err = s.addReviews(ctx, q, reviews, c, status)
+	if reader, ok := q.Forge.(conversationReader); ok {
+		err = s.addRemarks(ctx, q, reader, c, status)
 	}
 	return s, err
 }
@@ -88,12 +75,12 @@ func (s Standing) IsFaulty() bool {
 	return s.Conflict != "" || len(s.Checks.Failed) > 0 || len(s.Requests) > 0
 }
 
-// Faults says what a session must fix. It fetches the logs of failed checks.
+// Faults says what a session must fix, besides the Requests. It fetches the logs of failed checks.
 func (s Standing) Faults(ctx context.Context, q *card.Queue) (faults []string) {
 	if s.Conflict != "" {
 		faults = append(faults, s.Conflict)
 	}
-	return slices.Concat(faults, DescribeFailed(ctx, q, s.Checks.Failed), s.Requests)
+	return append(faults, DescribeFailed(ctx, q, s.Checks.Failed)...)
 }
 
 // OfCommit counts the checks of any commit, such as the base's.
@@ -133,42 +120,4 @@ func DescribeFailed(ctx context.Context, q *card.Queue, failed []forge.Check) (f
 		faults = append(faults, fault)
 	}
 	return faults
-}
-
-func (s *Standing) addReviews(ctx context.Context, trust trustPolicy, reviews reviewReader, c card.Claim, status forge.Status) error {
-	for i, review := range status.Reviews {
-		approvedLater := slices.ContainsFunc(status.Reviews[i+1:], func(later forge.Review) bool {
-			return later.Author == review.Author && later.Verdict == forge.Approved
-		})
-		if review.Verdict != forge.ChangesRequested || approvedLater {
-			continue
-		}
-		// Where trust cannot be told, the words must not reach a session, and the objection must not be passed over.
-		trusted, unknown := trust.Trusts(ctx, review.Author)
-		if unknown != nil && !errors.Is(unknown, card.ErrTrustUnknown) {
-			return unknown
-		}
-		logging.Dropped(unknown, "tell whether a reviewer has write access", "login", review.Author)
-		if unknown != nil || trusted && slices.Contains(c.SeenReviews, review.ID) && c.SeenAt != c.Head {
-			s.Objectors = append(s.Objectors, text.Line(review.Author))
-			continue
-		}
-		if !trusted {
-			continue
-		}
-		inline, err := reviews.ReviewComments(ctx, status.Number, review.ID)
-		if err != nil {
-			return err
-		}
-		if inline, err = trust.TrustedComments(ctx, inline); err != nil {
-			return err
-		}
-		fault := strings.TrimSpace(fmt.Sprintf("%s asked for changes.\n\n%s", review.Author, card.Visible(review.Body)))
-		for _, comment := range inline {
-			fault += fmt.Sprintf("\n\n%s:%d: %s", comment.Path, comment.Line, comment.Body)
-		}
-		s.Requests = append(s.Requests, text.Safe(text.LF(fault)))
-		s.Reviews = append(s.Reviews, review.ID)
-	}
-	return nil
 }

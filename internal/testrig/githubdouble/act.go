@@ -116,6 +116,7 @@ func (d *Double) File(cards ...forge.Card) (numbers []int) {
 func (d *Double) Edit(number int, change func(*forge.Card)) {
 	defer d.enter()()
 	change(&d.must(number).Card)
+	d.must(number).updated = time.Now()
 }
 
 // Card returns an issue.
@@ -141,12 +142,13 @@ func (d *Double) Comments(number int) (comments []forge.Comment) {
 	return comments
 }
 
-// Review submits a review as r.Author. Beyond the contract's verdicts it takes "dismissed" and "pending".
+// Review submits a review as r.Author. A comment on a line that has one is a reply in its thread. Beyond the contract's verdicts it takes "dismissed" and "pending".
 func (d *Double) Review(pull int, r forge.Review, inline ...forge.Comment) {
 	defer d.enter()()
 	p := d.must(pull).pull
 	r.ID = d.id()
 	p.reviews = append(p.reviews, review{r, time.Now()})
+	d.must(pull).updated = time.Now()
 	for _, c := range inline {
 		c.Author, c.Created = r.Author, time.Now()
 		p.inline = append(p.inline, &comment{Comment: c, id: d.id(), review: r.ID})

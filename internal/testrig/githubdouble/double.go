@@ -164,7 +164,11 @@ func (d *Double) handle(mux *http.ServeMux, pattern string, h handler) {
 		}
 		w.Header().Set("Content-Type", "application/json; charset=utf-8")
 		if status != http.StatusUnauthorized {
-			if err := validate(r, c.body, status, w.Header(), raw); err != nil {
+			checked := raw
+			if _, skip := reply.(unchecked); skip {
+				checked = nil
+			}
+			if err := validate(r, c.body, status, w.Header(), checked); err != nil {
 				d.t.Errorf("%s %s does not fit GitHub's schema: %v", r.Method, r.URL, err)
 			}
 		}

@@ -40,8 +40,9 @@ type pull struct {
 	computing          bool
 	reviews            []review
 	inline             []*comment
-	autoMerge          string // the method
-	message            string // of the merge, where the last request for one gave it
+	requested          []string // every request for a review, in order
+	autoMerge          string   // the method
+	message            string   // of the merge, where the last request for one gave it
 	queueCommit        string
 	queueOnto          string
 	ejection           []object // the last removal from the queue, if any

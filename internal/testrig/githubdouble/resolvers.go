@@ -69,7 +69,8 @@ func (d *Double) pullNode(login string, i *issue) object {
 		"baseRef":                  d.refNode(login, p.base),
 		"statusCheckRollup":        d.rollup(p.head),
 		"commits":                  object{"nodes": []object{{"commit": d.commitNode(p.head)}}},
-		"reviewThreads":            object{"nodes": objects(p.inline, func(c *comment) object { return object{"isResolved": c.resolved} })},
+		"reviewThreads":            p.threadsField,
+		"comments":                 object{"totalCount": len(i.comments)},
 		"mergeStateStatus":         func(object) any { return d.mergeState(i) },
 	}
 	if p.fork {
@@ -87,13 +88,16 @@ func (d *Double) pullNode(login string, i *issue) object {
 	return node
 }
 
-func reviewNode(r review) object {
-	author := object{"__typename": "User", "login": r.Author}
-	if app, ok := strings.CutSuffix(r.Author, "[bot]"); ok {
-		author = object{"__typename": "Bot", "login": app}
+func actorNode(login string) object {
+	if app, ok := strings.CutSuffix(login, "[bot]"); ok {
+		return object{"__typename": "Bot", "login": app}
 	}
+	return object{"__typename": "User", "login": login}
+}
+
+func reviewNode(r review) object {
 	return object{"fullDatabaseId": fmt.Sprint(r.ID), "state": strings.ToUpper(strings.ReplaceAll(string(r.Verdict), "-", "_")), "body": r.Body,
-		"submittedAt": stamp(r.at), "author": author}
+		"submittedAt": stamp(r.at), "author": actorNode(r.Author)}
 }
 
 func (d *Double) refNode(login, branch string) object {

@@ -46,6 +46,7 @@ func (d *Double) restRoutes() map[string]handler {
 		"POST /labels":                                                     d.createLabel,
 		"GET /collaborators/{username}/permission":                         d.getPermission,
 		"GET /pulls/{pull_number}/comments":                                d.numbered(d.listInline),
+		"POST /pulls/{pull_number}/requested_reviewers":                    d.numbered(d.requestReviewers),
 		"PUT /pulls/{pull_number}/merge":                                   d.numbered(d.mergePull),
 		"GET /actions/jobs/{job_id}/logs":                                  d.needing("actions", d.getLog),
 		"GET /check-runs/{check_run_id}":                                   d.needing("checks", d.getCheckRun),
@@ -79,6 +80,7 @@ type fields struct {
 	Title, Body   *string
 	State, Name   string
 	Labels        []string
+	Reviewers     []string
 	SHA           string
 	Method        string `json:"merge_method"`
 	CommitTitle   string `json:"commit_title"`
@@ -120,6 +122,9 @@ func (d *Double) listIssues(c call) (int, any) {
 	found := slices.DeleteFunc(slices.Clone(d.issues), func(i *issue) bool {
 		return state != "all" && i.Closed != (state == "closed") || slices.ContainsFunc(wanted, func(name string) bool { return !i.HasLabel(name) })
 	})
+	if query.Get("sort") == "updated" {
+		slices.SortStableFunc(found, func(a, b *issue) int { return a.updated.Compare(b.updated) })
+	}
 	if query.Get("direction") != "asc" {
 		slices.Reverse(found)
 	}

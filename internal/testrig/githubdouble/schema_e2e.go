@@ -85,7 +85,7 @@ func loadREST(path string) (*openapi3.T, error) {
 	return openapi3.NewLoader().LoadFromData(raw)
 }
 
-// validate checks a request and its reply.
+// validate checks a request and its reply, unless that is nil.
 func validate(r *http.Request, body []byte, status int, header http.Header, reply []byte) error {
 	if r.Pattern == graphQLRoute {
 		return validateGraphQL(body, reply)
@@ -107,7 +107,7 @@ func validate(r *http.Request, body []byte, status int, header http.Header, repl
 	for _, p := range op.Parameters {
 		request.PathParams[p.Value.Name] = r.PathValue(p.Value.Name)
 	}
-	if err := openapi3filter.ValidateRequest(r.Context(), request); err != nil {
+	if err := openapi3filter.ValidateRequest(r.Context(), request); err != nil || reply == nil {
 		return err
 	}
 	response := &openapi3filter.ResponseValidationInput{RequestValidationInput: request, Status: status, Header: header, Options: options}

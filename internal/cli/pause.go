@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge/connect"
+	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/workspace"
+)
+
+// pausing makes the RunE of pause and resume. Its queue has no forge, so that both work while the forge's API does not.
+func pausing(run func(ctx context.Context, q *card.Queue) error) func(*cobra.Command, []string) error {
+	return inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {
+		if err := caller.Identify(ws.State).MayPause(); err != nil {
+			return err
+		}
+		q, err := card.OpenClaims(ctx, ws)
+		if err != nil {
+			return err
+		}
+		return run(ctx, q)
+	})
+}
+
+func (a *app) pause() *cobra.Command {
+	var reason string
+	cmd := &cobra.Command{
+		Use:     "pause",
+		Short:   "Stop claiming and landing, in every clone",
+		Long:    "Stop claiming and landing in every clone, and turn off auto-merge for the cards' pull requests. Sessions finish their cards.",
+		Example: `  mage pause --reason "release 2.0 is being cut"`,
+		Args:    takes(0, 0),
+		RunE: pausing(func(ctx context.Context, q *card.Queue) error {
+			standing, err := q.Pause(ctx, reason)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(a.out, "Claiming and landing are %s, in every clone. Sessions finish their cards. `mage resume` ends the pause.\n", standing)
+			if q.Forge, err = connect.Open(ctx, q.Workspace); err == nil {
+				err = q.StopAutoMerges(ctx)
+			}
+			if err != nil {
+				return fmt.Errorf("auto-merge may still be on, so fix this and run `mage pause` again: %w", err)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "the `text` that says why, for everyone's `mage status`")
+	return cmd
+}
+
+func (a *app) resume() *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume",
+		Short: "Go on claiming and landing after a pause",
+		Args:  takes(0, 0),
+		RunE: pausing(func(ctx context.Context, q *card.Queue) error {
+			ended, err := q.Resume(ctx)
+			switch {
+			case err != nil:
+			case ended == nil:
+				fmt.Fprintln(a.out, "Nothing was paused.")
+			default:
+				fmt.Fprintf(a.out, "Claiming and landing go on. They were %s.\n", ended)
+			}
+			return err
+		}),
+	}
+}
