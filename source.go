@@ -593,7 +593,13 @@ import "embed"
 //go:embed pr/body.go
 //go:embed pr/body.md.tmpl
 //go:embed pr/changelog/changelog.go
+//go:embed pr/changelog/history.go
+//go:embed pr/changelog/landed.go
 //go:embed pr/changelog/markdown.go
+//go:embed pr/changelog/mention.go
+//go:embed pr/changelog/omit.go
+//go:embed pr/changelog/patch.go
+//go:embed pr/changelog/revert.go
 //go:embed pr/changelog/span.go
 //go:embed pr/checks.go
 //go:embed pr/compat.go

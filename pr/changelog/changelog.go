@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -15,9 +16,10 @@ import (
 
 // Release is what was merged between two points of the base's history.
 type Release struct {
-	Since   string  `json:"since"` // "" is the start of history
-	Until   string  `json:"until"` // "" is the base's tip
-	Date    string  `json:"date"`  // of Until
+	Since   string  `json:"since"`   // "" is the start of history
+	Until   string  `json:"until"`   // "" is the base's tip
+	Version string  `json:"version"` // as given to Named, or ""
+	Date    string  `json:"date"`    // of Until, or else the day given to Named
 	Compare string  `json:"compare_url"`
 	Entries []Entry `json:"entries"` // by kind, area and time of merge
 	LeftOut []Gap   `json:"left_out"`
@@ -40,7 +42,8 @@ type Gap struct {
 }
 
 // Collect fetches the base and returns the release after the tag since, up to the tag until. Without until it ends at
-// the base's tip, and without since it starts at the latest tag before its end.
+// the base's tip, and without since it starts at the latest tag before its end. It leaves out a change that was reverted
+// within the release, and the revert.
 func Collect(ctx context.Context, ws *workspace.Workspace, f forge.Forge, since, until string) (Release, error) {
 	tip, err := ws.FetchBase(ctx)
 	if err != nil {
@@ -65,8 +68,26 @@ func Collect(ctx context.Context, ws *workspace.Workspace, f forge.Forge, since,
 	if err != nil {
 		return Release{}, err
 	}
+	var inSpan []forge.Pull
 	for _, p := range pulls {
-		if s.commits[p.MergeCommit] {
+		if s.byID[p.MergeCommit] != nil {
+			inSpan = append(inSpan, p)
+		}
+	}
+	landed, err := readLandings(ctx, ws.Repo, s, inSpan)
+	if err != nil {
+		return Release{}, err
+	}
+	omitted, err := omissions(ctx, ws.Repo, findReverts(landed, f.Info().URL))
+	if err != nil {
+		return Release{}, err
+	}
+	for _, p := range pulls {
+		if reason, isOmitted := omitted[p.Number]; isOmitted {
+			if reason != "" {
+				r.LeftOut = append(r.LeftOut, Gap{p.Number, p.Title, reason})
+			}
+		} else if s.byID[p.MergeCommit] != nil {
 			r.add(p)
 		} else if known, err := ws.Repo.Contains(ctx, tip, p.MergeCommit); err != nil {
 			return Release{}, err
@@ -79,6 +100,20 @@ func Collect(ctx context.Context, ws *workspace.Workspace, f forge.Forge, since,
 		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), slices.Compare(a.Areas, b.Areas))
 	})
 	return r, nil
+}
+
+// Named returns the release under the name of a tag that need not exist yet. One that ends at the base's tip is dated
+// today, and its compare link ends at that tag.
+func (r Release) Named(version string, today time.Time) Release {
+	r.Version = version
+	if r.Until != "" {
+		return r
+	}
+	r.Date = today.Format(time.DateOnly)
+	if dots := strings.LastIndex(r.Compare, "..."); dots >= 0 {
+		r.Compare = r.Compare[:dots] + "..." + inURL(version)
+	}
+	return r
 }
 
 func (r *Release) add(p forge.Pull) {

@@ -1,6 +1,7 @@
 package changelog
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -16,8 +17,8 @@ import (
 func (r Release) Markdown() string {
 	var out strings.Builder
 	name, dated := "Unreleased", ""
-	if r.Until != "" {
-		name, dated = markdown.Escape(version(r.Until)), " - "+r.Date
+	if tag := cmp.Or(r.Version, r.Until); tag != "" {
+		name, dated = markdown.Escape(version(tag)), " - "+r.Date
 	}
 	fmt.Fprintf(&out, "## [%s]%s\n", name, dated)
 	for i, e := range r.Entries {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,9 +19,10 @@ const skew = 24 * time.Hour
 // span is the commits of a release. They decide what is in it, and dates do not: a tag is often made well after its
 // commit, when more has been merged.
 type span struct {
+	history
 	since    string
 	date     string
-	commits  map[string]bool
+	end      string
 	earliest time.Time // none of the commits was merged before
 }
 
@@ -41,8 +41,8 @@ func spanOf(ctx context.Context, repo *git.Repo, tip, since, until string) (s sp
 	if since == "" {
 		s.since, _ = repo.Run(ctx, "describe", "--tags", "--abbrev=0", before) // it fails when there is no tag
 	}
-	// Git marks a commit whose parents a shallow clone lacks as grafted.
-	args := []string{"log", "--format=%H %ct %D", "--decorate=short", "--decorate-refs=refs/none", end}
+	s.end = end
+	revisions := []string{end}
 	if s.since != "" {
 		start, err := resolve(ctx, repo, "--since", s.since)
 		if err != nil {
@@ -53,22 +53,21 @@ func spanOf(ctx context.Context, repo *git.Repo, tip, since, until string) (s sp
 		if backwards && start != end && until != "" {
 			return s, exit.Usagef("%s comes after %s: swap --since and --until", s.since, until)
 		}
-		args = append(args, "^"+start)
+		revisions = append(revisions, "^"+start)
 	}
-	log, err := repo.Run(ctx, append(args, "--")...)
-	if strings.Contains(log, "grafted") {
-		return s, errors.New("this clone is shallow and lacks part of the release: run `git fetch --unshallow --tags`, or check out with `fetch-depth: 0`")
+	if s.history, err = readHistory(ctx, repo, revisions); err != nil {
+		return s, err
 	}
-	s.commits, s.earliest = map[string]bool{}, time.Now().Add(-skew)
-	for line := range strings.Lines(log) {
-		f := strings.Fields(line)
-		seconds, _ := strconv.ParseInt(f[1], 10, 64)
-		if at := time.Unix(seconds, 0).Add(-skew); at.Before(s.earliest) {
+	s.earliest = time.Now().Add(-skew)
+	for _, c := range s.commits {
+		if c.grafted {
+			return s, errors.New("this clone is shallow and lacks part of the release: run `git fetch --unshallow --tags`, or check out with `fetch-depth: 0`")
+		}
+		if at := c.committed.Add(-skew); at.Before(s.earliest) {
 			s.earliest = at
 		}
-		s.commits[f[0]] = true
 	}
-	return s, err
+	return s, nil
 }
 
 // resolve prefers a tag to a branch of the same name, as git does.
