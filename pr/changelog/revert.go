@@ -80,19 +80,10 @@ func (r reverts) linkDescription(p *landedPull, home string) {
 	if p.wraps(last) && !giteaSubject().MatchString(p.Title) {
 		mentions = append(mentions, mentionsIn(last.message, home)...)
 	}
-	var reverting []*commit
-	named := r.named(last, mentions)
-	for _, c := range p.work {
-		if slices.ContainsFunc(r.targets[c], func(target *commit) bool { return slices.Contains(named, target) }) {
-			reverting = append(reverting, c)
-		}
-	}
-	if len(reverting) == 0 {
-		reverting = p.work
-	}
+	// What one commit names stays that commit's alone: it may be reverted while the others stand.
 	known := r.targetsOf(p)
-	named = slices.DeleteFunc(named, func(c *commit) bool { return r.owner[c] == p || slices.Contains(known, c) })
-	for _, c := range reverting {
+	named := slices.DeleteFunc(r.named(last, mentions), func(c *commit) bool { return r.owner[c] == p || slices.Contains(known, c) })
+	for _, c := range p.work {
 		r.link(c, named)
 	}
 }

@@ -16,10 +16,10 @@ import (
 // story is a project whose commits are made in its checkout, an hour apart.
 type story struct {
 	*project
-	clock   time.Time
-	opened  int
-	card    int          // of the next pull request; 0 is a new one
-	rebased []forge.Pull // the local forge cannot rebase
+	clock  time.Time
+	opened int
+	card   int          // of the next pull request; 0 is a new one
+	byHand []forge.Pull // landed in ways that the local forge does not have
 }
 
 func newStory(t *testing.T) *story {
@@ -66,7 +66,7 @@ func (s *story) land(method, title, body string) forge.Pull {
 		pull.Head = head
 		pull.MergeCommit = s.later("rebase", "-q", "--force-rebase", onto)
 		s.push()
-		s.rebased = append(s.rebased, pull)
+		s.byHand = append(s.byHand, pull)
 		return pull
 	}
 	testrig.Must(s.T, s.forge.Merge(s.T.Context(), forge.Merge{Number: pull.Number, Head: head, Method: method, Onto: onto,
@@ -94,13 +94,13 @@ func noted(note string) string { return "## Changelog\n" + note }
 
 type storyForge struct {
 	onTheWeb
-	rebased      []forge.Pull
+	byHand       []forge.Pull
 	withoutHeads bool
 }
 
 func (f storyForge) Merged(ctx context.Context, q forge.MergedQuery) ([]forge.Pull, error) {
 	pulls, err := f.onTheWeb.Merged(ctx, q)
-	pulls = append(pulls, f.rebased...)
+	pulls = append(pulls, f.byHand...)
 	slices.SortFunc(pulls, func(a, b forge.Pull) int { return a.Number - b.Number })
 	if f.withoutHeads {
 		for i := range pulls {
@@ -112,7 +112,7 @@ func (f storyForge) Merged(ctx context.Context, q forge.MergedQuery) ([]forge.Pu
 
 // summary returns the notes, and then each gap.
 func (s *story) summary(since, until string, withoutHeads bool) string {
-	release, err := changelog.Collect(s.T.Context(), s.ws, storyForge{onTheWeb{s.forge}, s.rebased, withoutHeads}, since, until)
+	release, err := changelog.Collect(s.T.Context(), s.ws, storyForge{onTheWeb{s.forge}, s.byHand, withoutHeads}, since, until)
 	testrig.Must(s.T, err)
 	var parts []string
 	for _, entry := range release.Entries {
@@ -229,7 +229,7 @@ func TestRevertingTheBasesSideOfAMerge(t *testing.T) {
 	head := s.Git("rev-parse", "HEAD")
 	s.Git("checkout", "-q", "--detach", "origin/main")
 	merge := s.later("merge", "-q", "--no-edit", head)
-	s.rebased = append(s.rebased, forge.Pull{Number: 2, Body: noted("Index"), Head: head, MergeCommit: merge})
+	s.byHand = append(s.byHand, forge.Pull{Number: 2, Body: noted("Index"), Head: head, MergeCommit: merge})
 	revert := s.revert("-m", "2", merge)
 	s.push()
 	s.expect("Index; #1 reverted by commit " + revert[:10])
@@ -295,4 +295,54 @@ func TestCommitsThatCancelWithinAPullRequestNeedNoRevert(t *testing.T) {
 	revert := s.revert(work)
 	s.push()
 	s.expect("#1 reverted by commit " + revert[:10])
+}
+
+func TestRestoringOneOfAPullRequestsCommits(t *testing.T) {
+	forEachMethod(t, func(s *story, method string) {
+		revert := s.revert(s.change("squash", "Cache").MergeCommit)
+		s.write("other", "work")
+		s.land(method, "Mixed", "Reverts #1\n"+noted("Other"))
+		s.revert(revert) // by the id that it had on its branch
+		s.push()
+		testrig.Equal(s.T, s.summary("", "", false), "Cache; Other")
+	})
+}
+
+func TestABodyCoversWhatItsCommitsDoNotName(t *testing.T) {
+	s := newStory(t)
+	last := s.change("rebase", "Cache").MergeCommit
+	s.Git("rm", "-q", "Cache1", "Cache2")
+	revert := s.later("commit", "-qm", "Revert \"Cache\"\n\nThis reverts commit "+last+".")
+	s.write("other", "work")
+	s.land("merge", "Mixed", "Reverts #1\n"+noted("Other"))
+	s.expect("Other; #1 reverted by #2")
+	s.revert(revert)
+	s.write("fix", "fix")
+	s.land("merge", "Again", noted("Cache"))
+	s.expect("Other; Cache; #1 reverted, and landed again by #3")
+}
+
+func TestAFastForwardedPullRequest(t *testing.T) {
+	s := newStory(t)
+	s.Git("tag", "v1")
+	first, last := s.write("one", "one"), s.write("two", "two")
+	s.byHand = append(s.byHand, forge.Pull{Number: 1, Body: noted("Cache"), Head: last, MergeCommit: last})
+	s.revert(last)
+	s.push()
+	testrig.Equal(t, s.summary("", "", false), "Cache")
+	s.revert(first)
+	s.push()
+	testrig.Contains(t, s.summary("", "", false), "#1 reverted by commit")
+}
+
+func TestARevertThatOnlyTheMergeCommitNames(t *testing.T) {
+	s := newStory(t)
+	change := s.change("squash", "Cache").MergeCommit
+	s.Git("rm", "-q", "Cache1", "Cache2")
+	head := s.later("commit", "-qm", "Go back")
+	s.Git("checkout", "-q", "--detach", change)
+	merge := s.later("merge", "-q", "--no-ff", "-m", "Go back\n\nThis reverts commit "+change+".", head)
+	s.push()
+	s.byHand = append(s.byHand, forge.Pull{Number: 2, Head: head, MergeCommit: merge})
+	s.expect("#1 reverted by #2")
 }
