@@ -111,8 +111,8 @@ func (f storyForge) Merged(ctx context.Context, q forge.MergedQuery) ([]forge.Pu
 }
 
 // summary returns the notes, and then each gap.
-func (s *story) summary(since, until string, withoutHeads bool) string {
-	release, err := changelog.Collect(s.T.Context(), s.ws, storyForge{onTheWeb{s.forge}, s.byHand, withoutHeads}, since, until)
+func (s *story) summary(until string, withoutHeads bool) string {
+	release, err := changelog.Collect(s.T.Context(), s.ws, storyForge{onTheWeb{s.forge}, s.byHand, withoutHeads}, "", until)
 	testrig.Must(s.T, err)
 	var parts []string
 	for _, entry := range release.Entries {
@@ -127,8 +127,8 @@ func (s *story) summary(since, until string, withoutHeads bool) string {
 // expect checks the unreleased section, in a clone that has the merged branches and in one that does not.
 func (s *story) expect(want string) {
 	s.T.Helper()
-	testrig.Equal(s.T, s.summary("", "", false), want)
-	testrig.Equal(s.T, s.summary("", "", true), want)
+	testrig.Equal(s.T, s.summary("", false), want)
+	testrig.Equal(s.T, s.summary("", true), want)
 }
 
 func forEachMethod(t *testing.T, test func(s *story, method string)) {
@@ -160,7 +160,7 @@ func TestARevertInALaterRelease(t *testing.T) {
 		s.Git("tag", "v1")
 		revert := s.undo(method, change, "main", noted("Undone"))
 		s.expect("Undone")
-		testrig.Equal(s.T, s.summary("", "v1", false), "Cache")
+		testrig.Equal(s.T, s.summary("v1", false), "Cache")
 		s.undo(method, revert, "v1", noted("Restored"))
 		s.expect("#2 reverted by #3")
 	})
@@ -170,17 +170,17 @@ func TestARevertCommitWithinAPullRequest(t *testing.T) {
 	forEachMethod(t, func(s *story, method string) {
 		s.revert(s.change("squash", "Cache").MergeCommit)
 		s.land(method, "Back out the cache", noted("Undone"))
-		testrig.Equal(s.T, s.summary("", "", false), "#1 reverted by #2")
+		testrig.Equal(s.T, s.summary("", false), "#1 reverted by #2")
 
 		s.revert(s.change("squash", "Index").MergeCommit)
 		s.write("Index1", "a better one")
 		s.land(method, `Revert "Index"`, "Reverts o/r#3\n"+noted("Better"))
-		testrig.Equal(s.T, s.summary("", "", false), "Better; #1 reverted by #2; #3 reverted by #4")
+		testrig.Equal(s.T, s.summary("", false), "Better; #1 reverted by #2; #3 reverted by #4")
 
 		s.revert(s.revert(s.change("squash", "Kept").MergeCommit))
 		s.write("other", "work")
 		s.land(method, "Second thoughts", noted("Other"))
-		testrig.Equal(s.T, s.summary("", "", false), "Better; Kept; Other; #1 reverted by #2; #3 reverted by #4")
+		testrig.Equal(s.T, s.summary("", false), "Better; Kept; Other; #1 reverted by #2; #3 reverted by #4")
 	})
 }
 
@@ -304,7 +304,7 @@ func TestRestoringOneOfAPullRequestsCommits(t *testing.T) {
 		s.land(method, "Mixed", "Reverts #1\n"+noted("Other"))
 		s.revert(revert) // by the id that it had on its branch
 		s.push()
-		testrig.Equal(s.T, s.summary("", "", false), "Cache; Other")
+		testrig.Equal(s.T, s.summary("", false), "Cache; Other")
 	})
 }
 
@@ -329,10 +329,10 @@ func TestAFastForwardedPullRequest(t *testing.T) {
 	s.byHand = append(s.byHand, forge.Pull{Number: 1, Body: noted("Cache"), Head: last, MergeCommit: last})
 	s.revert(last)
 	s.push()
-	testrig.Equal(t, s.summary("", "", false), "Cache")
+	testrig.Equal(t, s.summary("", false), "Cache")
 	s.revert(first)
 	s.push()
-	testrig.Contains(t, s.summary("", "", false), "#1 reverted by commit")
+	testrig.Contains(t, s.summary("", false), "#1 reverted by commit")
 }
 
 func TestARevertThatOnlyTheMergeCommitNames(t *testing.T) {
