@@ -65,23 +65,23 @@ func TestAnIssueShowsOneLabelAndOneComment(t *testing.T) {
 	hub.File(issue(forgetest.Writer, "Shown", ""))
 	shows := func(words string, labels ...string) {
 		t.Helper()
-		testrig.Equal(t, slices.Sorted(slices.Values(hub.Card(1).Labels)), slices.Sorted(slices.Values(append(labels, "agent:ready"))))
+		testrig.Equal(t, slices.Sorted(slices.Values(hub.Card(1).Labels)), slices.Sorted(slices.Values(labels)))
 		testrig.Equal(t, len(hub.Comments(1)), 1)
 		testrig.Contains(t, hub.Comments(1)[0].Body, words)
 	}
 	lease := c.hold(1, 1)
-	shows("**Working**: slot 1", "agent:working")
+	shows("**Working**: slot 1", "agent:working", "agent:ready")
 	before := len(hub.Requests())
 	c.ok(c.Renew(t.Context(), lease))
 	testrig.Equal(t, len(hub.Requests()), before) // a renewal shows nowhere
 	c.ok(c.Park(t.Context(), lease, "ask `@everyone`\nmore"))
 	shows("`ask '@everyone'`", "agent:parked")
 	c.readyFirst()
-	shows("Back in the queue")
+	shows("Back in the queue", "agent:ready")
 	c.handOff(1)
-	shows("#2 is waiting to land", "agent:handed-off")
+	shows("#2 is waiting to land", "agent:handed-off", "agent:ready")
 	testrig.Must(t, c.Close(t.Context(), 1))
-	shows("Done")
+	shows("Done", "agent:ready")
 }
 
 func TestBlockersOnAHostedForge(t *testing.T) {

@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -18,15 +19,17 @@ import (
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/flaky"
 	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
+	"github.com/slotkit/slotkit/internal/testrig/slottest"
 )
 
 // metered is a clone whose requests to its forge are counted. Git's are among them on Gitea, and not on the GitHub
 // double, whose origin is a folder.
 type metered struct {
 	*testrig.Repo
-	name string
-	hub  *githubdouble.Double // nil on Gitea
-	file func(count int)      // files ready cards, uncounted
+	name   string
+	hub    *githubdouble.Double // nil on Gitea
+	file   func(count int)      // files ready cards, uncounted
+	review func(pull int)       // comments as the own account, uncounted; only on Gitea
 
 	lock sync.Mutex
 	seen []time.Time
@@ -78,6 +81,10 @@ func meteredGitea(b *testing.B) *metered {
 			_, _, err := api.CreateIssue(site.Owner, site.Name, sdk.CreateIssueOption{Title: "Card", Labels: []int64{ready.ID}})
 			testrig.Must(b, err)
 		}
+	}
+	m.review = func(pull int) {
+		_, _, err := api.CreatePullReview(site.Owner, site.Name, int64(pull), sdk.CreatePullReviewOptions{State: sdk.ReviewStateComment, Body: "Do not merge"})
+		testrig.Must(b, err)
 	}
 	return m
 }
@@ -146,5 +153,31 @@ func BenchmarkRequestsOfAClaim(b *testing.B) {
 		if many > few+200/50 {
 			b.Error("the target is no more than one further request a page")
 		}
+	}
+}
+
+// A pull request waits for a person, in a clone of three idle slots. Each of the clone's three loops has a period of its
+// own, so this counts over the longest of them, and takes about 26 minutes.
+func BenchmarkRequestsWhileAPullRequestAwaitsReview(b *testing.B) {
+	const window = 24*time.Minute + 10*time.Second
+	m := meteredGitea(b)
+	m.Commit("Configure slotkit", "slotkit.toml", m.Read("slotkit.toml")+fmt.Sprintf(
+		"[plan]\napproval = \"off\"\n[review]\nrequired = false\n[land]\nmode = \"manual\"\n[agent]\ncommand = [%q, \"stand-in\"]\n", testrig.Binary(b)))
+	m.Git("push", "-q")
+	p := slottest.Project{Repo: m.Repo}
+	pull := p.Card(p.HandOff("First", "a", "a")).PR
+	slots := []*testrig.Terminal{m.Terminal("slotkit", "slot"), m.Terminal("slotkit", "slot"), m.Terminal("slotkit", "slot")}
+	time.Sleep(time.Minute) // a slot's start has a landing pass, and the first poll
+	began := time.Now()
+	time.Sleep(window)
+	rate := float64(len(m.requests(began))) / window.Hours()
+	m.review(pull)
+	reviewed := time.Now()
+	for time.Since(reviewed) < 5*time.Minute && !strings.Contains(slots[0].Output()+slots[1].Output()+slots[2].Output(), "returned") {
+		time.Sleep(time.Second)
+	}
+	b.Logf("%s: %.0f requests an hour, and a review was noticed after %s", m.name, rate, time.Since(reviewed).Round(time.Second))
+	if rate > 150 || time.Since(reviewed) > time.Minute {
+		b.Error("the targets are at most 150, and a minute")
 	}
 }

@@ -60,7 +60,8 @@ func TestASessionCannotSteerTheQueue(t *testing.T) {
 	r.session.Refused(1, "a slot claims the cards", "card", "claim")
 	r.session.Refused(2, "say why", "card", "park")
 	r.person.Refused(3, "mage card revoke 1", "card", "release", "1")
-	r.person.Refused(3, "mage card revoke 1", "card", "park", "1")
+	r.session.Refused(1, "only a person pauses", "pause")
+	r.session.Refused(1, "for a person to do", "card", "revert", "2")
 	testrig.Equal(t, r.person.Git("for-each-ref"), before)
 
 	scratch := *r.session

@@ -16,7 +16,7 @@ func TestBashCompletesCommandsFlagsAndValues(t *testing.T) {
 		COMP_WORDS=("$0" "$@") COMP_CWORD=$# COMP_TYPE=37
 		__start_slotkit 2>/dev/null
 		echo "${COMPREPLY[@]}"`
-	for typed, want := range map[string]string{"doc": "doctor", "card rev": "revoke", "init --dry": "--dry-run", "init --forge git": "github gitea"} {
+	for typed, want := range map[string]string{"doc": "doctor", "card rev": "revert revoke", "init --dry": "--dry-run", "init --forge git": "github gitea"} {
 		testrig.Equal(t, folder.OK("bash", append([]string{"-c", script, testrig.Binary(t)}, strings.Fields(typed)...)...), want)
 	}
 }

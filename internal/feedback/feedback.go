@@ -79,9 +79,9 @@ func inlineOf(review forge.Review, threads []forge.Thread) (inline []Remark) {
 	return inline
 }
 
-// Outstanding sorts out the remarks that still matter. fresh are those that no session has been given. held are those that
-// a session has answered, and whose authors must still agree.
-func Outstanding(remarks []Remark, ledger Ledger) (fresh, held []Remark) {
+// Outstanding sorts out the remarks that still matter. fresh are those that no session has been given, and the requests for
+// changes until head moves. held are those that a session has answered, and whose authors must still agree.
+func Outstanding(remarks []Remark, ledger Ledger, head string) (fresh, held []Remark) {
 	lastApproval, lastGoAhead := map[string]int{}, map[string]int{}
 	for i, r := range remarks {
 		if r.Verdict == forge.Approved {
@@ -94,7 +94,8 @@ func Outstanding(remarks []Remark, ledger Ledger) (fresh, held []Remark) {
 		asksForWork := r.Request != 0 || r.Verdict != forge.Approved && !isCourtesy(r.Body)
 		fixed, declined := slices.Contains(ledger.Fixed, r.ID), slices.Contains(ledger.Declined, r.ID)
 		switch {
-		case !asksForWork, i < lastApproval[r.Author], ledger.isOpen(r.ID):
+		case !asksForWork, i < lastApproval[r.Author]:
+		case ledger.isOpen(r.ID) && (r.Request == 0 || head != ledger.Head):
 		case !fixed && !declined:
 			fresh = append(fresh, r)
 		case r.Request != 0, declined && i >= lastGoAhead[r.Author]:

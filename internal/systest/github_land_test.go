@@ -88,7 +88,7 @@ func TestGitHubAutoMergeIsOnOnlyForTheFirstInLine(t *testing.T) {
 func TestGitHubAutoMergeEndsWithTheWait(t *testing.T) {
 	g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, AutoMerge: true, Threads: true}, noRetries)
 	red, disputed, endless := g.handOff("red"), g.handOff("disputed"), g.handOff("endless")
-	g.hub.Review(disputed.pull, forge.Review{Author: forgetest.Writer, Verdict: forge.Commented}, forge.Comment{Path: "disputed", Line: 1, Body: "Why?"})
+	g.hub.Review(disputed.pull, forge.Review{Author: forgetest.Outsider, Verdict: forge.Commented}, forge.Comment{Path: "disputed", Line: 1, Body: "Why?"})
 	g.lands("#1 waits to land: waiting for ci", "#3 waits", "#5 waits")
 	red.check(forge.CheckFailed)
 	g.lands(`#1 returned: The check "ci" failed.`, "#3 waits to land: waiting for ci", "#5 waits")

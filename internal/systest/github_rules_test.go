@@ -59,7 +59,7 @@ func TestGitHubAPullRequestThatARuleBlocksHoldsUpNoOther(t *testing.T) {
 	rules := githubdouble.Rules{Checks: []string{"ci"}, Strict: true, Threads: true}
 	g := onGitHub(t, rules, "")
 	a, b := g.handOff("a"), g.handOff("b")
-	g.hub.Review(a.pull, forge.Review{Author: forgetest.Writer, Verdict: forge.Commented}, forge.Comment{Path: "a", Line: 1, Body: "Why?"})
+	g.hub.Review(a.pull, forge.Review{Author: forgetest.Outsider, Verdict: forge.Commented}, forge.Comment{Path: "a", Line: 1, Body: "Why?"})
 	head := a.head()
 	a.check(forge.CheckPassed)
 	g.moveMain("c", "c")

@@ -103,7 +103,7 @@ func (s *Standing) addRemarks(ctx context.Context, q *card.Queue, reader convers
 	if err != nil {
 		return err
 	}
-	fresh, held := feedback.Outstanding(remarks, ledgerOf(c, remarks))
+	fresh, held := feedback.Outstanding(remarks, ledgerOf(c, remarks), status.Head)
 	doubted := map[string]bool{}
 	for i, r := range slices.Concat(fresh, held) {
 		if doubted[r.Author] {

@@ -1,6 +1,7 @@
 package githubdouble
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -204,6 +205,16 @@ func (d *Double) MergePull(number int) {
 	defer d.enter()()
 	if !d.merge(d.must(number), "squash") {
 		d.t.Fatalf("#%d conflicts", number)
+	}
+}
+
+// RebasePull lands a pull request's commits one by one, as a person would with "Rebase and merge".
+func (d *Double) RebasePull(number int) {
+	defer d.enter()()
+	i := d.must(number)
+	d.git("update-ref", fmt.Sprintf("refs/pull/%d/head", number), i.pull.head)
+	if commit := d.rebased(i.pull); commit == "" || !d.moveBase(i, commit) {
+		d.t.Fatalf("#%d cannot be rebased", number)
 	}
 }
 

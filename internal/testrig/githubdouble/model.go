@@ -313,13 +313,15 @@ func (d *Double) allows(method string) bool {
 	return listed && method != d.rules.Forbidden && (method != "merge" || !d.rules.Linear)
 }
 
-// rebasable reports whether a pull request's commits apply to the base one by one. Merge commits are left out.
-func (d *Double) rebasable(p *pull) bool {
+// rebased applies a pull request's commits to the base one by one, and returns the last, or "". Merge commits are left out.
+func (d *Double) rebased(p *pull) string {
 	dir := d.t.TempDir()
 	d.git("worktree", "add", "--quiet", "--detach", dir, p.head)
 	defer d.git("worktree", "remove", "--force", dir)
-	_, err := (&git.Repo{Root: dir}).Internal().Run(context.Background(), "rebase", "--force-rebase", d.branches[p.base])
-	return err == nil
+	if _, err := (&git.Repo{Root: dir}).Internal().Run(context.Background(), "rebase", "--force-rebase", d.branches[p.base]); err != nil {
+		return ""
+	}
+	return d.git("-C", dir, "rev-parse", "HEAD")
 }
 
 func (d *Double) merge(i *issue, method string) bool {

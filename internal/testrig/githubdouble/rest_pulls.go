@@ -23,7 +23,7 @@ func (d *Double) mergePull(c call, i *issue) (int, any) {
 		reason = "Pull Request is still a draft"
 	case !d.allows(method):
 		reason = strings.ToUpper(method[:1]) + method[1:] + " merges are not allowed on this repository."
-	case method == "rebase" && !d.rebasable(i.pull):
+	case method == "rebase" && d.rebased(i.pull) == "":
 		reason = "This branch can't be rebased"
 	case c.login == Admin:
 	case d.rules.Queue && i.pull.base == base:

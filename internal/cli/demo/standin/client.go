@@ -26,6 +26,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/text"
 )
 
 // client simulates the parts of Claude Code that slotkit uses.
@@ -208,7 +209,9 @@ func (c *client) bash(command string) (output string, ok bool) {
 	shell := exec.Command("sh", "-c", command)
 	shell.Env = c.env
 	printed, err := shell.CombinedOutput()
-	c.fire(claude.Event{Name: claude.PostToolUse, ToolCall: tool})
+	if told := c.fire(claude.Event{Name: claude.PostToolUse, ToolCall: tool}).Specific.Context; told != "" {
+		c.say("is told: %s", text.Line(told))
+	}
 	return strings.TrimSpace(string(printed)), err == nil
 }
 

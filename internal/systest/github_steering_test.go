@@ -1,0 +1,168 @@
+package systest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/forge/forgetest"
+	"github.com/slotkit/slotkit/forge/github"
+	"github.com/slotkit/slotkit/internal/testrig"
+	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
+	"github.com/slotkit/slotkit/internal/testrig/slottest"
+	"github.com/slotkit/slotkit/internal/testrig/steeringtest"
+)
+
+func (g githubRepo) away() *testrig.Repo { return g.Clone("away").With(g.hub.Env()...) }
+
+func TestGitHubSteering(t *testing.T) {
+	t.Parallel()
+	for name, play := range steeringtest.Cases() {
+		t.Run(name, func(t *testing.T) {
+			g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, AutoMerge: true}, steeringtest.Config)
+			writer, err := github.New(github.Options{URL: g.hub.URL, Owner: githubdouble.Owner, Repo: githubdouble.Repo, Token: githubdouble.Token(forgetest.Writer)})
+			testrig.Must(t, err)
+			play(steeringtest.Site{People: g.hub, Forge: writer, Desk: slottest.Project{Repo: g.Repo}, Away: slottest.Project{Repo: g.away()}})
+		})
+	}
+}
+
+func TestGitHubAPauseTurnsOffEveryAutoMergeWithNoSlotRunning(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{Checks: []string{"ci"}, AutoMerge: true}, "")
+	first := g.handOff("a")
+	g.lands("#1 waits to land: waiting for ci")
+	inProgress := g.open("b")
+	g.hub.Schedule(inProgress.pull)
+	testrig.Equal(t, g.hub.AutoMerges(first.pull), true)
+
+	g.away().Slotkit("pause")
+	g.hub.RunCI(allGreen)
+	g.lands("#1 waits to land: landing is paused by")
+	testrig.Equal(t, g.filesOnMain(), "")
+	g.Slotkit("resume")
+	g.lands("#1 landed")
+}
+
+func TestGitHubAPauseStopsABatchBetweenTwoMerges(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "[land]\nchecks = \"gate\"\n")
+	g.handOff("a")
+	g.handOff("b")
+	away := g.away()
+	// The hook runs within the first merge, where the double cannot answer, so the pause is made ready and only its ref is moved.
+	away.Slotkit("pause")
+	paused := g.origin.Git("rev-parse", "refs/slotkit/pause")
+	g.origin.Git("update-ref", "-d", "refs/slotkit/pause")
+	g.origin.Write("hooks/reference-transaction", "#!/bin/sh\n[ $1 = committed ] && grep -q refs/heads/main && git update-ref refs/slotkit/pause "+paused+"\nexit 0\n")
+	g.origin.OK("chmod", "+x", "hooks/reference-transaction")
+	g.lands("#1 landed", "#3 waits to land: landing is paused")
+	testrig.Equal(t, g.filesOnMain(), "a")
+}
+
+func TestGitHubARemarkThatIsAnsweredWithNoChangeWaitsForItsAuthor(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.hub.RunCI(allGreen)
+	a := g.handOff("a")
+	g.hub.Review(a.pull, forge.Review{Author: forgetest.Bot, Verdict: forge.Commented, Body: "Do not merge"})
+	g.lands("#1 returned: bot commented on the pull request.")
+
+	g.Slotkit("card", "claim", a.number)
+	g.moveMain("b", "b")
+	g.Git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+	g.Slotkit("gate")
+	g.Slotkit("pr")
+	for range 2 {
+		g.Slotkit("pr", "handoff", "--reply", "It waits. Closes #7.\n<!-- slotkit:state -->")
+	}
+	replies := g.hub.Comments(a.pull)
+	testrig.Equal(t, len(replies), 1)
+	testrig.Contains(t, replies[0].Body, "It waits.", "Nothing was changed")
+	testrig.Lacks(t, replies[0].Body, "Closes #7", "<!-- slotkit:state")
+
+	g.hub.Comment(forgetest.Bot, a.pull, "Thanks")
+	g.hub.Comment(forgetest.Outsider, a.pull, "LGTM")
+	g.lands("#1 waits to land: bot commented, and was answered with no change")
+	g.hub.Comment(forgetest.Bot, a.pull, "LGTM")
+	g.lands("#1 landed")
+}
+
+func TestGitHubAThreadReachesTheSessionWithoutItsOutsiders(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	a := g.handOff("a")
+	say := func(login, path, body string) {
+		g.hub.Review(a.pull, forge.Review{Author: login, Verdict: forge.Commented}, forge.Comment{Path: path, Line: 1, Body: body})
+	}
+	say(forgetest.Writer, "a", "Settled long ago")
+	g.hub.ResolveThreads(a.pull)
+	say(forgetest.Outsider, "outsider's path", "An outsider's wish")
+	g.lands("#1 waits to land: no checks yet")
+	say(forgetest.Writer, "outsider's path", "I agree with half of that")
+	say(forgetest.Writer, "a", "Why?")
+	say(githubdouble.Admin, "a", "Because of the export")
+	g.lands("#1 returned: writer replied on a file that the branch lacks: I agree")
+	testrig.Contains(t, a.shown(), "left out: 1 comment", "writer commented on a:1: Why?", "admin replied on a:1: Because of the export", "writer: Why?")
+	testrig.Lacks(t, a.shown(), "outsider", "Settled")
+}
+
+func TestGitHubRemarksThatWereNotAnsweredAreGivenAgainWhole(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.hub.RunCI(allGreen)
+	a := g.handOff("a")
+	g.hub.Comment(forgetest.Writer, a.pull, "A short wish")
+	g.hub.Comment(forgetest.Writer, a.pull, strings.Repeat("A long wish. ", 2000)+"Its end.")
+	g.lands("#1 returned")
+	testrig.Contains(t, a.shown(), "A short wish", "no room here for 1 remark")
+
+	g.Slotkit("card", "claim", a.number)
+	printed := g.Run("slotkit", "pr", "wait").Stdout
+	testrig.Contains(t, printed, "Its end.")
+	testrig.Lacks(t, printed, "A short wish")
+	g.Slotkit("card", "release", a.number)
+	g.Slotkit("card", "claim", a.number)
+	testrig.Contains(t, g.Run("slotkit", "pr", "wait").Stdout, "A short wish", "Its end.")
+}
+
+func TestGitHubAReviewerWhoCannotBeRequestedStopsNoPullRequest(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "[pr]\nreviewers = [\"nobody\", \"@writer\", \"Bot\"]\n")
+	g.Git("switch", "-q", "-c", g.Slotkit("card", "claim", g.Slotkit("card", "add", "a")))
+	g.Commit("Add a", "a", "a")
+	g.Slotkit("gate")
+	opened := g.Run("slotkit", "pr", "--note", "NONE")
+	testrig.Equal(t, opened.Code, 0)
+	testrig.Equal(t, strings.Count(opened.Stderr, "No review was requested from"), 1)
+	testrig.Contains(t, opened.Stderr, "from nobody", "pr.reviewers")
+	g.Slotkit("pr")
+	testrig.Equal(t, g.hub.Requested(2), []string{forgetest.Writer})
+}
+
+func TestGitHubAHandOffOnOlderTextIsRefusedBeforeTheSlotHasNoticed(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.Write("slotkit.toml", strings.Replace(g.Read("slotkit.toml"), "200ms", "1h", 1))
+	g.hub.RunCI(allGreen)
+	p := slottest.Project{Repo: g.Repo}
+	card := p.Add("First", "run echo a > a; touch "+p.Path("reached")+"; until [ -f "+p.Path("edited")+" ]; do sleep 0.1; done")
+	g.hub.Comment(forgetest.Writer, card, "Known from the start")
+	slot := p.Start("slotkit", "slot", "--once", "--headless")
+	testrig.Eventually(t, "the session to work", func() bool { return p.Exists("reached") })
+	g.hub.Comment(forgetest.Writer, card, "A second thought")
+	p.Write("../edited", "")
+	testrig.Equal(t, slot.Wait(), 0)
+	testrig.Equal(t, strings.Count(slot.Output(), "nothing was handed off"), 1)
+	testrig.Contains(t, g.Slotkit("card", "log", "1"), "was told what has changed", "handed off")
+}
+
+func TestGitHubRevertUndoesEveryCommitOfARebase(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	a := g.open("a")
+	a.push("b")
+	g.Slotkit("pr", "handoff")
+	g.moveMain("c", "c")
+	g.hub.RebasePull(a.pull)
+	g.Slotkit("land", "--no-wait")
+	testrig.Equal(t, g.filesOnMain(), "a b c")
+	g.hub.RunCI(allGreen)
+	g.Git("clone", "-q", "--no-local", g.origin.Root, g.Path("away")) // which never had the branch
+	away := g.At(g.Path("away")).With(g.hub.Env()...)
+	away.Slotkit("card", "revert", a.number)
+	g.Slotkit("land")
+	testrig.Equal(t, g.filesOnMain(), "c")
+}
