@@ -46,6 +46,9 @@ func (q *Queue) ClaimNext(ctx context.Context, who Owner, skip []int) (Entry, er
 		case isFault:
 			passedOver = cmp.Or(passedOver, met.undecided(number))
 		case errors.Is(err, ErrNoneReady):
+			if err := q.checkUnpaused(ctx); err != nil {
+				return Entry{}, err
+			}
 		case err == nil, IsTransient(err), affectsEveryCard(err):
 			return won, err
 		default:

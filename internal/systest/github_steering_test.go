@@ -1,6 +1,7 @@
 package systest
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/forge/forgetest"
 	"github.com/slotkit/slotkit/forge/github"
 	"github.com/slotkit/slotkit/internal/testrig"
+	"github.com/slotkit/slotkit/internal/testrig/flaky"
 	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
 	"github.com/slotkit/slotkit/internal/testrig/steeringtest"
@@ -44,17 +46,21 @@ func TestGitHubAPauseTurnsOffEveryAutoMergeWithNoSlotRunning(t *testing.T) {
 }
 
 func TestGitHubAPauseStopsABatchBetweenTwoMerges(t *testing.T) {
-	g := onGitHub(t, githubdouble.Rules{}, "[land]\nchecks = \"gate\"\n")
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.hub.RunCI(allGreen)
 	g.handOff("a")
 	g.handOff("b")
 	away := g.away()
-	// The hook runs within the first merge, where the double cannot answer, so the pause is made ready and only its ref is moved.
-	away.Slotkit("pause")
-	paused := g.origin.Git("rev-parse", "refs/slotkit/pause")
-	g.origin.Git("update-ref", "-d", "refs/slotkit/pause")
-	g.origin.Write("hooks/reference-transaction", "#!/bin/sh\n[ $1 = committed ] && grep -q refs/heads/main && git update-ref refs/slotkit/pause "+paused+"\nexit 0\n")
-	g.origin.OK("chmod", "+x", "hooks/reference-transaction")
-	g.lands("#1 landed", "#3 waits to land: landing is paused")
+	proxy := flaky.Start(t, g.hub.URL, func(r *http.Request) flaky.Fault {
+		if strings.HasSuffix(r.URL.Path, "/merge") {
+			away.Run("slotkit", "pause")
+		}
+		return flaky.None
+	})
+	g.Write("slotkit.toml", strings.Replace(g.Read("slotkit.toml"), g.hub.URL, proxy.URL, 1))
+	said := g.Slotkit("land")
+	testrig.Contains(t, g.Slotkit("card", "log", "3"), "in a batch of #1, #3")
+	testrig.Contains(t, said, "#1 landed", "#3 waits to land: landing is paused")
 	testrig.Equal(t, g.filesOnMain(), "a")
 }
 
@@ -141,7 +147,7 @@ func TestGitHubAHandOffOnOlderTextIsRefusedBeforeTheSlotHasNoticed(t *testing.T)
 	p := slottest.Project{Repo: g.Repo}
 	card := p.Add("First", "run echo a > a; touch "+p.Path("reached")+"; until [ -f "+p.Path("edited")+" ]; do sleep 0.1; done")
 	g.hub.Comment(forgetest.Writer, card, "Known from the start")
-	slot := p.Start("slotkit", "slot", "--once", "--headless")
+	slot := p.Start("slotkit", "slot", "--once")
 	testrig.Eventually(t, "the session to work", func() bool { return p.Exists("reached") })
 	g.hub.Comment(forgetest.Writer, card, "A second thought")
 	p.Write("../edited", "")

@@ -13,6 +13,7 @@ func TestAPauseDuringTheLandingGateStopsTheMerge(t *testing.T) {
 	p.Configure(fmt.Sprintf(`gate.step = [{name = "check", run = "case $PWD in */land) cd %s && slotkit pause --reason 'in the gate';; esac"}]`, p.Root))
 	p.HandOff("First", "a.txt", "a")
 	base := p.Git("rev-parse", "main")
+	defer func() { t.Log(p.Slotkit("asks", "--json")) }()
 	testrig.Contains(t, p.Slotkit("land"), "#1 waits to land: landing is paused by", "(in the gate)")
 	testrig.Equal(t, p.Git("rev-parse", "main"), base)
 	testrig.Contains(t, p.Slotkit("pause"), "(in the gate)")
@@ -29,7 +30,7 @@ func TestASessionFinishesItsCardInAPauseAndCannotEndIt(t *testing.T) {
 	p := project(t)
 	p.Add("First", "run echo a > a.txt; touch "+p.Path("reached")+"; until [ -f "+p.Path("paused")+" ]; do sleep 0.1; done", "run slotkit resume")
 	p.Add("Second")
-	slot := p.Start("slotkit", "slot", "--drain", "--headless")
+	slot := p.Start("slotkit", "slot", "--drain")
 	testrig.Eventually(t, "the session to work", func() bool { return p.Exists("reached") })
 	p.Slotkit("pause")
 	p.Slotkit("card", "note", "1", "Mind the gutter.")
@@ -68,7 +69,7 @@ func TestASlotWithALabelTakesNoOtherCard(t *testing.T) {
 }
 
 func TestARevertThatConflictsOrFailsTheGateBecomesACard(t *testing.T) {
-	p := project(t)
+	p := project(t, `base = "main"`)
 	p.Commit("Begin", "b.txt", "BROKEN")
 	p.HandOff("Fix b", "b.txt", "whole")
 	p.Refused(1, "`mage card park 1` keeps it from landing", "card", "revert", "1")

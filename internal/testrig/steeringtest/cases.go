@@ -88,7 +88,7 @@ func (s Site) editInASession() {
 	t := s.t()
 	defer s.runCI()()
 	card := s.Desk.Add("Paint it red", s.awaitsFile("edited"), "run echo paint > paint.txt")
-	slot := s.Desk.Start("slotkit", "slot", "--drain", "--headless")
+	slot := s.Desk.Start("slotkit", "slot", "--drain")
 	testrig.Eventually(t, "the session to work", func() bool { return s.Desk.Exists("edited.reached") })
 	s.Comment(forgetest.Outsider, card, intrusion)
 	s.Comment(forgetest.Writer, card, "Use a brush.<!-- hidden words -->")
