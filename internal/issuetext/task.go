@@ -1,0 +1,95 @@
+package issuetext
+
+import "slices"
+
+// topic is what the nearest heading or label says that its checkboxes are.
+type topic int
+
+const (
+	anyTopic   topic = iota
+	tracking         // "Sub-issues"
+	acceptance       // "Acceptance criteria", where an issue in brackets is a citation
+	elsewhere        // "Related", "Blocks": issues that this one does not wait for
+)
+
+var (
+	trackingWords   = setOf("tasks subtasks issues subissues children tracking tracks stories cards tickets")
+	acceptanceWords = setOf("acceptance criteria definition verification")
+	elsewhereWords  = setOf("related see blocks unblocks dependents follow followups references parent fixes closes duplicates out later future")
+)
+
+func topicOf(l *line) topic {
+	switch {
+	case elsewhereWords[textAt(l.tokens, 0)], len(l.tokens) <= 2 && textAt(l.tokens, 0) == "blocking" && textAt(l.tokens, 1) != "issues":
+		return elsewhere
+	case hasWord(l.tokens, acceptanceWords):
+		return acceptance
+	case hasWord(l.tokens, trackingWords) && !hasWord(l.tokens, sequenceWords) && l.kind == heading:
+		return tracking
+	}
+	return anyTopic
+}
+
+// noteContext keeps track of the topic, and of the issues that the text says it is part of.
+func (r *reader) noteContext(l *line) {
+	hasReference := slices.ContainsFunc(l.tokens, token.isReference)
+	if l.kind == heading || l.kind == prose && !hasReference && (l.lastText() == ":" || l.bold) {
+		r.topic = topicOf(l)
+	}
+	for i, t := range l.tokens {
+		if t.kind != local {
+			continue
+		}
+		isPart := textAt(l.tokens, i-2) == "part" && textAt(l.tokens, i-1) == "of"
+		if isPart && (i == 2 || l.tokens[i-2].startsLine || l.tokens[i-3].text == ".") || i == 2 && l.tokens[0].text == "parent" {
+			r.parents[t.number] = true
+		}
+	}
+}
+
+// readTask reads a checkbox that stands for an issue. One that only mentions an issue is an ordinary step.
+func (r *reader) readTask(l *line) {
+	if l.box == noBox || r.topic == elsewhere {
+		return
+	}
+	at := r.taskReference(l.tokens)
+	if at < 0 {
+		return
+	}
+	if l.box == ticked {
+		r.readRun(l, l.tokens, at, settled)
+	} else {
+		r.readRun(l, l.tokens, at, task)
+	}
+}
+
+var (
+	endings      = setOf(". )")
+	introductory = setOf("( : -")
+	completions  = setOf("merged done landed complete completed finished")
+)
+
+// taskReference returns the index of the reference that an item starts or ends with, or -1.
+func (r *reader) taskReference(tokens []token) int {
+	if at := skip(tokens, 0, issueNouns); at < len(tokens) && tokens[at].isReference() {
+		if verbs[textAt(tokens, at+1)] && !completions[textAt(tokens, at+2)] { // "#4 no longer happens"
+			return -1
+		}
+		return at
+	}
+	at := slices.IndexFunc(tokens, token.isReference)
+	if at < 0 || r.topic == acceptance || isTurned(tokens, at) {
+		return -1
+	}
+	end := at
+	for end < len(tokens) && (tokens[end].isReference() || separators[tokens[end].text]) {
+		end++
+	}
+	before := textAt(tokens, skipBack(tokens, at-1, issueNouns))
+	isLast := skip(tokens, end, endings) == len(tokens)
+	hasRemark := before == "(" && textAt(tokens, end) == ")" && introductory[textAt(tokens, end+1)] || before == ":" && r.topic == tracking
+	if hasRemark || isLast && (introductory[before] || r.topic == tracking && !prepositions[before]) {
+		return at
+	}
+	return -1
+}
