@@ -174,6 +174,7 @@ import "embed"
 //go:embed agent/worktree/whole.go
 //go:embed card/archive.go
 //go:embed card/ask.go
+//go:embed card/assignee.go
 //go:embed card/base.go
 //go:embed card/book.go
 //go:embed card/brief.go
@@ -196,7 +197,9 @@ import "embed"
 //go:embed card/holder.go
 //go:embed card/identity.go
 //go:embed card/importfile.go
+//go:embed card/importgh.go
 //go:embed card/importplan.go
+//go:embed card/importreport.go
 //go:embed card/landing.go
 //go:embed card/lease.go
 //go:embed card/ledger.go
@@ -224,6 +227,7 @@ import "embed"
 //go:embed card/trust.go
 //go:embed card/view.go
 //go:embed card/visible.go
+//go:embed card/waits.go
 //go:embed forge/blockers.go
 //go:embed forge/card.go
 //go:embed forge/comment.go
@@ -454,6 +458,17 @@ import "embed"
 //go:embed internal/git/worktree.go
 //go:embed internal/homedir/caches.go
 //go:embed internal/homedir/secrets.go
+//go:embed internal/issuetext/body.go
+//go:embed internal/issuetext/edit.go
+//go:embed internal/issuetext/line.go
+//go:embed internal/issuetext/list.go
+//go:embed internal/issuetext/mask.go
+//go:embed internal/issuetext/phrase.go
+//go:embed internal/issuetext/reference.go
+//go:embed internal/issuetext/section.go
+//go:embed internal/issuetext/task.go
+//go:embed internal/issuetext/token.go
+//go:embed internal/issuetext/words.go
 //go:embed internal/journal/journal.go
 //go:embed internal/kept/kept.go
 //go:embed internal/kept/prune.go

@@ -117,8 +117,9 @@ func (q *Queue) Edit(ctx context.Context, number int, e forge.Edit, priority *in
 	if e.Body != nil {
 		card.Body = text.LF(*e.Body)
 		// New text must not drop the blockers that the old text named.
-		if q.Forge.Info().BlockersInBody && len(forge.Card{Body: card.Body}.Blockers()) == 0 {
-			card.Body = forge.WithBlockers(card.Body, slices.DeleteFunc(forge.Card{Body: before.Body}.Blockers(), only(e.Unblock...)), nil)
+		if written := bodyOf(card).Read(); q.Forge.Info().BlockersInBody && len(written.Blockers) == 0 {
+			kept := slices.DeleteFunc(bodyOf(before).Read().Blockers, only(slices.Concat(e.Unblock, written.Settled)...))
+			card.Body = bodyOf(card).Edit(kept, nil)
 		}
 		if err := q.checkBody(card.Body); err != nil {
 			return err
@@ -138,7 +139,7 @@ func (q *Queue) Edit(ctx context.Context, number int, e forge.Edit, priority *in
 			}
 		}
 	}
-	card.Body = forge.WithBlockers(card.Body, e.Block, e.Unblock)
+	card.Body = bodyOf(card).Edit(e.Block, e.Unblock)
 	card.Links = slices.DeleteFunc(card.Links, only(e.Unblock...))
 	if e.Body != nil || len(e.Block) > 0 {
 		if err := q.checkBlockers(ctx, card, e.Block); err != nil {
@@ -176,13 +177,16 @@ func (q *Queue) checkBlockers(ctx context.Context, card forge.Card, added []int)
 func (q *Queue) cycleThrough(ctx context.Context, card forge.Card) (path []int, failure error) {
 	for _, path := range cycles([]int{card.Number}, func(number int) []int {
 		if number == card.Number {
-			return card.Blockers()
+			return awaited(card)
 		}
 		blocker, err := q.Forge.Card(ctx, number)
 		if err != nil && !errors.Is(err, forge.ErrNotFound) {
 			failure = err
 		}
-		return blocker.Blockers()
+		if blocker.Closed { // what is left of its task list holds nothing up
+			return blocker.Blockers()
+		}
+		return awaited(blocker)
 	}) {
 		if path[0] == card.Number {
 			return path, nil

@@ -63,9 +63,11 @@ func (e Entry) Detail() Detail {
 
 // Imported counts what Import did.
 type Imported struct {
-	Added      int  `json:"added"`
-	Present    int  `json:"present"` // skipped, since a card with the same title and body exists
-	Renumbered bool `json:"renumbered"`
+	Added      int        `json:"added"`
+	Present    int        `json:"present"` // skipped, since a card with the same title and body exists
+	Renumbered bool       `json:"renumbered"`
+	Unread     int        `json:"unread,omitempty"` // of those added, the cards with a line that looks like a blocker and names no card
+	LeftOut    *Omissions `json:"left_out,omitempty"`
 }
 
 // Import files the cards of a file, or none of them when one is wrong. The local forge keeps their
@@ -87,6 +89,8 @@ func (q *Queue) Import(ctx context.Context, name, source string) (done Imported,
 		done.Renumbered = done.Renumbered || in.Number > 0 && plan.numbers[in.Number] != in.Number
 	}
 	done.Added, done.Present = len(plan.add), len(cards)-len(plan.add)
+	done.Unread = plan.countUnread(q.Forge.Info().URL)
+	done.LeftOut = plan.omissions()
 	return done, err
 }
 
@@ -98,7 +102,7 @@ func (q *Queue) planAgainstForge(ctx context.Context, cards []incoming) (*import
 	if err != nil {
 		return nil, err
 	}
-	return planImport(cards, existing)
+	return planImport(cards, existing, q.Forge.Info().URL)
 }
 
 func (q *Queue) file(ctx context.Context, plan *importPlan) error {

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/issuetext"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -20,12 +22,32 @@ type incoming struct {
 	Record
 	card forge.NewCard
 	at   string // file:line
+
+	gh             *ghIssue // nil unless gh printed it
+	startsWithBody bool
+	named          []int // the blockers under the key blocked_by, or nil without that key. BlockedBy also gets the body's.
+	waits          issuetext.Waits
 }
 
-// decodeCards reads JSON objects that follow one another, as export writes them, or an array of them, as list does.
+// body returns the card's text as it reads where the file comes from.
+func (in incoming) body() issuetext.Body {
+	body := issuetext.Body{Text: in.card.Body, Number: in.Number}
+	if in.gh != nil {
+		body.URL = in.gh.URL
+	}
+	return body
+}
+
+func (in incoming) awaited() []int { return distinct(in.BlockedBy, in.waits.Tasks) }
+
+// mentioned returns the numbers that change when the cards are renumbered.
+func (in incoming) mentioned() []int { return distinct(in.BlockedBy, in.waits.Tasks, in.waits.Settled) }
+
+func isJSONArray(source string) bool { return strings.HasPrefix(strings.TrimSpace(source), "[") }
+
+// decodeCards reads JSON objects that follow one another, as export writes them, or an array of them, as list and gh do.
 func decodeCards(name, source string) (cards []incoming, err error) {
 	decoder := json.NewDecoder(strings.NewReader(source))
-	decoder.DisallowUnknownFields()
 	line, counted := 1, 0
 	place := func() string {
 		next := len(source) - len(strings.TrimLeft(source[decoder.InputOffset():], ", \t\n"))
@@ -35,13 +57,13 @@ func decodeCards(name, source string) (cards []incoming, err error) {
 	malformed := func(at, problem string) error {
 		return exit.Usagef("%s: %s: write one card to a line, like {\"title\": \"Add login\", \"priority\": 1}; `mage card export` shows the keys", at, problem)
 	}
-	array := strings.HasPrefix(strings.TrimSpace(source), "[")
+	array := isJSONArray(source)
 	if array {
 		_, _ = decoder.Token()
 	}
 	for decoder.More() {
 		in := incoming{at: place()}
-		if err := decoder.Decode(&in.Record); err != nil {
+		if err := in.decode(decoder); err != nil {
 			return nil, malformed(in.at, jsonProblem(err))
 		}
 		cards = append(cards, in)
@@ -55,12 +77,37 @@ func decodeCards(name, source string) (cards []incoming, err error) {
 	return cards, nil
 }
 
+func (in *incoming) decode(from *json.Decoder) error {
+	var raw json.RawMessage
+	if err := from.Decode(&raw); err != nil {
+		return err
+	}
+	in.startsWithBody = bytes.HasPrefix(bytes.TrimLeft(raw, "{ \t\r\n"), []byte(`"body"`))
+	err := decodeRecord(raw, &in.Record)
+	if err == nil && in.State != "OPEN" && in.State != "CLOSED" || raw[0] != '{' {
+		return err
+	}
+	raw, in.gh, err = splitGH(raw)
+	if err != nil {
+		return err
+	}
+	in.Record = Record{}
+	return decodeRecord(raw, &in.Record)
+}
+
+func decodeRecord(raw []byte, record *Record) error {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(record)
+}
+
 func jsonProblem(err error) string {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return "the card is cut short"
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		want := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.String: "a string", reflect.Slice: "an array", reflect.Struct: "an object"}
+		want := map[reflect.Kind]string{reflect.Int: "a whole number", reflect.String: "a string", reflect.Slice: "an array", reflect.Struct: "an object",
+			reflect.Bool: "true or false"}
 		return fmt.Sprintf("%s has a JSON %s where %s belongs", cmp.Or(wrong.Field, "the file"), wrong.Value, want[wrong.Type.Kind()])
 	}
 	if key, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
@@ -79,6 +126,14 @@ func (q *Queue) parseImport(name, source string) ([]incoming, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isFromGH(cards, isJSONArray(source)) {
+		adoptGH(cards)
+	}
+	return q.checkCards(cards)
+}
+
+// checkCards refuses wrong values, and works out each card's labels and what it waits for.
+func (q *Queue) checkCards(cards []incoming) (_ []incoming, err error) {
 	usedAt := map[int]string{}
 	for i := range cards {
 		in := &cards[i]
@@ -95,7 +150,9 @@ func (q *Queue) parseImport(name, source string) ([]incoming, error) {
 		if in.card, err = q.prepare(forge.NewCard{Title: in.Title, Body: in.Body, Labels: in.Labels}, in.Priority, draft); err != nil {
 			return nil, fmt.Errorf("%s: %w", in.at, err)
 		}
-		in.BlockedBy = forge.Card{Body: in.Body, Links: in.BlockedBy}.Blockers()
+		in.named = in.BlockedBy
+		in.waits = in.body().Read()
+		in.BlockedBy = distinct(in.named, in.waits.Blockers)
 	}
 	return cards, nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
@@ -17,25 +16,37 @@ type importPlan struct {
 	add     []incoming
 	numbers map[int]int
 	taken   map[int]bool
+	lacking map[int]bool // the numbers that are mentioned and become no card
 	// renumber is set when the file's numbers only name its lines.
 	renumber bool
 }
 
-// identity is what makes two cards the same one, whatever their blockers are numbered.
-func identity(title, body string) string {
-	return title + "\n" + strings.TrimSpace(forge.WithBlockers(body, nil, forge.Card{Body: body}.Blockers()))
+// identity is what makes two cards the same one, whatever their blockers and tasks are numbered.
+func identity(card forge.Card) string { return card.Title + "\n" + bodyOf(card).Unnumbered() }
+
+// anyIssueOf returns a URL for a card that has none yet, in the repository with this web page.
+func anyIssueOf(home string) string {
+	if home == "" {
+		return ""
+	}
+	return home + "/issues/1"
 }
 
-func planImport(cards []incoming, existing []forge.Card) (*importPlan, error) {
-	p := &importPlan{numbers: map[int]int{}, taken: map[int]bool{}}
+// planImport plans for the repository whose web page is home.
+func planImport(cards []incoming, existing []forge.Card, home string) (*importPlan, error) {
+	p := &importPlan{numbers: map[int]int{}, taken: map[int]bool{}, lacking: map[int]bool{}}
 	twins := map[string][]int{}
+	byURL := map[string]int{}
 	for _, card := range existing {
-		id := identity(card.Title, card.Body)
-		twins[id], p.taken[card.Number] = append(twins[id], card.Number), true
+		id := identity(card)
+		twins[id] = append(twins[id], card.Number)
+		p.taken[card.Number] = true
+		byURL[card.URL] = card.Number
 	}
+	delete(byURL, "")
 	blockers := map[int][]int{}
 	// Lines without numbers that go to an empty forge are numbered from 1, and may name each other that way.
-	byLine := len(existing) == 0 && !slices.ContainsFunc(cards, func(in incoming) bool { return in.Number != 0 })
+	byLine := len(existing) == 0 && !slices.ContainsFunc(cards, func(in incoming) bool { return in.Number != 0 || in.gh != nil })
 	for i := range cards {
 		if byLine {
 			cards[i].Number = i + 1
@@ -48,35 +59,67 @@ func planImport(cards []incoming, existing []forge.Card) (*importPlan, error) {
 		return nil, fmt.Errorf("the file has a %s. Remove one of those blockers", cycleText(found[0]))
 	}
 	for _, in := range cards {
-		for _, blocker := range in.BlockedBy {
-			if _, inFile := blockers[blocker]; !inFile {
-				if !p.taken[blocker] {
-					return nil, exit.Usagef("%s: it is blocked by #%d, which is neither a \"number\" in the file nor a card: correct or remove it", in.at,
-						blocker)
-				}
-				p.numbers[blocker] = blocker
+		for _, number := range in.mentioned() {
+			if _, inFile := blockers[number]; inFile {
+				continue
+			}
+			if err := p.resolveOutside(in, number); err != nil {
+				return nil, err
 			}
 		}
-		if id := identity(in.card.Title, in.card.Body); len(twins[id]) > 0 {
-			p.numbers[in.Number], twins[id] = twins[id][0], twins[id][1:]
-		} else {
+		filed := forge.Card{Title: in.card.Title, Body: in.body().Renumber(func(old int) int { return old }), Number: in.Number, URL: anyIssueOf(home)}
+		switch id := identity(filed); {
+		case byURL[in.body().URL] != 0:
+			p.numbers[in.Number] = byURL[in.body().URL]
+		case len(twins[id]) > 0:
+			p.numbers[in.Number] = twins[id][0]
+			twins[id] = twins[id][1:]
+		default:
 			p.add = append(p.add, in)
 		}
 	}
 	return p, nil
 }
 
-// renumbered returns a card whose blockers have their new numbers.
+// resolveOutside decides what becomes of a number that a card mentions and no card of the file has. In gh's output it is
+// an issue that was not listed, and has nothing to do with the card of that number here.
+func (p *importPlan) resolveOutside(in incoming, number int) error {
+	// An export whose blocked_by leaves out a blocker of its body comes from a release that did not read that wording.
+	isMeant := slices.Contains(in.named, number) || in.named == nil && slices.Contains(in.BlockedBy, number)
+	switch {
+	case in.gh != nil:
+		p.lacking[number] = true
+	case p.taken[number]:
+		p.numbers[number] = number
+	case isMeant:
+		return exit.Usagef("%s: it is blocked by #%d, which is neither a \"number\" in the file nor a card: correct or remove it", in.at, number)
+	default:
+		p.lacking[number] = true
+	}
+	return nil
+}
+
+// renumbered returns a card whose blockers and tasks have their new numbers. Those that have none are struck through.
 func (p *importPlan) renumbered(in incoming) forge.NewCard {
 	card := in.card
+	var kept []int
 	for _, blocker := range in.BlockedBy {
-		card.BlockedBy = append(card.BlockedBy, p.numbers[blocker])
+		if p.numbers[blocker] != 0 {
+			kept = append(kept, blocker)
+			card.BlockedBy = append(card.BlockedBy, p.numbers[blocker])
+		}
 	}
-	if !slices.Equal(card.BlockedBy, in.BlockedBy) {
-		card.Body = forge.WithBlockers(card.Body, nil, in.BlockedBy)
+	body := in.body()
+	if slices.ContainsFunc(kept, p.moves) {
+		body.Text = body.WithoutOwn(kept)
+	}
+	if body.URL != "" || slices.ContainsFunc(in.mentioned(), p.moves) {
+		card.Body = body.Renumber(func(old int) int { return p.numbers[old] })
 	}
 	return card
 }
+
+func (p *importPlan) moves(old int) bool { return p.numbers[old] != old }
 
 func (p *importPlan) atOnce(ctx context.Context, to forge.Importer) error {
 	keep := !p.renumber && !slices.ContainsFunc(p.add, func(in incoming) bool { return p.taken[in.Number] })
@@ -108,21 +151,39 @@ func (p *importPlan) atOnce(ctx context.Context, to forge.Importer) error {
 	return to.Import(ctx, cards)
 }
 
-// oneByOne files each card after its blockers, since their new numbers go into it.
+// isDecided reports whether each of the file's numbers has its new one, or will have none.
+func (p *importPlan) isDecided(numbers []int) bool {
+	return !slices.ContainsFunc(numbers, func(old int) bool { return p.numbers[old] == 0 && !p.lacking[old] })
+}
+
+// oneByOne files each card after its blockers and tasks, since their new numbers go into it. Task lists can form a
+// cycle, and can tick a later card, so some texts are put right at the end.
 func (p *importPlan) oneByOne(ctx context.Context, to forge.Forge) error {
+	var unfinished []incoming
 	for todo := slices.Clone(p.add); len(todo) > 0; {
-		i := slices.IndexFunc(todo, func(in incoming) bool {
-			return !slices.ContainsFunc(in.BlockedBy, func(blocker int) bool { return p.numbers[blocker] == 0 })
-		})
-		in, card := todo[i], p.renumbered(todo[i])
-		filed, err := to.AddCard(ctx, card)
+		i := slices.IndexFunc(todo, func(in incoming) bool { return p.isDecided(in.BlockedBy) && p.isDecided(in.waits.Tasks) })
+		if i < 0 {
+			i = slices.IndexFunc(todo, func(in incoming) bool { return p.isDecided(in.BlockedBy) })
+		}
+		in := todo[i]
+		if !p.isDecided(in.mentioned()) {
+			unfinished = append(unfinished, in)
+		}
+		filed, err := to.AddCard(ctx, p.renumbered(in))
 		if err == nil && in.State == Done {
 			err = to.EditCard(ctx, filed.Number, forge.Edit{Closed: new(true)})
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w; import the file again to add the rest", in.at, err)
 		}
-		p.numbers[in.Number], todo = filed.Number, slices.Delete(todo, i, i+1)
+		p.numbers[in.Number] = filed.Number
+		todo = slices.Delete(todo, i, i+1)
+	}
+	for _, in := range unfinished {
+		card := p.renumbered(in)
+		if err := to.EditCard(ctx, p.numbers[in.Number], forge.Edit{Body: &card.Body, Block: card.BlockedBy}); err != nil {
+			return fmt.Errorf("%s: %w; correct the numbers that are struck through in card #%d", in.at, err, p.numbers[in.Number])
+		}
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func (q *Queue) List(ctx context.Context, query forge.Query) ([]Entry, error) {
 			return nil, err
 		}
 		if e := v.entries[i]; e.State == Blocked {
-			blockers[e.Number] = e.Blockers()
+			blockers[e.Number] = awaited(e.Card)
 		}
 	}
 	within := map[int]string{}

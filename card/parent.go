@@ -44,7 +44,7 @@ func (v *view) anyOpen(ctx context.Context, cards []int) (bool, error) {
 	}
 	for {
 		remaining := slices.DeleteFunc(slices.Clone(cards), func(number int) bool { return v.Missing[number] })
-		open, unknown := v.openBlockers(forge.Card{Links: remaining})
+		open, unknown := v.openAmong(remaining)
 		if len(unknown) == 0 || len(open) > len(unknown) {
 			return len(open) > 0, nil
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // Whether a card is ready is decided here, with no I/O: by place from the card and its claim, then by judge from
-// what is known of its author and its blockers.
+// what is known of its author, its assignees and what it waits for.
 
 // place decides what a card and its claim alone can tell. An entry that comes out Ready has yet to be judged.
 func place(card forge.Card, c Claim, merged bool, readyLabel string, me Owner, now time.Time) Entry {
@@ -68,11 +68,12 @@ const (
 	askOpen                  // is card, a blocker, open?
 	askLinks                 // what are all of card's blockers?
 	askReadable              // can card, a suspect, be read now?
+	askLogin                 // whose is the token?
 )
 
 // judge decides whether a placed entry is ready, and returns the first question whose answer could change that.
-// Until it is answered, a blocker counts as open, an author as trusted, a suspect as blocked, and a list of blockers as
-// complete unless the forge has said otherwise.
+// Until it is answered, a blocker counts as open, an author as trusted, an assignee as someone else, a suspect as
+// blocked, and a list of blockers as complete unless the forge has said otherwise.
 func (f facts) judge(e Entry) (Entry, question) {
 	if e.State != Ready {
 		return e, question{}
@@ -82,9 +83,9 @@ func (f facts) judge(e Entry) (Entry, question) {
 		e.State, e.Why = Draft, why
 		return e, question{}
 	}
-	open, unknown := f.openBlockers(e.Card)
-	if len(open) > 0 {
-		e.State, e.Why = Blocked, "blocked by "+strings.Join(open, ", ")
+	reasons, unknown := f.holds(e.Card, trustKnown)
+	if len(reasons) > 0 {
+		e.State, e.Why = Blocked, strings.Join(reasons, "; ")
 	} else if e.Partial && e.OpenLinks {
 		e.State, e.Why = Blocked, "blocked by a dependency"
 	}
@@ -95,9 +96,13 @@ func (f facts) judge(e Entry) (Entry, question) {
 	switch {
 	case !trustKnown && met == fault{}:
 		return e, question{kind: askTrust, author: e.Author}
+	case len(e.Assignees) > 0 && f.Login == "" && f.LoginFault == fault{}:
+		return e, question{kind: askLogin}
+	case len(e.Assignees) > 0 && f.Login == "":
+		e = e.blockedBy(f.LoginFault)
 	case len(unknown) > 0:
 		return e, question{kind: askOpen, card: unknown[0]}
-	case len(open) > 0:
+	case len(reasons) > 0:
 	case met != fault{}:
 		e = e.blockedBy(met)
 	case e.Partial:
@@ -107,6 +112,30 @@ func (f facts) judge(e Entry) (Entry, question) {
 		return e, question{kind: askReadable, card: e.Number}
 	}
 	return e, question{}
+}
+
+// holds returns each reason for which a card waits, and the cards that must be looked up to be sure of them.
+func (f facts) holds(card forge.Card, mayQuote bool) (reasons []string, unknown []int) {
+	if f.isForOthers(card) { // its blockers are not worth a request
+		return []string{"assigned to " + strings.Join(card.Assignees, ", ")}, nil
+	}
+	waits := bodyOf(card).Read()
+	blockers := distinct(card.Links, waits.Blockers)
+	open, unknown := f.openAmong(blockers)
+	if open = slices.Concat(card.Foreign, open); len(open) > 0 {
+		reasons = append(reasons, "blocked by "+strings.Join(open, ", "))
+	}
+	open, unknownTasks := f.openTasks(waits.Tasks)
+	if len(open) > 0 {
+		reasons = append(reasons, "waits for "+strings.Join(open, ", ")+" in its task list")
+	}
+	if card.OpenSubIssues > 0 {
+		reasons = append(reasons, "waits for "+text.Count(card.OpenSubIssues, "open sub-issue"))
+	}
+	if waits.Unread != nil {
+		reasons = append(reasons, unreadReason(card, *waits.Unread, mayQuote))
+	}
+	return reasons, append(unknown, unknownTasks...)
 }
 
 // distrust returns why a card's text must not reach an agent, or "".
@@ -123,10 +152,22 @@ func (f facts) distrust(e Entry) (why string, known bool) {
 	return fmt.Sprintf("%s: read it, then run `mage card ready %d`", why, e.Number), true
 }
 
-// openBlockers names the blockers that are not known to be done. unknown are those of them that nobody has looked up.
-func (f facts) openBlockers(card forge.Card) (open []string, unknown []int) {
-	open = slices.Clone(card.Foreign)
-	for _, number := range card.Blockers() {
+// openTasks is openAmong for a task list. That can be long, so once one task is known to be open the others are not
+// looked up, and only those known to be open are named.
+func (f facts) openTasks(tasks []int) (open []string, unknown []int) {
+	open, unknown = f.openAmong(tasks)
+	if len(open) == len(unknown) {
+		return open, unknown
+	}
+	return f.openAmong(slices.DeleteFunc(slices.Clone(tasks), func(task int) bool {
+		_, isUnknown := slices.BinarySearch(unknown, task)
+		return isUnknown
+	}))
+}
+
+// openAmong names the cards that are not known to be done. unknown are those of them that nobody has looked up.
+func (f facts) openAmong(cards []int) (open []string, unknown []int) {
+	for _, number := range cards {
 		isOpen, known := f.Open[number]
 		switch listed := f.find(number); {
 		case f.merged(number):

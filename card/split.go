@@ -59,6 +59,10 @@ func (q *Queue) SplitAsk(ctx context.Context, number int, name, source string) (
 	}
 	var titles, details []string
 	for _, child := range children {
+		if line := bodyOf(forge.Card{Body: child.Body, URL: parent.URL}).Read().Unread; line != nil {
+			return ask, false, exit.Usagef("%s: line %d of its body looks like a blocker and names no card: reword it, and name blockers in blocked_by",
+				child.at, line.Number)
+		}
 		titles = append(titles, child.card.Title)
 		details = append(details, describeChild(child, children))
 	}
@@ -80,7 +84,7 @@ func describeChild(child incoming, all []incoming) string {
 		return 1 + slices.IndexFunc(all, func(in incoming) bool { return in.Number == number })
 	}
 	lines := []string{fmt.Sprintf("%d. %s", position(child.Number), child.card.Title)}
-	for _, blocker := range child.BlockedBy {
+	for _, blocker := range child.awaited() {
 		if at := position(blocker); at > 0 {
 			lines = append(lines, fmt.Sprintf("After: %d. %s", at, all[at-1].card.Title))
 		} else {
@@ -97,8 +101,11 @@ func describeChild(child incoming, all []incoming) string {
 // planSplit reads the children, which get their parent's labels, priority and open blockers.
 // Those that exist already are not added.
 func (q *Queue) planSplit(ctx context.Context, parent forge.Card, name, source string) ([]incoming, *importPlan, error) {
-	children, err := q.parseImport(name, source)
+	children, err := decodeCards(name, source)
 	if err != nil {
+		return nil, nil, err
+	}
+	if children, err = q.checkCards(children); err != nil {
 		return nil, nil, err
 	}
 	if len(children) < 2 || len(children) > maxChildren {
@@ -110,7 +117,7 @@ func (q *Queue) planSplit(ctx context.Context, parent forge.Card, name, source s
 	}
 	for i := range children {
 		child := &children[i]
-		if err := cmp.Or(q.checkChild(ctx, *child, parent, children), q.adoptChild(child, parent, inherited)); err != nil {
+		if err := cmp.Or(q.adoptChild(child, parent, inherited), q.checkChild(ctx, *child, parent, children)); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", child.at, err)
 		}
 	}
@@ -136,10 +143,13 @@ func (q *Queue) stillOpen(ctx context.Context, cards []int) (open []int, err err
 }
 
 func (q *Queue) checkChild(ctx context.Context, child incoming, parent forge.Card, all []incoming) error {
+	if child.gh != nil {
+		return exit.Usagef("a split's cards are new, and take none of gh's keys: give each a title, a body, a number and blocked_by")
+	}
 	if child.State != "" && child.State != Ready {
 		return exit.Usagef("a split's cards start ready: leave its state out")
 	}
-	for _, blocker := range child.BlockedBy {
+	for _, blocker := range child.awaited() {
 		if slices.ContainsFunc(all, func(in incoming) bool { return in.Number == blocker }) {
 			continue
 		}
@@ -162,6 +172,7 @@ func (q *Queue) adoptChild(child *incoming, parent forge.Card, blockers []int) (
 	}
 	body := strings.TrimSpace(fmt.Sprintf("%s\n\nPart of #%d.", strings.TrimSpace(child.Body), parent.Number))
 	child.card, err = q.prepare(forge.NewCard{Title: child.Title, Body: body, Labels: labels, BlockedBy: slices.Clone(blockers)}, priority, false)
+	child.waits = child.body().Read() // the parent is no task, now that the text says it is part of it
 	return err
 }
 

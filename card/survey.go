@@ -19,6 +19,10 @@ type survey struct {
 	Missing     map[int]bool     `json:",omitempty"` // those of Open that do not exist
 	Faults      map[int]fault    `json:",omitempty"` // by card or blocker
 	TrustFaults map[string]fault `json:",omitempty"` // by author
+
+	// Login is the token's account, once a card with assignees has called for it. LoginFault is why it is not known.
+	Login      string `json:",omitempty"`
+	LoginFault fault  `json:",omitzero"`
 }
 
 // set adds to a map that may be nil, as those of a stored survey are.
@@ -37,7 +41,12 @@ func newSurvey(cards ...forge.Card) *survey {
 func (q *Queue) survey(ctx context.Context, query forge.Query) (*survey, error) {
 	if q.Forge.Info().Remote {
 		cards, err := q.Forge.Cards(ctx, query)
-		return newSurvey(cards...), err
+		s := newSurvey(cards...)
+		// Asked now, since `status` counts every card from this survey, and a slot stops at the first that is ready.
+		if err == nil && slices.ContainsFunc(cards, q.isAssignedAndQueued) {
+			err = q.learnLogin(ctx, s)
+		}
+		return s, err
 	}
 	cards, err := q.Forge.Cards(ctx, forge.Query{Closed: true})
 	s := newSurvey()

@@ -119,6 +119,8 @@ func (v *view) learn(ctx context.Context, about question) error {
 		listed.Partial = false
 		i := slices.IndexFunc(v.entries, func(e Entry) bool { return e.Number == about.card })
 		v.entries[i].Card = *listed
+	case askLogin:
+		return v.q.learnLogin(ctx, v.survey)
 	case askReadable:
 		return v.recheck(ctx, about.card)
 	}

@@ -21,6 +21,11 @@ type Card struct {
 	Partial bool
 	// OpenLinks is set on a Partial card when the listing says that a blocker is open, but not which.
 	OpenLinks bool `json:",omitempty"`
+
+	// Assignees are the logins of those to whom the issue is assigned.
+	Assignees []string `json:",omitempty"`
+	// OpenSubIssues counts its sub-issues that are not closed, in any repository. Only GitHub has them.
+	OpenSubIssues int `json:",omitempty"`
 }
 
 // Query selects cards.

@@ -12,11 +12,16 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/internal/transport"
+	"github.com/slotkit/slotkit/internal/issuetext"
 )
 
 func toCard(i *sdk.Issue) forge.Card {
+	var assignees []string
+	for _, user := range i.Assignees {
+		assignees = append(assignees, user.UserName)
+	}
 	return forge.Card{Number: int(i.Index), Title: i.Title, Body: i.Body, Labels: labelNames(i.Labels), Closed: i.State == sdk.StateClosed,
-		Author: author(i.Poster, i.OriginalAuthor), URL: i.HTMLURL, Created: i.Created}
+		Author: author(i.Poster, i.OriginalAuthor), URL: i.HTMLURL, Created: i.Created, Assignees: assignees}
 }
 
 // issues lists issues, newest first, down to the number after at least.
@@ -167,7 +172,8 @@ func patch(issue *sdk.Issue, e forge.Edit) (change sdk.EditIssueOption, changed 
 	if e.Title != nil && *e.Title != issue.Title {
 		change.Title = *e.Title
 	}
-	if body := forge.WithBlockers(*cmp.Or(e.Body, &issue.Body), e.Block, e.Unblock); body != issue.Body {
+	written := issuetext.Body{Text: *cmp.Or(e.Body, &issue.Body), URL: issue.HTMLURL, Number: int(issue.Index)}
+	if body := written.Edit(e.Block, e.Unblock); body != issue.Body {
 		change.Body = &body
 	}
 	if e.Closed != nil && *e.Closed != (issue.State == sdk.StateClosed) {

@@ -130,3 +130,21 @@ func TestGiteaWriteAccess(t *testing.T) {
 		})
 	})
 }
+
+func TestGiteaListsAssigneesAndReadsItsOwnURLs(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	first := r.AddCard(writer, "First")
+	n := r.add(forge.NewCard{Title: "Assigned", Body: "Depends on " + r.card(first).URL})
+	r.do(writer, "PATCH", fmt.Sprint("/issues/", n), object{"assignees": []string{writer, bot}})
+	cards, err := r.forge.Cards(t.Context(), forge.Query{})
+	testrig.Must(t, err)
+	self, err := r.forge.Self(t.Context())
+	testrig.Must(t, err)
+	testrig.Equal(t, len(cards[0].Assignees), 0)
+	testrig.Equal(t, slices.Sorted(slices.Values(cards[1].Assignees)), slices.Sorted(slices.Values([]string{writer, self.Login})))
+	testrig.Equal(t, cards[1].Blockers(), []int{first})
+
+	testrig.Must(t, r.forge.EditCard(t.Context(), n, forge.Edit{Unblock: []int{first}}))
+	testrig.Equal(t, []int{len(r.card(n).Blockers()), len(r.card(n).Assignees)}, []int{0, 2})
+}

@@ -14,7 +14,10 @@ import (
 )
 
 const (
-	// cacheVersion covers the types that replies are decoded into: a new field would stay empty behind a 304.
+	// cacheShape must change with the types that replies are decoded into: a new field would stay empty behind a 304.
+	// It is part of each file's name, so that releases that share the folder keep entries of their own. A higher
+	// cacheVersion would not do: this release would still read older files, and an older one could cache nothing.
+	cacheShape   = "2 "
 	cacheVersion = 1
 	cacheFiles   = 256
 	cacheBytes   = 32 << 20
@@ -25,7 +28,7 @@ type cache struct{ dir state.Dir }
 
 // cached returns what is stored for address, or the zero T, and a function that replaces it.
 func cached[T any](c cache, address string) (T, func(T)) {
-	file := state.File[T]{Path: c.dir.Path(fmt.Sprintf("%x.json", sha256.Sum256([]byte(address)))), Version: cacheVersion}
+	file := state.File[T]{Path: c.dir.Path(fmt.Sprintf("%x.json", sha256.Sum256([]byte(cacheShape+address)))), Version: cacheVersion}
 	var known T
 	if c.dir == "" {
 		return known, func(T) {}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/issuetext"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -35,6 +36,7 @@ type issue struct {
 	Body         string
 	State        string
 	User         user
+	Assignees    []user
 	Labels       []label
 	URL          string    `json:"html_url"`
 	Repository   string    `json:"repository_url"`
@@ -44,11 +46,19 @@ type issue struct {
 		Open int `json:"blocked_by"`
 		All  int `json:"total_blocked_by"`
 	} `json:"issue_dependencies_summary"`
+	SubIssues struct { // likewise
+		Total     int
+		Completed int
+	} `json:"sub_issues_summary"`
 }
 
 func (i issue) card() forge.Card {
+	var assignees []string
+	for _, assignee := range i.Assignees {
+		assignees = append(assignees, assignee.Login)
+	}
 	return forge.Card{Number: i.Number, Title: i.Title, Body: text.LF(i.Body), Labels: names(i.Labels), Closed: i.State == "closed",
-		Author: i.User.Login, URL: i.URL, Created: i.Created}
+		Author: i.User.Login, URL: i.URL, Created: i.Created, Assignees: assignees, OpenSubIssues: i.SubIssues.Total - i.SubIssues.Completed}
 }
 
 func issuePath(number int) string { return fmt.Sprintf("/issues/%d", number) }
@@ -212,7 +222,8 @@ func changeFor(i issue, e forge.Edit) issueChange {
 	if e.Body != nil {
 		body = *e.Body
 	}
-	if edited := forge.WithBlockers(body, e.Block, e.Unblock); edited != body {
+	written := issuetext.Body{Text: body, URL: i.URL, Number: i.Number}
+	if edited := written.Edit(e.Block, e.Unblock); edited != body {
 		change.Body = &edited
 	}
 	if e.Closed != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/issuetext"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -48,7 +49,7 @@ func (c *card) apply(e forge.Edit) {
 		}
 	}
 	if len(e.Unblock) > 0 {
-		c.Body = forge.WithBlockers(c.Body, nil, e.Unblock)
+		c.Body = issuetext.Body{Text: c.Body, Number: c.Number}.Edit(nil, e.Unblock)
 		c.BlockedBy = slices.DeleteFunc(c.BlockedBy, func(n int) bool { return slices.Contains(e.Unblock, n) })
 	}
 	c.BlockedBy = append(c.BlockedBy, e.Block...)

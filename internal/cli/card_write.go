@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -133,9 +135,11 @@ func (a *app) cardImport() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "import FILE",
-		Short: "File the cards of a JSON Lines file",
+		Short: "File the cards of a JSON Lines file, or the issues that gh lists",
 		Long: "File the cards of a JSON Lines file, or of standard input for -. Each line is one card, with the keys that\n" +
-			"`mage card export` writes; only title is needed. One wrong line stops the whole file. A card that exists is skipped.",
+			"`mage card export` writes; only title is needed. One wrong line stops the whole file. A card that exists is skipped.\n" +
+			"It also reads what gh prints:\n\n" +
+			"  gh issue list --limit 1000 --json number,title,body,labels,state,url | mage card import -",
 		Args: takes(1, 1),
 		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
 			if err := who.MaySteer(); err != nil {
@@ -163,9 +167,30 @@ func (a *app) cardImport() *cobra.Command {
 			if done.Renumbered {
 				fmt.Fprintln(a.out, "The cards have new numbers, and their blockers follow them.")
 			}
+			if done.Unread > 0 {
+				fmt.Fprintf(a.out, "Held %s with a blocker that names no card: `mage card list` quotes each line.\n", text.Count(done.Unread, "card"))
+			}
+			if done.LeftOut != nil {
+				a.printOmissions(*done.LeftOut)
+			}
 			return nil
 		}),
 	}
 	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+func (a *app) printOmissions(o card.Omissions) {
+	if len(o.Keys) > 0 {
+		fmt.Fprintf(a.out, "Left out: %s.\n", strings.Join(o.Keys, ", "))
+	}
+	if len(o.Assigned) > 0 {
+		fmt.Fprintf(a.out, "No longer assigned, so a slot may take them: %s. `mage card park N` holds one back.\n", forge.Numbers(o.Assigned, ", "))
+	}
+	for _, number := range slices.Sorted(maps.Keys(o.Blockers)) {
+		fmt.Fprintf(a.out, "Card #%d does not wait for %s, which the file lacks.\n", number, forge.Numbers(o.Blockers[number], ", "))
+	}
+	if len(o.Blockers) > 0 {
+		fmt.Fprintln(a.out, "Those count as closed, and are struck through. For one that is open, file it and run `mage card edit N --blocked-by M`.")
+	}
 }

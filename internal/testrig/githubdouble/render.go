@@ -69,6 +69,7 @@ func (d *Double) issueJSON(i *issue) object {
 		"comments": len(i.comments), "closed_at": nil, "created_at": i.Created.UTC().Format(time.RFC3339), "updated_at": i.updated.UTC().Format(time.RFC3339),
 		"html_url": i.URL, "repository_url": d.URL + "/api/v3/repos/" + Owner + "/" + Repo,
 	}, "url labels_url comments_url events_url")
+	o["assignees"] = objects(i.Assignees, d.userJSON)
 	if i.Closed {
 		o["state"] = "closed"
 	}
@@ -76,6 +77,9 @@ func (d *Double) issueJSON(i *issue) object {
 		o["pull_request"] = object{"url": i.URL, "html_url": i.URL, "diff_url": i.URL + ".diff", "patch_url": i.URL + ".patch"}
 	} else {
 		o["issue_dependencies_summary"] = object{"blocked_by": open, "total_blocked_by": len(i.Links) + len(i.Foreign), "blocking": 0, "total_blocking": 0}
+		const closed = 1 // so that no reader can take the total for those that are open
+		total := i.OpenSubIssues + closed
+		o["sub_issues_summary"] = object{"total": total, "completed": closed, "percent_completed": 100 * closed / total}
 	}
 	return o
 }
