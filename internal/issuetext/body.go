@@ -77,6 +77,7 @@ type reader struct {
 	column                   int // of the current table's blockers, counted from 1; 0 if it has none
 	topic                    topic
 	parents                  map[int]bool
+	likelyTasks              []likelyTask
 }
 
 // parse returns a reader whose mentions are in the order of the text.
@@ -98,6 +99,7 @@ func (b Body) parse() *reader {
 	}
 	r.closeSection(&r.underLabel)
 	r.closeSection(&r.underHeading)
+	r.readLikelyTasks()
 	for i, m := range r.mentions {
 		if m.role == task && (m.number == r.own || r.parents[m.number]) { // waiting for either would never end
 			r.mentions[i].role = settled
@@ -122,7 +124,7 @@ func mayWait(text string) bool {
 	if has("blocke", "blocking", "blocks this", "depend", "deps", "prereq", "pre-req", "waiting", "waits") {
 		return true
 	}
-	if !has("[ ]", "[x]", "need", "require", "wait", "after", "until", "first", "before") {
+	if !has("[ ]", "[x]", "need", "require", "wait", "after", "until", "first", "before", "stacked") {
 		return false
 	}
 	for i := 1; i < len(lower); i++ {

@@ -34,6 +34,8 @@ var blockerForms = map[string][]string{
 		"## Dependencies\n- Blocked by: #2\n- Blocks: #7", "## Dependencies\n### Blocked by\n- #2\n### Blocks\n- #7", "## Dependencies\n- #2\n\n**Blocks**\n- #7",
 		"## Dependencies\n- Blocks:\n  - #7\n- Needs:\n  - #2", "- Blocked by:\n  - #2\n- Related:\n  - #7", "Blocked by:\n- #2\n\nSteps:\n- #7",
 		"| Size | S |\n|--|--|\n| Blocked by | #2 |\n| Parent | #7 |", "| Size | Depends on | Parent |\n|--|--|--|\n| S | #2 | #7 |",
+		"#7\nblocked by #2", "Urgent: no\nblocked by #2", "Cannot be done before #2", "Blocked by #2, the parent is #7", "Awaiting #2",
+		"### What does this depend on?\n\n#2", "## Risks and dependencies\n- #2\n- slow, like #7",
 		"<details><summary>Blocked by</summary>\n\n- #2\n</details>", "```\nnever closed\n\nBlocked by #2", "<!-- never closed\n\nBlocked by #2",
 	},
 	"[1 2]": {
@@ -66,12 +68,14 @@ var harmlessTexts = []string{
 	"Blocked by <del>#2</del>", "## Blocked by\n- ~~#2~~ done", "## Blocked by\n- ~the API~", "## ~~Blocked by~~\n- #2", "Blocked by ~~other/repo#2~~",
 	"Not blocked by #2", "This is no longer blocked by #2", "It doesn’t depend on #2", "This is not\nblocked by #2", "Unblocked by #2",
 	"Blocks #4", "Blocking: #4", "Required by #4", "Blocker for #4", "Dependency of #4", "#7 depends on #4", "#7 is blocked by #4", "#7 depends on this",
-	"## Blocks\n- [ ] #4", "## Related\n- [ ] #4", "Part of #1.", "See #2", "| Issue | Depends on |\n|--|--|\n| #7 | #4 |",
+	"## Blocks\n- [ ] #4", "## Related\n- [ ] #4", "Part of #1.", "## Blocked by\n\nDeferred from #1.", "See #2", "| Issue | Depends on |\n|--|--|\n| #7 | #4 |",
 	"The result depends on the locale.", "The result depends on the locale (#7).", "This depends on the locale", "The result\ndepends on the locale",
 	"Depends on how the user sets it up.", "Requests are blocked by the firewall that #7 added.", "Error: blocked by CORS policy", "net::ERR_BLOCKED_BY_CLIENT",
 	"Needs a test like the one in #7", "Requires Go 1.22", "Requires: UTF-8", "Needs 2 tests", "It needs #1a2b3c as its colour", "3. Wait for the page",
 	"It broke after #7", "Before:\n\nslow\n\nAfter:\n\nfast, as #7 asks", "## Dependencies\n- lodash 4\n- Node 20", "Update the dependencies, as in #7",
 	"### Prerequisites\n- [ ] I have searched the existing issues", "## Blocked by\n- [x] other/repo#2", "Blocked users cannot log in",
+	"Must be done before #4", "After #7 was merged it crashes", "It is blocked by the firewall.", "Blocked by default, popups need a click.",
+	"Requires H-264", "## What depends on this\n- #7", "## Update dependencies\n- Bump lodash (#7)", "- [ ] Update #4", "- [ ] Do step #1\n- [ ] Do step #2",
 	"- [x] #4", "- #4", "- [ ] #50", "- [ ] ~~#4~~", "- [ ] Works like #4", "- [ ] The crash from #4 is gone", "- [ ] #4 no longer happens", "- [ ] Close #4",
 	"- [ ] Add a test (see #4)", "## Acceptance criteria\n- [ ] Login works again (#4)", "- [ ] #1\n\nPart of #1.", "```\n- [ ] #4\n```",
 }
@@ -88,6 +92,7 @@ func TestALineThatCannotBeReadIsReturned(t *testing.T) {
 	for _, text := range []string{ // the last line of each
 		"Blocked by: the API work", "Blocked by the API work", "Blocked by 12", "Blocked by JIRA-7", "Depends on the API work", "Waiting on design",
 		"Add it.\r\n\r\n**Depends on:** TBD", "This is blocked by the API work.", "Status: blocked on legal", "Blocked by `#4`", "Blocked by #0",
+		"Blocked: waiting for legal",
 		"Blocked by other/repo#4", "It needs https://github.com/acme/other/issues/4", "Depends on [#4](https://example.test/acme/shop/issues/4)",
 		"Blocked by #1, 2", "Blocked by #1 and JIRA-7", "Blocked by #1 and the API work", "Blocked by #1-#3", "Blocked by #1 to #3",
 		"Blocked by the API work, see #7", "Requires JIRA-7", "The form needs issue 12", "Dependencies: 12", "Prerequisites: the schema must land",
@@ -105,6 +110,7 @@ func TestALineThatCannotBeReadIsReturned(t *testing.T) {
 var taskForms = []string{
 	"- [ ] #4", "* [ ] #4 the API, like #7", "1. [ ] The API (#4)", "- [ ] The API: #4", "- [ ] Issue #4", "- [ ] **#4** API", "- [ ] " + repo + "/issues/4",
 	"- [ ] [The API](" + repo + "/issues/4)", "- [x] #3\r\n  - [ ] GH-4\r\n- [ ] Write docs", "## Tasks\n- [ ] The API #4\n- [ ] Copy the tests of #7",
+	"- [x] The schema #3\n- [ ] The API #4", "- [ ] Phase 1: #4 API", "```[tasklist]\n- [ ] #4\n```",
 	"- [ ] The API (#4) - in review", "## Acceptance criteria\n- [ ] #4 is merged",
 }
 

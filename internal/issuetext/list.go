@@ -28,7 +28,7 @@ func (r *reader) readList(l *line, tokens []token, first reach) (found bool) {
 		case at >= 0 && (at == start || found && isListed(part, at) || !found && first.covers(part, at)):
 			r.readRun(l, part, at, blocker)
 			found = true
-		case looksLikeReference(part, start), at < 0 && afterBareReference && isNamedWork(part):
+		case looksLikeReference(part, start, found || first == anywhere), at < 0 && afterBareReference && isNamedWork(part):
 			r.add(l, part[start], blocker)
 			found = true
 		case !found && first != anywhere:
@@ -70,9 +70,9 @@ func isTurned(part []token, at int) bool {
 	for i := at - 1; i >= 0 && part[i].text != "("; i-- {
 		text := part[i].text
 		if turns[text] {
-			return textAt(part, i-1) != "the" // "the fix in #4"
+			return text != "fix" || textAt(part, i-1) != "the" // "the fix in #4"
 		}
-		if !leadIns[text] && !prepositions[text] {
+		if !leadIns[text] && !prepositions[text] && text != "is" {
 			break
 		}
 	}
@@ -109,10 +109,10 @@ func isRange(part []token, at int) bool {
 	return from.end == part[at].start && to.start == part[at].end && (to.isReference() || to.kind == numeral)
 }
 
-// looksLikeReference reports whether a part of a list is "JIRA-7", "12" or "issue 12".
-func looksLikeReference(part []token, at int) bool {
+// looksLikeReference reports whether a part of a list is "JIRA-7" or "issue 12", or "12" where a blocker is expected.
+func looksLikeReference(part []token, at int, isExpected bool) bool {
 	isAlone := at+1 == len(part) || part[at+1].text == "("
-	return part[at].kind == ticket || part[at].kind == numeral && isAlone || isNumberedIssue(part, at)
+	return part[at].kind == ticket || part[at].kind == numeral && isAlone && isExpected || isNumberedIssue(part, at)
 }
 
 func isNumberedIssue(tokens []token, at int) bool {

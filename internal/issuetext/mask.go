@@ -58,6 +58,9 @@ func maskCode(masked []byte) {
 				cover(n.Segment, inlineCode)
 			}
 		case *ast.FencedCodeBlock:
+			if n.Info != nil && strings.TrimSpace(text[n.Info.Segment.Start:n.Info.Segment.Stop]) == "[tasklist]" {
+				return // GitHub once showed such a block as a task list
+			}
 			if n.Info != nil {
 				cover(n.Info.Segment, hidden)
 			}

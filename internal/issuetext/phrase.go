@@ -32,6 +32,22 @@ func (r *reader) readPhrases(l *line) {
 			i = p.end - 1
 		}
 	}
+	if l.kind == heading && r.underHeading == nil && mentionsBlockers(l) {
+		r.underHeading = &section{opener: l, isMixed: true}
+	}
+}
+
+// mentionsBlockers reports whether a heading is one like "Risks and dependencies" or "Is this blocked by anything?".
+func mentionsBlockers(l *line) bool {
+	if hasWord(l.tokens, negations) || slices.ContainsFunc(l.tokens, token.isReference) {
+		return false
+	}
+	for i := range l.tokens {
+		if k, end := keywordAt(l.tokens, i); end > 0 && (k.isNoun || k.firmness > weak) {
+			return textAt(l.tokens, end) != "this" // "What depends on this" is the reverse
+		}
+	}
+	return false
 }
 
 // phraseAt returns the phrase whose keyword is at an index, unless it is denied or speaks of another issue.
@@ -45,10 +61,9 @@ func (r *reader) phraseAt(l *line, at int) (phrase, bool) {
 	// A look-back that was cut short shows no start.
 	startsAfter := func(i int) bool { return i < 0 && at <= maxLookBack || sentenceEnds[textAt(before, i)] }
 	subject := skipBack(before, last, adverbs)
-	if negations[textAt(before, subject)] && !l.tokens[at].startsLine || textAt(before, subject) == "not" {
-		return phrase{}, false
-	}
-	if subject >= 0 && before[subject].isReference() && before[subject].number != r.own && startsAfter(subject-1) {
+	isAboutOther := subject >= 0 && before[subject].isReference() && before[subject].number != r.own && startsAfter(subject-1)
+	// The last word of the line above may be the value of another field.
+	if (negations[textAt(before, subject)] || isAboutOther) && !l.tokens[at].startsLine || textAt(before, subject) == "not" {
 		return phrase{}, false
 	}
 	opening := skipBack(before, last, qualifiers)
@@ -59,9 +74,21 @@ func (r *reader) phraseAt(l *line, at int) (phrase, bool) {
 	p.isLabel = startsClause && textAt(l.tokens, end) == ":" || p.startsSentence && isTitle(l, end)
 	if k.ordering {
 		p.isLabel = false // "Before:" and "After:" label screenshots
-		return p, p.startsSentence && l.tokens[at].text == "after" || hasWord(before[max(0, last-2):], beginnings)
+		return p, p.ordersWork(l.tokens, before)
 	}
 	return p, !k.isNoun || startsClause && textAt(l.tokens, end) != "of" // "Dependency of #4" is the reverse
+}
+
+// ordersWork tells "Start after #4" and "Cannot be done before #4" from "It broke after #4" and "Do it before #4".
+func (p phrase) ordersWork(tokens, before []token) bool {
+	isAboutStart := hasWord(before[max(0, len(before)-3):], beginnings)
+	switch tokens[p.at].text {
+	case "after":
+		return (p.startsSentence || isAboutStart) && textAt(tokens, p.end+1) != "was"
+	case "before":
+		return isAboutStart && hasWord(before, negations)
+	}
+	return isAboutStart
 }
 
 // isTitle reports whether the keyword that ends at an index is all that a heading, a line or a table's cell says, but
@@ -132,7 +159,7 @@ func (r *reader) readPhrase(l *line, p phrase) {
 		isAnnounced := p.isLabel || p.reach() != direct && l.lastText() == ":" && (p.isFirm() || first == len(l.tokens))
 		isShared := labelWords[textAt(l.tokens, p.end)] && hasWord(object, turns) // "Blockers and related issues"
 		r.openSection(l, section{isFirm: p.isFirm() && !isShared, onlyReferences: !isAnnounced, struck: l.tokens[p.at].struck})
-	case saysNothing(object), !p.isLabel && questions[textAt(object, 0)]:
+	case saysNothing(object), !p.isLabel && ordinary[textAt(object, 0)]:
 	case p.isFirm(), p.isLabel && soundsLikeWork(object):
 		r.markUnread(l)
 	}

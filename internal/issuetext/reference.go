@@ -110,7 +110,7 @@ func (x lexer) prefixed(at int) (token, bool) {
 		if strings.EqualFold(key, "gh") {
 			return x.numbered(local, at+size+1)
 		}
-		if isLetter(key[0]) && key == strings.ToUpper(key) && !standards[key] {
+		if len(key) > 1 && isLetter(key[0]) && key == strings.ToUpper(key) && !standards[key] {
 			return x.numbered(ticket, at+size+1)
 		}
 	}

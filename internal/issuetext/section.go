@@ -7,7 +7,9 @@ type section struct {
 	isFirm bool // an item without a reference is unread
 	// onlyReferences is for a sentence that may run on. It ends at the first line that does not start with a reference.
 	onlyReferences bool
-	struck         bool
+	// isMixed is for a heading that also covers other things. Only lines that start with a reference count.
+	isMixed bool
+	struck  bool
 
 	opener    *line
 	firstItem *line
@@ -56,10 +58,12 @@ func (r *reader) readInSection(l *line) bool {
 			l.tokens[i].struck = true
 		}
 	}
-	switch l.kind {
-	case item, row:
+	switch {
+	case s.isMixed && !startsWithReference(l.tokens):
+		return false
+	case l.kind == item, l.kind == row:
 		r.readItem(l, s)
-	case prose:
+	case l.kind == prose:
 		r.readProse(l, s)
 	}
 	return true
@@ -149,7 +153,7 @@ func (r *reader) readItem(l *line, s *section) {
 }
 
 func (s *section) reach() reach {
-	if s.onlyReferences {
+	if s.onlyReferences || s.isMixed {
 		return direct
 	}
 	return anywhere

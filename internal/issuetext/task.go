@@ -15,7 +15,7 @@ const (
 var (
 	trackingWords   = setOf("tasks subtasks issues subissues children tracking tracks stories cards tickets")
 	acceptanceWords = setOf("acceptance criteria definition verification")
-	elsewhereWords  = setOf("related see blocks unblocks dependents follow followups references parent fixes closes duplicates out later future")
+	elsewhereWords  = setOf("related see blocks unblocks dependents follow followups references parent fixes closes duplicates out")
 )
 
 func topicOf(l *line) topic {
@@ -47,15 +47,37 @@ func (r *reader) noteContext(l *line) {
 	}
 }
 
+// likelyTask is a checkbox like "The API #4", which by itself may be prose.
+type likelyTask struct {
+	line *line
+	at   int
+}
+
 // readTask reads a checkbox that stands for an issue. One that only mentions an issue is an ordinary step.
 func (r *reader) readTask(l *line) {
 	if l.box == noBox || r.topic == elsewhere {
 		return
 	}
-	at := r.taskReference(l.tokens)
-	if at < 0 {
+	switch at, isSure := r.taskReference(l.tokens); {
+	case at < 0:
+	case isSure || r.topic == tracking:
+		r.addTask(l, at)
+	default:
+		r.likelyTasks = append(r.likelyTasks, likelyTask{l, at})
+	}
+}
+
+// readLikelyTasks takes several of them for a task list.
+func (r *reader) readLikelyTasks() {
+	if len(r.likelyTasks) < 2 {
 		return
 	}
+	for _, likely := range r.likelyTasks {
+		r.addTask(likely.line, likely.at)
+	}
+}
+
+func (r *reader) addTask(l *line, at int) {
 	if l.box == ticked {
 		r.readRun(l, l.tokens, at, settled)
 	} else {
@@ -67,19 +89,21 @@ var (
 	endings      = setOf(". )")
 	introductory = setOf("( : -")
 	completions  = setOf("merged done landed complete completed finished")
+	// citing words come before a number that is no task, as in "step #2" and "does not break #4".
+	citing = setOf("step case option item rule break breaks regress affect affects cover covers mention mentions")
 )
 
 // taskReference returns the index of the reference that an item starts or ends with, or -1.
-func (r *reader) taskReference(tokens []token) int {
-	if at := skip(tokens, 0, issueNouns); at < len(tokens) && tokens[at].isReference() {
-		if verbs[textAt(tokens, at+1)] && !completions[textAt(tokens, at+2)] { // "#4 no longer happens"
-			return -1
-		}
-		return at
-	}
-	at := slices.IndexFunc(tokens, token.isReference)
-	if at < 0 || r.topic == acceptance || isTurned(tokens, at) {
-		return -1
+func (r *reader) taskReference(tokens []token) (at int, isSure bool) {
+	at = slices.IndexFunc(tokens, token.isReference)
+	isSubject := verbs[textAt(tokens, at+1)] && !completions[textAt(tokens, at+2)] // "#4 no longer happens"
+	switch {
+	case at < 0, isSubject:
+		return -1, false
+	case at == skip(tokens, 0, issueNouns):
+		return at, true
+	case r.topic == acceptance, isTurned(tokens, at):
+		return -1, false
 	}
 	end := at
 	for end < len(tokens) && (tokens[end].isReference() || separators[tokens[end].text]) {
@@ -87,9 +111,12 @@ func (r *reader) taskReference(tokens []token) int {
 	}
 	before := textAt(tokens, skipBack(tokens, at-1, issueNouns))
 	isLast := skip(tokens, end, endings) == len(tokens)
-	hasRemark := before == "(" && textAt(tokens, end) == ")" && introductory[textAt(tokens, end+1)] || before == ":" && r.topic == tracking
-	if hasRemark || isLast && (introductory[before] || r.topic == tracking && !prepositions[before]) {
-		return at
+	hasRemark := before == ":" || before == "(" && textAt(tokens, end) == ")" && introductory[textAt(tokens, end+1)]
+	switch {
+	case hasRemark, isLast && introductory[before]:
+		return at, true
+	case isLast && !prepositions[before] && !citing[before]:
+		return at, false
 	}
-	return -1
+	return -1, false
 }

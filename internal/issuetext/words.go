@@ -20,23 +20,23 @@ var (
 	turns = setOf("see cf e.g related relates ref refs reference references context background like unlike similar not " +
 		"blocks blocking block unblocks enables dependents downstream required needed " +
 		"part parent epic tracked tracking follow followup fix fixes close closes resolves " +
-		"supersedes superseded replaces replaced duplicate duplicates instead")
+		"supersedes superseded replaces replaced duplicate duplicates instead deferred")
 	prepositions = setOf("to of in from with for by on at as per than about under after before since until via up ups")
 	negations    = setOf("not no never nothing none nor neither without cannot isn't aren't wasn't doesn't don't didn't won't shouldn't")
 	// adverbs may stand between a keyword and its subject or negation.
 	adverbs = setOf("is are be been being longer currently still also now really actually strictly technically " +
 		"directly yet hard soft partly partially probably")
 	// selves are the words by which a text speaks of its own issue.
-	selves = setOf("this it's it we we're i'm issue card task ticket story work one feature")
+	selves = setOf("this we we're i'm issue card task ticket story work one feature")
 	// nothings start the answer that there is no blocker.
 	nothings = setOf("none nothing no not nil null na nope nobody")
-	// questions follow "depends on" in ordinary prose.
-	questions = setOf("how what whether which where when who why if your")
+	// ordinary words follow "depends on" or "blocked by" in prose that names no work.
+	ordinary = setOf("default how what whether which where when who why if your")
 	// verbs follow a reference that is the subject of a sentence.
 	verbs = setOf("is are was has have no still does doesn't stays remains can cannot can't should must will keeps works s")
 	// sequenceWords tell work to wait for from a library or a tool.
 	sequenceWords = setOf("land lands landed merged finished")
-	// beginnings come before an "after" or an "until" that orders work.
+	// beginnings come before an "after", "before" or "until" that orders work.
 	beginnings = setOf("do done start started begin land merge merged implement pick hold wait")
 )
 
@@ -65,7 +65,8 @@ var keywords = map[string]keyword{
 	"blockedby":       {firmness: firm},
 	"blocked on":      {firmness: firm},
 	"blocked until":   {firmness: firm},
-	"blocked":         {isNoun: true},
+	"blocked behind":  {firmness: firm},
+	"blocked":         {firmness: firmAsLabel, isNoun: true},
 	"blocker":         {firmness: firmAsLabel, isNoun: true},
 	"blockers":        {firmness: firmAsLabel, isNoun: true},
 	"blocking issues": {firmness: firmAsLabel, isNoun: true},
@@ -80,6 +81,9 @@ var keywords = map[string]keyword{
 	"waiting for":     {firmness: firmAsLabel},
 	"waits on":        {firmness: firmAsLabel},
 	"waits for":       {firmness: firmAsLabel},
+	"awaiting":        {},
+	"stacked on":      {},
+	"depending on":    {},
 	"wait for":        {},
 	"dependency":      {isNoun: true},
 	"dependencies":    {isNoun: true},
@@ -95,10 +99,11 @@ var keywords = map[string]keyword{
 	"needs":           {},
 	"need":            {},
 	"after":           {ordering: true},
+	"before":          {ordering: true},
 	"until":           {ordering: true},
 }
 
-var secondWords = setOf("by on upon until for issues requisite requisites")
+var secondWords = setOf("by on upon until behind for issues requisite requisites")
 
 // keywordAt returns the keyword at tokens[i] and the index after it, which is 0 if there is none.
 func keywordAt(tokens []token, i int) (k keyword, end int) {
