@@ -24,7 +24,7 @@ var blockerForms = map[string][]string{
 		"**Blocked by:** #2", "**Depends on**: **#2**", "_Blocked by #2_", "> [!NOTE]\n> Blocked by #2", "⛔ Blocked by #2", ":no_entry: Blocked by #2",
 		"Add the form. It is blocked by #2, sadly.", "Add the form (depends on #2), like #7", "This depends on the API (#2).",
 		"Requires the API from #2", "Blocked by the API work in #2", "Blocked by the fix in #2", "The form is blocked by\n#2", "#50 is blocked by #2",
-		"Blocked by #2. See also #7", "Blocked by #2, see also #7", "Blocked by #2 (split from #7)", "Blocked by #2, blocks #7 and #8",
+		"Blocked by #2. See also #7", "Blocked by #2. Then #7 and #8 can start.", "Blocked by #2, see also #7", "Blocked by #2 (split from #7)", "Blocked by #2, blocks #7 and #8",
 		"Blocked by #2; related to #7", "Blocked by #2, which replaced #7", "Blocked by #2 and should reuse the code from #7",
 		"Blocked by #2\n\n#7 is related", "Blocked by #2\nBlocks #7", "Blocked by ~~#1~~ #2", "Takes ~3 days, blocked by #2, then ~1 more",
 		"Blocked by <!-- a number --> #2", "Blocks #7, depends on #2", "Not urgent, blocked by #2",

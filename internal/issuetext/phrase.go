@@ -173,10 +173,10 @@ func objectEnd(tokens []token, start int) int {
 	depth := 0
 	keywordsSeen := 0
 	for i := start; i < len(tokens); i++ {
-		switch text := tokens[i].text; {
-		case text == "(":
+		switch tokens[i].text {
+		case "(":
 			depth++
-		case text == ")":
+		case ")":
 			depth--
 		}
 		if depth < 0 || sentenceEnds[tokens[i].text] {

@@ -83,12 +83,12 @@ func isOtherLabel(l *line) bool {
 
 func (s *section) labelCovers(l *line) bool {
 	isListed := startsWithReference(l.tokens)
-	isSentence := isListed && verbs[textAt(l.tokens, skip(l.tokens, 0, leadIns)+1)]
+	isNewSentence := isListed && l.afterBlank && verbs[textAt(l.tokens, skip(l.tokens, 0, leadIns)+1)]
 	switch {
 	case l.kind == heading, l.kind == rule:
 		return false
 	case s.onlyReferences:
-		return isListed && !(isSentence && l.afterBlank) && l.box == noBox
+		return isListed && !isNewSentence && l.box == noBox
 	case s.opener.kind == item && l.depth <= s.opener.depth:
 		return isListed && !s.answered
 	case l.kind != prose:
