@@ -48,8 +48,7 @@ func TestGitHubAPauseTurnsOffEveryAutoMergeWithNoSlotRunning(t *testing.T) {
 func TestGitHubAPauseStopsABatchBetweenTwoMerges(t *testing.T) {
 	g := onGitHub(t, githubdouble.Rules{}, "")
 	g.hub.RunCI(allGreen)
-	g.handOff("a")
-	g.handOff("b")
+	g.behind("a", "b")
 	away := g.away()
 	proxy := flaky.Start(t, g.hub.URL, func(r *http.Request) flaky.Fault {
 		if strings.HasSuffix(r.URL.Path, "/merge") {
@@ -61,7 +60,7 @@ func TestGitHubAPauseStopsABatchBetweenTwoMerges(t *testing.T) {
 	said := g.Slotkit("land")
 	testrig.Contains(t, g.Slotkit("card", "log", "3"), "in a batch of #1, #3")
 	testrig.Contains(t, said, "#1 landed", "#3 waits to land: landing is paused")
-	testrig.Equal(t, g.filesOnMain(), "a")
+	testrig.Equal(t, g.filesOnMain(), "a z")
 }
 
 func TestGitHubARemarkThatIsAnsweredWithNoChangeWaitsForItsAuthor(t *testing.T) {

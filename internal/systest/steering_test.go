@@ -10,10 +10,9 @@ import (
 
 func TestAPauseDuringTheLandingGateStopsTheMerge(t *testing.T) {
 	p := project(t)
-	p.Configure(fmt.Sprintf(`gate.step = [{name = "check", run = "case $PWD in */land) cd %s && slotkit pause --reason 'in the gate';; esac"}]`, p.Root))
+	p.Configure(atLanding(fmt.Sprintf(`cd %s && %s pause --reason "in the gate"`, p.Root, testrig.Binary(t))))
 	p.HandOff("First", "a.txt", "a")
 	base := p.Git("rev-parse", "main")
-	defer func() { t.Log(p.Slotkit("asks", "--json")) }()
 	testrig.Contains(t, p.Slotkit("land"), "#1 waits to land: landing is paused by", "(in the gate)")
 	testrig.Equal(t, p.Git("rev-parse", "main"), base)
 	testrig.Contains(t, p.Slotkit("pause"), "(in the gate)")
