@@ -50,8 +50,8 @@ type Status struct {
 	Checks []Check
 	// Reviews are the submitted reviews that were not dismissed, oldest first, by anyone.
 	Reviews []Review
-	// Comments counts the comments on the pull request as a whole.
-	Comments int
+	// HasComments is set when the pull request as a whole may have comments. Gitea counts reviews among them.
+	HasComments bool
 	// AwaitsReview is set while the base's protection lacks the approvals that it asks for.
 	AwaitsReview bool
 	// Blocked names another rule of the base that keeps it from merging until a person acts, where the forge tells.

@@ -28,6 +28,9 @@ func (s *suite) reviewIsAConversation(h forge.Hosted) {
 	if err := host.RequestReview(s.Context(), pull.Number, "nobody"); err == nil {
 		s.Fatal("a review was requested from an account that does not exist")
 	}
+	testrig.Equal(s, s.Status(s, pull).HasComments, false)
+	s.isActivity(host, pull, func() { s.Site.Comment(Writer, pull.Number, "First this") })
+	testrig.Equal(s, s.Status(s, pull).HasComments, true)
 	testrig.Equal(s, len(s.Status(s, pull).Reviews), 0)
 
 	s.isActivity(host, pull, func() {
@@ -36,10 +39,8 @@ func (s *suite) reviewIsAConversation(h forge.Hosted) {
 	s.isActivity(host, pull, func() {
 		s.Site.Review(pull.Number, forge.Review{Author: Bot, Verdict: forge.Commented, Body: "Not yet"})
 	})
-	s.isActivity(host, pull, func() { s.Site.Comment(Writer, pull.Number, "And this") })
 	s.isActivity(host, pull, func() { s.Site.Review(pull.Number, forge.Review{Author: Writer, Verdict: forge.Approved}) })
 	status := s.Status(s, pull)
-	testrig.Equal(s, status.Comments, 1)
 	testrig.Equal(s, status.Reviews[1].Author+": "+status.Reviews[1].Body, Bot+": Not yet")
 	if !status.Reviews[0].Submitted.Before(status.Reviews[1].Submitted) {
 		s.Fatalf("the reviews lack their times: %v", status.Reviews)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/internal/transport"
+	"github.com/slotkit/slotkit/internal/logging"
 )
 
 // submittedReviews lists the reviews that count, oldest first. Gitea also lists requests for a review, and the own drafts.
@@ -98,11 +99,14 @@ func (f *Forge) Threads(ctx context.Context, pull int) (threads []forge.Thread, 
 	return threads, nil
 }
 
-// RequestReview asks a user, or a team written as ORG/TEAM, to review a pull request.
+// RequestReview asks a user, or a team written as ORG/TEAM, to review a pull request. A review that only comments leaves the
+// last request standing, and Gitea tells nobody of a second. So that one is withdrawn first.
 func (f *Forge) RequestReview(ctx context.Context, pull int, reviewer string) error {
 	request := sdk.PullReviewRequestOptions{Reviewers: []string{reviewer}}
 	if _, team, isTeam := strings.Cut(reviewer, "/"); isTeam {
 		request = sdk.PullReviewRequestOptions{TeamReviewers: []string{team}}
 	}
-	return f.check(f.raw(transport.Repeatable(ctx), http.MethodPost, fmt.Sprintf("/pulls/%d/requested_reviewers", pull), request, nil))
+	ctx, path := transport.Repeatable(ctx), fmt.Sprintf("/pulls/%d/requested_reviewers", pull)
+	logging.Dropped(f.check(f.raw(ctx, http.MethodDelete, path, request, nil)), "withdraw a request for a review", "pull", pull)
+	return f.check(f.raw(ctx, http.MethodPost, path, request, nil))
 }

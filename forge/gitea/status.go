@@ -23,7 +23,7 @@ func (f *Forge) Status(ctx context.Context, number int) (s forge.Status, err err
 		return s, err
 	}
 	s.Pull = toPull(pull)
-	s.Comments = pull.Comments
+	s.HasComments = pull.Comments > 0
 	if s.State == forge.PullMerged {
 		heads, err := f.mergedHeads(ctx, fmt.Sprint(number, "/head"))
 		if err != nil {

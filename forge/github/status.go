@@ -130,7 +130,7 @@ func (s standing) status() forge.Status {
 		Pull:          s.pull.pull(),
 		Checks:        s.ci.checks(needs.checks, absent),
 		Reviews:       submitted(s.Reviews.Nodes),
-		Comments:      s.Comments.TotalCount,
+		HasComments:   s.Comments.TotalCount > 0,
 		AwaitsReview:  s.awaitsReview(needs.approvals),
 		KeepHead:      needs.approvals > 0 && (needs.freshApprovals || needs.partlyHidden) && !needs.upToDate && s.MergeStateStatus != "BEHIND",
 		NeedsUpToDate: needs.upToDate || s.MergeStateStatus == "BEHIND",

@@ -61,10 +61,11 @@ func (g giteaPeople) Requested(pull int) (logins []string) {
 	var events []struct {
 		Type     string
 		Assignee struct{ Login string }
+		Removed  bool `json:"removed_assignee"`
 	}
 	testrig.Must(g.t, json.NewDecoder(resp.Body).Decode(&events))
 	for _, event := range events {
-		if event.Type == "review_request" {
+		if event.Type == "review_request" && !event.Removed {
 			logins = append(logins, event.Assignee.Login)
 		}
 	}

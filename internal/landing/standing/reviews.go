@@ -72,7 +72,7 @@ func readRemarks(ctx context.Context, reader conversationReader, status forge.St
 			return nil, err
 		}
 	}
-	if status.Comments > 0 {
+	if status.HasComments {
 		if comments, err = reader.Comments(ctx, status.Number); err != nil {
 			return nil, err
 		}
