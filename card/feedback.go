@@ -52,7 +52,7 @@ func (q *Queue) RecordRemarks(ctx context.Context, l Lease, remarks []feedback.R
 	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.giveRemarks(remarks, head) }))
 }
 
-// RecordReply records that the holder has answered the remarks that it was given.
-func (q *Queue) RecordReply(ctx context.Context, l Lease, changed bool) (Claim, error) {
-	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.Feedback.Answer(changed) }))
+// RecordReply records that the holder has answered the remarks that it was given, and fixed those with these ids.
+func (q *Queue) RecordReply(ctx context.Context, l Lease, fixed []string) (Claim, error) {
+	return q.amend(ctx, l, "", infallible(func(c *Claim) { c.Feedback.Answer(fixed) }))
 }

@@ -118,6 +118,8 @@ func (q *Queue) followEdit(ctx context.Context, number int, e forge.Edit) error 
 	if err != nil || c.State == free {
 		return err
 	}
-	c.Unlabelled = added && c.followsLabel() // it may have had the label all along
+	if added && c.followsLabel() { // even if it has had the label all along
+		return q.Unpark(ctx, number, c.Since, "")
+	}
 	return q.followLabel(ctx, c)
 }

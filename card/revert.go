@@ -94,7 +94,7 @@ func (q *Queue) ReopenReverted(ctx context.Context, number, by int, reason strin
 	said := "It had landed, and its change is no longer on the base."
 	edit := forge.Edit{Closed: new(false), RemoveLabels: []string{q.Config.Cards.ReadyLabel}}
 	if by != 0 {
-		said = fmt.Sprintf("It had landed, and card #%d reverts it.", by)
+		said = fmt.Sprintf("It had landed, and card #%d was filed to revert it.", by)
 		edit.Block = []int{by}
 	}
 	if reason != "" {

@@ -14,11 +14,11 @@ import (
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
-func (c clone) win(number int) (Claim, Lease) {
+func (c clone) win(number int) Lease {
 	c.t.Helper()
 	e, err := c.Claim(c.t.Context(), number, c.Slot(1))
 	testrig.Must(c.t, err)
-	return e.Claim, Lease{Card: number, Token: e.Claim.Lease}
+	return Lease{Card: number, Token: e.Claim.Lease}
 }
 
 func (c clone) stored(number int) Claim {
@@ -61,8 +61,8 @@ func TestOnlyTheLabelsReturnReadiesAParkedCard(t *testing.T) {
 		testrig.Must(t, err)
 		return o.Ready
 	}
-	_, first := c.win(1)
-	_, second := c.win(2)
+	first := c.win(1)
+	second := c.win(2)
 	c.ok(c.Park(t.Context(), first, "stuck"))
 	c.ok(c.ParkToAsk(t.Context(), second, aside.Ask{ID: "ask", Kind: aside.Plan}))
 	testrig.Equal(t, []bool{hub.Card(1).HasLabel("agent:ready"), hub.Card(2).HasLabel("agent:ready")}, []bool{false, true})
@@ -85,7 +85,7 @@ func TestOnlyTheLabelsReturnReadiesAParkedCard(t *testing.T) {
 func TestACardThatIsReadiedWhileItLosesItsLabelKeepsIt(t *testing.T) {
 	c, hub := onGitHub(t)
 	hub.File(issue(forgetest.Writer, "First", ""))
-	_, lease := c.win(1)
+	lease := c.win(1)
 	parked := c.claimed(c.Park(t.Context(), lease, "stuck"))
 	testrig.Must(t, c.Unpark(t.Context(), 1, parked.Since, ""))
 	c.display(t.Context(), parked) // as if the parking process had been slow

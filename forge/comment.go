@@ -12,7 +12,7 @@ type Comment struct {
 	Review  int64 // the one that it belongs to, for a comment in a Thread
 }
 
-// Thread is the comments on one place in a diff, oldest first.
+// Thread is the comments on one place in a diff, oldest first. Those of a dismissed review are among them, and drafts are not.
 type Thread struct {
 	Resolved bool
 	Comments []Comment

@@ -8,7 +8,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
-	"github.com/slotkit/slotkit/internal/change"
+	"github.com/slotkit/slotkit/internal/feedback"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/markdown"
@@ -51,7 +51,7 @@ func requestReviews(ctx context.Context, q *card.Queue, pull int, reviewers []st
 // Reply is the answer that a hand-off gave to a review.
 type Reply struct {
 	Reviewers []string
-	Changed   bool // otherwise the pull request waits for them
+	Awaited   []string // those of them for whom nothing was changed
 	Warnings  []string
 }
 
@@ -62,23 +62,37 @@ func (e *evidence) reply(ctx context.Context, q *card.Queue, l card.Lease, words
 	if !ok || len(ledger.Open) == 0 {
 		return nil, nil
 	}
-	commits, err := e.commitsSince(ctx, q.Repo, ledger.Head)
-	if err != nil {
-		return nil, err
+	var fixed, commits []string
+	var declined []feedback.Ref
+	since := map[string][]string{} // by the commit that was reviewed
+	for _, remark := range ledger.Open {
+		reviewed := ledger.Heads[remark.ID]
+		if _, known := since[reviewed]; !known {
+			var err error
+			if since[reviewed], err = e.changesSince(ctx, q.Repo, reviewed); err != nil {
+				return nil, err
+			}
+			commits = text.DistinctLines(append(commits, since[reviewed]...))
+		}
+		if len(since[reviewed]) > 0 {
+			fixed = append(fixed, remark.ID)
+		} else {
+			declined = append(declined, remark)
+		}
 	}
 	status, err := q.Forge.Status(ctx, e.claim.PR)
 	if err != nil {
 		return nil, err
 	}
+	r := &Reply{Reviewers: feedback.Authors(ledger.Open), Awaited: feedback.Authors(declined)}
 	marker := fmt.Sprintf("%s:reply %s -->", markPrefix, ledger.Open[0].ID)
-	r := &Reply{Reviewers: ledger.Reviewers(), Changed: len(commits) > 0}
-	if err := host.PutComment(ctx, e.claim.PR, marker, marker+"\n\n"+replyBody(words, commits)); err != nil {
+	if err := host.PutComment(ctx, e.claim.PR, marker, marker+"\n\n"+replyBody(words, commits, r.Awaited)); err != nil {
 		return nil, err
 	}
 	// On Gitea, a request takes back its reviewer's approval.
-	undecided := slices.DeleteFunc(ledger.Reviewers(), func(login string) bool { return hasApproved(status.Reviews, login) })
+	undecided := slices.DeleteFunc(slices.Clone(r.Reviewers), func(login string) bool { return hasApproved(status.Reviews, login) })
 	r.Warnings = requestReviews(ctx, q, e.claim.PR, undecided)
-	_, err = q.RecordReply(ctx, l, r.Changed)
+	_, err = q.RecordReply(ctx, l, fixed)
 	return r, err
 }
 
@@ -91,34 +105,58 @@ func hasApproved(reviews []forge.Review, login string) (approved bool) {
 	return approved
 }
 
-// commitsSince lists the card's commits after the one that was reviewed, each with its subject. There are none if they leave
-// its diff as it was, as a merge of the base does.
-func (e *evidence) commitsSince(ctx context.Context, repo *git.Repo, reviewed string) ([]string, error) {
-	known, err := repo.Resolve(ctx, reviewed+"^{commit}")
+// changesSince lists, with their subjects, the commits by which the card's own change differs from the one that was reviewed.
+// Catching up with the base, by a merge or a rebase, is no change, even where it resolves a conflict.
+func (e *evidence) changesSince(ctx context.Context, repo *git.Repo, reviewed string) ([]string, error) {
+	if known, err := repo.Resolve(ctx, reviewed+"^{commit}"); known == "" { // another clone has rebased it, so nothing can be shown
+		return nil, err
+	}
+	caughtUp, _, err := repo.Merge(ctx, e.fork, reviewed)
 	if err != nil {
 		return nil, err
 	}
-	args := []string{"log", "-z", "--no-show-signature", "--reverse", "--no-merges", "--format=%h %s", e.head, "^" + e.base}
-	if known != "" { // after a rebase, another clone may lack it
-		before, err := change.Of(ctx, repo, e.base, known)
-		if err != nil || before.ID() == e.diff.ID() {
-			return nil, err
-		}
-		args = append(args, "^"+known)
+	if tree, err := repo.Resolve(ctx, e.head+"^{tree}"); err != nil || tree == caughtUp {
+		return nil, err
 	}
-	return repo.Paths(ctx, append(args, "--")...)
+	list := func(commit string, options ...string) ([]string, error) {
+		log := []string{"log", "-z", "--no-show-signature", "--reverse", "--format=%h %s%n%at", commit, "^" + e.base}
+		return repo.Paths(ctx, slices.Concat(log, options, []string{"--"})...)
+	}
+	before, err := list(reviewed)
+	if err != nil {
+		return nil, err
+	}
+	// Where the base merges cleanly, the trees have shown a change, and a merge or an amended commit may hold it.
+	options := []string{"^" + reviewed}
+	if caughtUp == "" {
+		options = append(options, "--no-merges")
+	}
+	after, err := list(e.head, options...)
+	var commits []string
+	for _, commit := range after {
+		_, authored, _ := strings.Cut(commit, " ")
+		isRebased := slices.ContainsFunc(before, func(old string) bool { return strings.HasSuffix(old, " "+authored) })
+		if line, _, _ := strings.Cut(commit, "\n"); caughtUp != "" || !isRebased {
+			commits = append(commits, line)
+		}
+	}
+	return commits, err
 }
 
-func replyBody(words string, commits []string) string {
-	facts := "Nothing was changed, so this pull request waits for the reviewers to approve it, or to comment LGTM."
+func replyBody(words string, commits, awaited []string) string {
+	body := withoutMarks(note.Inert(strings.TrimSpace(words)))
 	if len(commits) > 0 {
-		facts = "Changed since the review:\n"
+		body += "\n\nChanged since the review:\n"
 	}
 	for _, commit := range commits[:min(len(commits), maxNamed)] {
-		facts += "\n- " + markdown.Defuse(markdown.Escape(text.Fit(commit, maxTitle)))
+		body += "\n- " + markdown.Defuse(markdown.Escape(text.Fit(commit, maxTitle)))
 	}
 	if len(commits) > maxNamed {
-		facts += fmt.Sprintf("\n- and %d more", len(commits)-maxNamed)
+		body += fmt.Sprintf("\n- and %d more", len(commits)-maxNamed)
 	}
-	return strings.TrimSpace(withoutMarks(note.Inert(strings.TrimSpace(words))) + "\n\n" + facts)
+	if len(awaited) > 0 {
+		body += fmt.Sprintf("\n\nNo fix has followed the last remarks by %s, so this pull request waits for their approval, or a comment LGTM.",
+			markdown.Escape(strings.Join(awaited, ", ")))
+	}
+	return strings.TrimSpace(body)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// submittedReviews lists the reviews that count, oldest first. Gitea also lists requests for a review, and the own drafts.
+// submittedReviews lists the reviews, oldest first. Gitea also lists requests for a review, and the own drafts.
 func (f *Forge) submittedReviews(ctx context.Context, number int) ([]*sdk.PullReview, error) {
 	reviews, err := list[*sdk.PullReview, int64]{
 		page: func(page sdk.ListOptions) ([]*sdk.PullReview, *sdk.Response, error) {
@@ -26,7 +26,7 @@ func (f *Forge) submittedReviews(ctx context.Context, number int) ([]*sdk.PullRe
 	slices.SortFunc(reviews, func(a, b *sdk.PullReview) int {
 		return cmp.Or(a.Submitted.Compare(b.Submitted), cmp.Compare(a.ID, b.ID))
 	})
-	return slices.DeleteFunc(reviews, func(r *sdk.PullReview) bool { return verdictOf(r) == "" || r.Dismissed }), err
+	return slices.DeleteFunc(reviews, func(r *sdk.PullReview) bool { return verdictOf(r) == "" }), err
 }
 
 func verdictOf(r *sdk.PullReview) forge.Verdict {
@@ -40,7 +40,7 @@ func verdictOf(r *sdk.PullReview) forge.Verdict {
 // reviews also counts the approvals that count for the protection. An outsider can approve too, but not officially.
 func (f *Forge) reviews(ctx context.Context, number int) (out []forge.Review, approvals int64, err error) {
 	reviews, err := f.submittedReviews(ctx, number)
-	for _, r := range reviews {
+	for _, r := range slices.DeleteFunc(reviews, func(r *sdk.PullReview) bool { return r.Dismissed }) {
 		out = append(out, forge.Review{ID: r.ID, Author: author(r.Reviewer, ""), Verdict: verdictOf(r), Body: r.Body, Submitted: r.Submitted})
 		if r.State == sdk.ReviewStateApproved && r.Official {
 			approvals++

@@ -14,7 +14,7 @@ import (
 func TestAThreadIsResolvedByItsFirstComment(t *testing.T) {
 	t.Parallel()
 	replies := map[string]string{
-		"/api/v1/repos/o/r/pulls/2/reviews": `[{"id": 1, "state": "COMMENT", "comments_count": 3}, {"id": 2, "state": "COMMENT", "comments_count": 1},
+		"/api/v1/repos/o/r/pulls/2/reviews": `[{"id": 1, "state": "COMMENT", "comments_count": 3}, {"id": 2, "state": "REQUEST_CHANGES", "dismissed": true, "comments_count": 1},
 			{"id": 3, "state": "PENDING", "comments_count": 1}, {"id": 4, "state": "APPROVED"}]`,
 		"/api/v1/repos/o/r/pulls/2/reviews/1/comments": `[{"id": 3, "body": "reply", "path": "a", "position": 1},
 			{"id": 1, "body": "settled", "path": "a", "position": 1, "resolver": {"login": "writer"}}, {"id": 2, "body": "old side", "path": "a", "original_position": 1}]`,

@@ -19,7 +19,7 @@ const threadsQuery = `query Threads($owner: String!, $repo: String!, $number: In
 			reviewThreads(first: 100, after: $after) {
 				nodes {
 					isResolved path line originalLine
-					comments(last: 100) { nodes { body createdAt author { __typename login } pullRequestReview { fullDatabaseId } } }
+					comments(last: 100) { nodes { body createdAt author { __typename login } pullRequestReview { fullDatabaseId state } } }
 				}
 				` + more + `
 			}
@@ -70,6 +70,9 @@ func (f *Forge) Threads(ctx context.Context, pull int) (threads []forge.Thread, 
 	for _, t := range all {
 		converted := forge.Thread{Resolved: t.IsResolved}
 		for _, c := range t.Comments.Nodes {
+			if c.PullRequestReview.State == "PENDING" { // the own account's draft
+				continue
+			}
 			converted.Comments = append(converted.Comments, forge.Comment{Author: c.Author.login(), Body: text.LF(c.Body), Path: t.Path,
 				Line: cmp.Or(t.Line, t.OriginalLine), Created: c.CreatedAt, Review: c.PullRequestReview.ID})
 		}

@@ -38,7 +38,7 @@ func (a *app) cardRevert() *cobra.Command {
 			for _, warning := range done.Warnings {
 				fmt.Fprintln(a.log, warning)
 			}
-			fmt.Fprintln(a.out, text.Line(describeRevert(number, done)))
+			fmt.Fprintln(a.out, text.Line(describeRevert(ctx, q, number, done)))
 			return a.printStanding(ctx, q, number)
 		}),
 	}
@@ -47,14 +47,14 @@ func (a *app) cardRevert() *cobra.Command {
 	return cmd
 }
 
-func describeRevert(number int, done pr.Reverting) string {
+func describeRevert(ctx context.Context, q *card.Queue, number int, done pr.Reverting) string {
 	switch by := done.By; {
 	case by.Card == 0:
 		return fmt.Sprintf("The base no longer has the change of card #%d, so there is nothing to land.", number)
 	case done.Obstacle != "":
 		return fmt.Sprintf("Nothing is reverted yet. %s Card #%d has a slot's session make the revert.", done.Obstacle, by.Card)
 	case by.AwaitsLanding():
-		return fmt.Sprintf("The revert is card #%d, handed off as pull request #%d. %s", by.Card, by.PR, afterHandOff(by, "", false))
+		return fmt.Sprintf("The revert is card #%d, handed off as pull request #%d. %s", by.Card, by.PR, afterHandOff(ctx, q, by, "", false))
 	}
 	return fmt.Sprintf("The revert is card #%d, which has not landed: `mage card show %[1]d` says where it stands.", done.By.Card)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/news"
+	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/pr"
@@ -34,7 +35,7 @@ func (a *app) prHandoff() *cobra.Command {
 			return err
 		}
 		a.printReply(done.Reply, d.Reply != "")
-		fmt.Fprintf(a.out, "Handed off pull request #%d. %s\n", done.Claim.PR, afterHandOff(done.Claim, pr.Retargeted(ctx, q, done.Claim), own != nil))
+		fmt.Fprintf(a.out, "Handed off pull request #%d. %s\n", done.Claim.PR, afterHandOff(ctx, q, done.Claim, pr.Retargeted(ctx, q, done.Claim), own != nil))
 		return nil
 	})
 	cmd.Flags().StringVar(&reply, "reply", "", "the answer to the reviewers, as Markdown `text`")
@@ -68,8 +69,8 @@ func (a *app) printReply(r *pr.Reply, wasGiven bool) {
 		return
 	}
 	said := "Replied to " + strings.Join(r.Reviewers, ", ") + "."
-	if !r.Changed {
-		said += " Nothing was changed, so the pull request waits for them."
+	if len(r.Awaited) > 0 {
+		said += fmt.Sprintf(" Nothing was changed for %s, so the pull request waits for their go-ahead.", strings.Join(r.Awaited, ", "))
 	}
 	fmt.Fprintln(a.out, text.Line(said))
 	for _, warning := range r.Warnings {
@@ -77,8 +78,11 @@ func (a *app) printReply(r *pr.Reply, wasGiven bool) {
 	}
 }
 
-func afterHandOff(c card.Claim, retargeted string, inSession bool) string {
+func afterHandOff(ctx context.Context, q *card.Queue, c card.Claim, retargeted string, inSession bool) string {
 	var next []string
+	if paused, _ := pause.Read(ctx, q.Shared); paused != nil { // landing reports an error
+		next = append(next, fmt.Sprintf("Landing is %s, so it waits in line.", paused))
+	}
 	if retargeted != "" {
 		next = append(next, "It waits for a person, who is told that "+retargeted+".")
 	}

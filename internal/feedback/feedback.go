@@ -5,6 +5,7 @@ package feedback
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -43,16 +44,26 @@ func newRemark(author, body string, at time.Time, origin any) Remark {
 	return Remark{Ref: Ref{ID: id, Author: author}, Body: body, at: at}
 }
 
-// Remarks puts all that was written in order. Resolved threads are left out, and so are the comments of a review that is
-// dismissed or not yet submitted.
+// Remarks puts all that was written in order, but for resolved threads.
 func Remarks(reviews []forge.Review, threads []forge.Thread, comments []forge.Comment) (all []Remark) {
+	inline := inlineByReview(threads)
 	for _, review := range reviews {
 		own := newRemark(review.Author, review.Body, review.Submitted, review.ID)
 		own.Verdict = review.Verdict
 		if review.Verdict == forge.ChangesRequested {
 			own.Request = review.ID
 		}
-		all = append(append(all, own), inlineOf(review, threads)...)
+		all = append(all, own)
+		for _, remark := range inline[review.ID] {
+			if remark.at.Before(review.Submitted) { // it was a draft until then
+				remark.at = review.Submitted
+			}
+			all = append(all, remark)
+		}
+		delete(inline, review.ID)
+	}
+	for _, dismissed := range slices.Sorted(maps.Keys(inline)) {
+		all = append(all, inline[dismissed]...)
 	}
 	for _, comment := range comments {
 		all = append(all, newRemark(comment.Author, comment.Body, comment.Created, comment.Created.Unix()))
@@ -61,33 +72,43 @@ func Remarks(reviews []forge.Review, threads []forge.Thread, comments []forge.Co
 	return all
 }
 
-func inlineOf(review forge.Review, threads []forge.Thread) (inline []Remark) {
+func inlineByReview(threads []forge.Thread) map[int64][]Remark {
+	inline := map[int64][]Remark{}
 	for _, thread := range threads {
+		if thread.Resolved {
+			continue
+		}
 		for i, comment := range thread.Comments {
-			if thread.Resolved || comment.Review != review.ID {
-				continue
-			}
-			at := review.Submitted // Gitea also files later replies under the review
-			if comment.Created.After(at) {
-				at = comment.Created
-			}
-			remark := newRemark(comment.Author, comment.Body, at, fmt.Sprint(comment.Path, " ", comment.Created.Unix()))
+			remark := newRemark(comment.Author, comment.Body, comment.Created, fmt.Sprint(comment.Path, " ", comment.Created.Unix()))
 			remark.Thread = &forge.Thread{Comments: thread.Comments[:i+1]}
-			inline = append(inline, remark)
+			inline[comment.Review] = append(inline[comment.Review], remark)
 		}
 	}
 	return inline
 }
 
+// scope is what a go-ahead covers: its author's remarks in one thread, or with no thread, all of them.
+type scope struct {
+	author string
+	thread forge.Comment // the first
+}
+
+func (r Remark) scope() scope {
+	if r.Thread == nil {
+		return scope{author: r.Author}
+	}
+	return scope{r.Author, r.Thread.Comments[0]}
+}
+
 // Outstanding sorts out the remarks that still matter. fresh are those that no session has been given, and the requests for
 // changes until head moves. held are those that a session has answered, and whose authors must still agree.
 func Outstanding(remarks []Remark, ledger Ledger, head string) (fresh, held []Remark) {
-	lastApproval, lastGoAhead := map[string]int{}, map[string]int{}
+	lastApproval, lastGoAhead := map[string]int{}, map[scope]int{}
 	for i, r := range remarks {
 		if r.Verdict == forge.Approved {
 			lastApproval[r.Author] = i
 		} else if r.Request == 0 && isGoAhead(r.Body) {
-			lastGoAhead[r.Author] = i
+			lastGoAhead[r.scope()] = i
 		}
 	}
 	for i, r := range remarks {
@@ -95,10 +116,10 @@ func Outstanding(remarks []Remark, ledger Ledger, head string) (fresh, held []Re
 		fixed, declined := slices.Contains(ledger.Fixed, r.ID), slices.Contains(ledger.Declined, r.ID)
 		switch {
 		case !asksForWork, i < lastApproval[r.Author]:
-		case ledger.isOpen(r.ID) && (r.Request == 0 || head != ledger.Head):
+		case ledger.isOpen(r.ID) && (r.Request == 0 || head != ledger.Heads[r.ID]):
 		case !fixed && !declined:
 			fresh = append(fresh, r)
-		case r.Request != 0, declined && i >= lastGoAhead[r.Author]:
+		case r.Request != 0, declined && i >= max(lastGoAhead[scope{author: r.Author}], lastGoAhead[r.scope()]):
 			held = append(held, r)
 		}
 	}

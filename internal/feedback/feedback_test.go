@@ -62,8 +62,8 @@ func bodies(remarks []Remark) string {
 func TestWhichRemarksAreOutstanding(t *testing.T) {
 	t.Parallel()
 	unanswered := func(*Ledger) {}
-	fixed := func(l *Ledger) { l.Answer(true) }
-	declined := func(l *Ledger) { l.Answer(false) }
+	fixed := func(l *Ledger) { l.Answer([]string{l.Open[0].ID}) }
+	declined := func(l *Ledger) { l.Answer(nil) }
 	for name, c := range map[string]struct {
 		given       []string // a session got these
 		answer      func(*Ledger)
@@ -74,7 +74,8 @@ func TestWhichRemarksAreOutstanding(t *testing.T) {
 		"approvals and thanks":              {later: []string{"ann approved Fine, though long", "bob commented Thanks", "bob inline 👍"}},
 		"a nit with an approval":            {later: []string{"ann approved", "ann inline Nit"}, fresh: "ann:Nit"},
 		"a resolved thread":                 {later: []string{"ann commented", "ann resolved Old"}},
-		"a draft's comment":                 {later: []string{"ann inline Draft"}},
+		"a thread of a dismissed review":    {later: []string{"ann inline Open"}, fresh: "ann:Open"},
+		"declined, with a 👍 on a line":      {given: []string{"ann commented A", "ann inline 👍"}, answer: declined, held: "ann:A"},
 		"its author has approved since":     {later: []string{"ann changes-requested A", "ann inline B", "ann says C", "ann approved"}},
 		"someone else has approved since":   {later: []string{"ann says A", "bob approved"}, fresh: "ann:A"},
 		"a remark after the approval":       {later: []string{"ann approved", "ann says Wait"}, fresh: "ann:Wait"},

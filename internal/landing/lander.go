@@ -67,17 +67,17 @@ func (l Lander) PassIfDue(ctx context.Context, started time.Time) (time.Time, er
 	p.deadline = time.Now().Add(slotPassLength)
 	line, err := Line(ctx, l.Queue)
 	health, unread := basehealth.Read(ctx, l.Queue.Shared)
-	standing, unknown := pause.Read(ctx, l.Queue.Shared)
+	paused, unknown := pause.Read(ctx, l.Queue.Shared)
 	isDue := p.thorough || !time.Now().Before(p.last.Next)
 	if err := errors.Join(err, unread, unknown); err != nil && !isDue { // a pass reports it for each card
 		return p.last.Next, err
 	}
 	var watchAgain time.Time
-	if standing == nil {
+	if paused == nil {
 		p.touched, watchAgain, err = l.Queue.Touched(ctx, line)
 		logging.Dropped(err, "list the forge's activity")
 	}
-	if !isDue && len(p.touched) == 0 && lineID(line, health, standing) == p.last.Line {
+	if !isDue && len(p.touched) == 0 && lineID(line, health, paused) == p.last.Line {
 		return sooner(p.last.Next, watchAgain), nil
 	}
 	report, err := p.run(ctx)
@@ -118,9 +118,9 @@ func Line(ctx context.Context, q *card.Queue) ([]card.Claim, error) {
 }
 
 // lineID changes whenever a hand-off joins or leaves the line or is allowed, and with the news of a red base or a pause.
-func lineID(line []card.Claim, health basehealth.Record, standing *pause.Record) (id string) {
-	if standing != nil {
-		id = standing.String()
+func lineID(line []card.Claim, health basehealth.Record, paused *pause.Record) (id string) {
+	if paused != nil {
+		id = paused.String()
 	}
 	for _, c := range line {
 		id += fmt.Sprintf("%d:%s:%s ", c.Card, c.Lease, c.State)

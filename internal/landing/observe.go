@@ -52,7 +52,7 @@ func (p *pass) checkLease(ctx context.Context) error {
 	if !errors.Is(held, card.ErrLandingHeld) {
 		return held
 	}
-	if standing, err := pause.Read(ctx, p.Queue.Shared); standing != nil || err != nil {
+	if paused, err := pause.Read(ctx, p.Queue.Shared); paused != nil || err != nil {
 		return err
 	}
 	line, err := Line(ctx, p.Queue)

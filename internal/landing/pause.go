@@ -31,8 +31,8 @@ func (p *pass) pauseLine(ctx context.Context) error {
 
 // restartIfPaused returns git.ErrStale, which starts another round, if the last fetch has brought a pause.
 func (p *pass) restartIfPaused(ctx context.Context) error {
-	standing, err := pause.Read(ctx, p.Queue.Shared)
-	if standing != nil {
+	paused, err := pause.Read(ctx, p.Queue.Shared)
+	if paused != nil {
 		return git.ErrStale
 	}
 	return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
@@ -37,24 +36,24 @@ func Undo(ctx context.Context, q *card.Queue, pull forge.Pull, fork, base string
 }
 
 // countLanded returns by how many commits a merge moved the base along its first parents. That is one, except after a rebase,
-// which only the subjects show: land.method may have changed since, and a person may have merged in another way.
+// whose commits keep their subjects and the times of their authors. land.method does not tell: it may have changed since, and
+// a person may have merged in another way.
 func countLanded(ctx context.Context, q *card.Queue, pull forge.Pull, fork string) (int, error) {
 	repo := q.Repo
-	last, err := repo.Run(ctx, "log", "-1", "--no-show-signature", "--format=%P%n%s", pull.MergeCommit, "--")
-	parents, subject, _ := strings.Cut(last, "\n")
-	if err != nil || !q.Forge.Info().MakesMerges || strings.Contains(parents, " ") || strings.HasSuffix(subject, fmt.Sprintf("(#%d)", pull.Number)) {
+	secondParent, err := repo.Resolve(ctx, pull.MergeCommit+"^2")
+	if err != nil || secondParent != "" || !q.Forge.Info().MakesMerges {
 		return 1, err
 	}
 	if err := q.Shared.FetchObjects(ctx, fmt.Sprintf("refs/pull/%d/head", pull.Number), pull.Head); err != nil {
-		return 0, err
+		return 0, fmt.Errorf("fetch the commits of pull request #%d, which tell how it was merged: %w", pull.Number, err)
 	}
-	subjects := []string{"log", "-z", "--no-show-signature", "--format=%s"}
-	own, err := repo.Paths(ctx, append(subjects, "--no-merges", pull.Head, "^"+cmp.Or(fork, pull.MergeCommit), "--")...)
+	log := []string{"log", "-z", "--no-show-signature", "--format=%at %s"}
+	own, err := repo.Paths(ctx, append(log, "--no-merges", pull.Head, "^"+cmp.Or(fork, pull.MergeCommit), "--")...)
 	if err != nil {
 		return 0, err
 	}
-	landed, err := repo.Paths(ctx, append(subjects, "--first-parent", fmt.Sprint("--max-count=", len(own)), pull.MergeCommit, "--")...)
-	if other := slices.IndexFunc(landed, func(subject string) bool { return !slices.Contains(own, subject) }); other >= 0 {
+	landed, err := repo.Paths(ctx, append(log, "--first-parent", fmt.Sprint("--max-count=", len(own)), pull.MergeCommit, "--")...)
+	if other := slices.IndexFunc(landed, func(commit string) bool { return !slices.Contains(own, commit) }); other >= 0 {
 		landed = landed[:other]
 	}
 	return max(1, len(landed)), err

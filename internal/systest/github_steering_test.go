@@ -73,14 +73,13 @@ func TestGitHubARemarkThatIsAnsweredWithNoChangeWaitsForItsAuthor(t *testing.T) 
 	g.Slotkit("card", "claim", a.number)
 	g.moveMain("b", "b")
 	g.Git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
-	g.Slotkit("gate")
-	g.Slotkit("pr")
+	a.update()
 	for range 2 {
 		g.Slotkit("pr", "handoff", "--reply", "It waits. Closes #7.\n<!-- slotkit:state -->")
 	}
 	replies := g.hub.Comments(a.pull)
 	testrig.Equal(t, len(replies), 1)
-	testrig.Contains(t, replies[0].Body, "It waits.", "Nothing was changed")
+	testrig.Contains(t, replies[0].Body, "It waits.", "No fix has followed")
 	testrig.Lacks(t, replies[0].Body, "Closes #7", "<!-- slotkit:state")
 
 	g.hub.Comment(forgetest.Bot, a.pull, "Thanks")
@@ -88,6 +87,60 @@ func TestGitHubARemarkThatIsAnsweredWithNoChangeWaitsForItsAuthor(t *testing.T) 
 	g.lands("#1 waits to land: bot commented, and was answered with no change")
 	g.hub.Comment(forgetest.Bot, a.pull, "LGTM")
 	g.lands("#1 landed")
+}
+
+// update pushes the branch as it is.
+func (c githubCard) update() {
+	c.Slotkit("gate")
+	c.Slotkit("pr")
+}
+
+func TestGitHubOnlyAChangeAfterARemarkAnswersIt(t *testing.T) {
+	const before, onBase, own = "1\n2\n3\n4\n", "one\n2\n3\n4\n", "1\n2\n3\nfour\n"
+	for name, c := range map[string]struct {
+		work  func(githubCard)
+		lands bool
+	}{
+		"a rebase beside its lines": {func(a githubCard) { a.Git("pull", "-q", "--rebase", "origin", "main") }, false},
+		"a conflict resolved": {func(a githubCard) {
+			a.moveMain("a", "taken")
+			a.Git("pull", "-q", "--no-rebase", "--no-edit", "-X", "ours", "origin", "main")
+		}, false},
+		"a fix within a merge": {func(a githubCard) {
+			a.Git("pull", "-q", "--no-rebase", "--no-commit", "origin", "main")
+			a.Commit("Merge the base", "a", "fixed")
+		}, true},
+		"a fix, and then another remark": {func(a githubCard) {
+			a.push("fix")
+			a.hub.Comment(forgetest.Bot, a.pull, "Do not merge")
+			a.Run("slotkit", "pr", "wait")
+		}, false},
+		"a fix by an earlier holder": {func(a githubCard) {
+			a.push("fix")
+			a.Slotkit("card", "release", a.number)
+			a.Slotkit("card", "claim", a.number)
+			a.Run("slotkit", "pr", "wait")
+		}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := onGitHub(t, githubdouble.Rules{}, "")
+			g.hub.RunCI(allGreen)
+			g.Commit("Add lines", "lines", before)
+			g.Git("push", "-q")
+			a := g.open("a")
+			g.Commit("Change the last line", "lines", own)
+			a.update()
+			g.hub.Comment(forgetest.Writer, a.pull, "Not like this")
+			testrig.Equal(t, g.Run("slotkit", "pr", "wait").Code, 1)
+			g.moveMain("lines", onBase)
+			c.work(a)
+			a.update()
+			g.Slotkit("pr", "handoff")
+			testrig.Equal(t, g.Slotkit("land") == "#1 landed", c.lands)
+			comments := g.hub.Comments(a.pull)
+			testrig.Equal(t, strings.Contains(comments[len(comments)-1].Body, "No fix has followed"), !c.lands)
+		})
+	}
 }
 
 func TestGitHubAThreadReachesTheSessionWithoutItsOutsiders(t *testing.T) {
@@ -101,11 +154,12 @@ func TestGitHubAThreadReachesTheSessionWithoutItsOutsiders(t *testing.T) {
 	say(forgetest.Outsider, "outsider's path", "An outsider's wish")
 	g.lands("#1 waits to land: no checks yet")
 	say(forgetest.Writer, "outsider's path", "I agree with half of that")
+	g.hub.Review(a.pull, forge.Review{Author: forgetest.Bot, Verdict: "pending"}, forge.Comment{Path: "a", Line: 2, Body: "A draft"})
 	say(forgetest.Writer, "a", "Why?")
 	say(githubdouble.Admin, "a", "Because of the export")
 	g.lands("#1 returned: writer replied on a file that the branch lacks: I agree")
 	testrig.Contains(t, a.shown(), "left out: 1 comment", "writer commented on a:1: Why?", "admin replied on a:1: Because of the export", "writer: Why?")
-	testrig.Lacks(t, a.shown(), "outsider", "Settled")
+	testrig.Lacks(t, a.shown(), "outsider", "Settled", "A draft")
 }
 
 func TestGitHubRemarksThatWereNotAnsweredAreGivenAgainWhole(t *testing.T) {
@@ -158,7 +212,8 @@ func TestGitHubAHandOffOnOlderTextIsRefusedBeforeTheSlotHasNoticed(t *testing.T)
 func TestGitHubRevertUndoesEveryCommitOfARebase(t *testing.T) {
 	g := onGitHub(t, githubdouble.Rules{}, "")
 	a := g.open("a")
-	a.push("b")
+	g.Commit("Address the review (#2)", "b", "b") // as a squash would be named
+	a.update()
 	g.Slotkit("pr", "handoff")
 	g.moveMain("c", "c")
 	g.hub.RebasePull(a.pull)

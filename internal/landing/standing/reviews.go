@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -67,7 +68,7 @@ func (rs Requests) Within(size int) Requests {
 func readRemarks(ctx context.Context, reader conversationReader, status forge.Status) (_ []feedback.Remark, err error) {
 	var threads []forge.Thread
 	var comments []forge.Comment
-	if len(status.Reviews) > 0 {
+	if len(status.Reviews) > 0 || status.HasComments { // Gitea counts a dismissed review as a comment
 		if threads, err = reader.Threads(ctx, status.Number); err != nil {
 			return nil, err
 		}
@@ -87,7 +88,7 @@ func readRemarks(ctx context.Context, reader conversationReader, status forge.St
 // ledgerOf counts as answered the requests for changes that an older release has had a session fix.
 func ledgerOf(c card.Claim, remarks []feedback.Remark) feedback.Ledger {
 	ledger := c.Feedback
-	if ledger.Head != "" || len(ledger.Fixed)+len(ledger.Declined) > 0 || c.SeenAt == c.Head {
+	if len(ledger.Heads)+len(ledger.Fixed)+len(ledger.Declined) > 0 || c.SeenAt == c.Head {
 		return ledger
 	}
 	for _, r := range remarks {
@@ -98,27 +99,24 @@ func ledgerOf(c card.Claim, remarks []feedback.Remark) feedback.Ledger {
 	return ledger
 }
 
-func (s *Standing) addRemarks(ctx context.Context, q *card.Queue, reader conversationReader, c card.Claim, status forge.Status) error {
+func (s *Standing) addRemarks(ctx context.Context, q *card.Queue, reader conversationReader, c card.Claim, status forge.Status, base string) error {
 	remarks, err := readRemarks(ctx, reader, status)
 	if err != nil {
 		return err
 	}
 	fresh, held := feedback.Outstanding(remarks, ledgerOf(c, remarks), status.Head)
-	doubted := map[string]bool{}
-	for i, r := range slices.Concat(fresh, held) {
-		if doubted[r.Author] {
-			continue
+	trusted, err := s.vetAuthors(ctx, q, slices.Concat(fresh, held))
+	if err != nil {
+		return err
+	}
+	for _, r := range fresh {
+		if trusted[r.Author] {
+			s.Requests = append(s.Requests, Request{r.Ref, text.Safe(text.LF(describeRemark(ctx, q, r, status.Head, base)))})
 		}
-		switch trusted, err := q.Trusts(ctx, r.Author); {
-		case errors.Is(err, card.ErrTrustUnknown): // the words must not reach a session, and must not be passed over
-			logging.Dropped(err, "tell whether a reviewer has write access", "login", r.Author)
-			doubted[r.Author] = true
-			s.Objections = append(s.Objections, objection(r, "and may or may not have write access: it lands once they approve, or list them in forge.trusted"))
-		case err != nil:
-			return err
-		case !trusted:
-		case i < len(fresh):
-			s.Requests = append(s.Requests, Request{r.Ref, text.Safe(text.LF(describeRemark(ctx, q, r, status.Head)))})
+	}
+	for _, r := range held {
+		switch {
+		case !trusted[r.Author]:
 		case r.Request != 0:
 			s.Objections = append(s.Objections, objection(r, "and has not approved since"))
 		default:
@@ -128,6 +126,25 @@ func (s *Standing) addRemarks(ctx context.Context, q *card.Queue, reader convers
 	return nil
 }
 
+// vetAuthors returns who is trusted. Where that cannot be told, the words must not reach a session, and must not be passed
+// over either, so they are an objection.
+func (s *Standing) vetAuthors(ctx context.Context, q *card.Queue, remarks []feedback.Remark) (map[string]bool, error) {
+	trusted := map[string]bool{}
+	for _, r := range remarks {
+		if _, isVetted := trusted[r.Author]; isVetted {
+			continue
+		}
+		var err error
+		if trusted[r.Author], err = q.Trusts(ctx, r.Author); errors.Is(err, card.ErrTrustUnknown) {
+			logging.Dropped(err, "tell whether a reviewer has write access", "login", r.Author)
+			s.Objections = append(s.Objections, objection(r, "and may or may not have write access: it lands once they approve, or list them in forge.trusted"))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return trusted, nil
+}
+
 func objection(r feedback.Remark, rest string) string {
 	if r.Request != 0 {
 		return text.Line(r.Author) + " asked for changes, " + rest
@@ -135,7 +152,7 @@ func objection(r feedback.Remark, rest string) string {
 	return text.Line(r.Author) + " commented, " + rest
 }
 
-func describeRemark(ctx context.Context, q *card.Queue, r feedback.Remark, head string) string {
+func describeRemark(ctx context.Context, q *card.Queue, r feedback.Remark, commits ...string) string {
 	switch {
 	case r.Request != 0:
 		return strings.TrimSpace(fmt.Sprintf("%s asked for changes.\n\n%s", r.Author, r.Body))
@@ -143,13 +160,17 @@ func describeRemark(ctx context.Context, q *card.Queue, r feedback.Remark, head 
 		return fmt.Sprintf("%s commented on the pull request.\n\n%s", r.Author, r.Body)
 	}
 	earlier, own := r.Thread.Comments[:len(r.Thread.Comments)-1], r.Thread.Comments[len(r.Thread.Comments)-1]
-	place := fmt.Sprintf("%s:%d", text.Line(own.Path), own.Line)
+	// Whoever began the thread chose its path, and Gitea takes any text for one.
+	hasFile := func(commit string) bool {
+		listed, _ := q.Repo.Run(ctx, "--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", own.Path) // it fails for a path outside the tree
+		return listed != "" && path.Clean(own.Path) == own.Path
+	}
+	place := "a file that the branch lacks"
+	if slices.ContainsFunc(commits, hasFile) {
+		place = fmt.Sprintf("%s:%d", text.Line(own.Path), own.Line)
+	}
 	if len(earlier) == 0 {
 		return fmt.Sprintf("%s commented on %s: %s", r.Author, place, r.Body)
-	}
-	// Whoever began the thread chose its path, and Gitea takes any text for one.
-	if file, _ := q.Repo.Run(ctx, "--literal-pathspecs", "ls-tree", "--full-tree", head, "--", own.Path); file == "" {
-		place = "a file that the branch lacks"
 	}
 	said := fmt.Sprintf("%s replied on %s: %s\n\nBefore that, in the thread:", r.Author, place, r.Body)
 	trusted, err := q.TrustedComments(ctx, earlier)

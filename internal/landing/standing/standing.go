@@ -57,7 +57,7 @@ func Assess(ctx context.Context, q *card.Queue, c card.Claim, status forge.Statu
 	s.Checks = Count(status.Checks, q.Config.Land)
 	s.Pending = s.Checks.Pending(!LandsByGate(q))
 	if reader, ok := q.Forge.(conversationReader); ok {
-		err = s.addRemarks(ctx, q, reader, c, status)
+		err = s.addRemarks(ctx, q, reader, c, status, base)
 	}
 	return s, err
 }

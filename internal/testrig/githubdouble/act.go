@@ -1,7 +1,6 @@
 package githubdouble
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -212,7 +211,6 @@ func (d *Double) MergePull(number int) {
 func (d *Double) RebasePull(number int) {
 	defer d.enter()()
 	i := d.must(number)
-	d.git("update-ref", fmt.Sprintf("refs/pull/%d/head", number), i.pull.head)
 	if commit := d.rebased(i.pull); commit == "" || !d.moveBase(i, commit) {
 		d.t.Fatalf("#%d cannot be rebased", number)
 	}

@@ -334,6 +334,7 @@ func (d *Double) moveBase(i *issue, commit string) bool {
 	if _, err := d.repo.Run(context.Background(), "update-ref", "refs/heads/"+p.base, commit, d.branches[p.base]); err != nil {
 		return false // someone pushed meanwhile
 	}
+	d.git("update-ref", fmt.Sprintf("refs/pull/%d/head", i.Number), p.head)
 	d.branches[p.base] = commit
 	p.mergeCommit = commit
 	p.mergedAt = time.Now()

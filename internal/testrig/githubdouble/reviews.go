@@ -1,7 +1,6 @@
 package githubdouble
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 )
@@ -23,14 +22,15 @@ func (p *pull) threads() (threads [][]*comment) {
 
 func (p *pull) threadsField(args object) any {
 	if integer(args, "last") > 0 {
-		return object{"nodes": objects(p.threads(), threadNode)}
+		return object{"nodes": objects(p.threads(), p.threadNode)}
 	}
-	return connection(p.threads(), threadNode)(args)
+	return connection(p.threads(), p.threadNode)(args)
 }
 
-func threadNode(thread []*comment) object {
+func (p *pull) threadNode(thread []*comment) object {
 	comments := objects(thread, func(c *comment) object {
-		return object{"body": c.Body, "createdAt": stamp(c.Created), "author": actorNode(c.Author), "pullRequestReview": object{"fullDatabaseId": fmt.Sprint(c.review)}}
+		own := p.reviews[slices.IndexFunc(p.reviews, func(r review) bool { return r.ID == c.review })]
+		return object{"body": c.Body, "createdAt": stamp(c.Created), "author": actorNode(c.Author), "pullRequestReview": reviewNode(own)}
 	})
 	first := thread[0]
 	return object{"isResolved": first.resolved, "path": first.Path, "line": first.Line, "originalLine": first.Line, "comments": object{"nodes": comments}}
