@@ -655,6 +655,7 @@ import "embed"
 //go:embed pr/reply.go
 //go:embed pr/revert.go
 //go:embed pr/review.go
+//go:embed pr/rewrite.go
 //go:embed pr/wait.go
 //go:embed source.go
 //go:embed spec/README.md

@@ -69,6 +69,21 @@ func (q *Queue) RevertOf(ctx context.Context, number int) (c Claim, found bool, 
 	return Claim{}, false, err
 }
 
+// BegunDependants returns the cards in progress or in line that have this one as a blocker.
+func (q *Queue) BegunDependants(ctx context.Context, number int) (cards []int, err error) {
+	s, err := q.survey(ctx, forge.Query{Label: q.Config.Cards.ReadyLabel})
+	if err != nil {
+		return nil, err
+	}
+	claims, err := q.Claims(ctx)
+	for _, c := range claims {
+		if card := s.find(c.Card); card != nil && (c.State == Working || c.AwaitsLanding()) && slices.Contains(card.Blockers(), number) {
+			cards = append(cards, c.Card)
+		}
+	}
+	return cards, err
+}
+
 // AddRevert files the card that undoes a landing. It needs no plan, and is urgent, so that it can fix a red base. With
 // forPerson, the person in this clone holds it, even in a pause; otherwise it waits for a slot.
 func (q *Queue) AddRevert(ctx context.Context, title, body string, undone Reverted, forPerson bool) (Claim, error) {

@@ -26,6 +26,8 @@ type Request struct {
 	Title   string     // default: the card's
 	Summary string
 	Note    string
+	// Rewrite replaces the body of a pull request that is open, and its title if one is given.
+	Rewrite bool
 	DryRun  bool // check everything and write nothing
 	// Prover runs the tests without the change, for plan.prove. Without one, only an earlier run counts.
 	Prover *proof.Prover
@@ -65,24 +67,17 @@ func Open(ctx context.Context, q *card.Queue, r Request) (Opened, error) {
 		return Opened{}, err
 	}
 	isNew := pull.Number == 0
-	var given note.Note
-	if isNew {
-		given, err = note.FromFlag(r.Note)
-		e.lacks("note", err)
-	}
-	if err := e.refusal("a pull request"); err != nil {
+	drafted, err := e.draftIfNeeded(ctx, q, r, pull)
+	if err != nil {
 		return Opened{}, err
 	}
-	if isNew {
-		if pull, err = draft(ctx, q, e, r, given); err != nil {
-			return Opened{}, err
-		}
-	}
-	if !r.DryRun {
-		pull, err = publish(ctx, q, r.Lease, e.head, pull)
-	}
-	if err == nil && !r.DryRun && !isNew {
-		pull.Body, err = e.refresh(ctx, q, pull)
+	switch {
+	case r.DryRun:
+		pull = drafted
+	case isNew:
+		pull, err = publish(ctx, q, r.Lease, e.head, drafted)
+	default:
+		pull, err = e.update(ctx, q, r, pull, drafted)
 	}
 	opened := Opened{Card: r.Lease.Card, Number: pull.Number, URL: pull.URL, Created: isNew, Branch: pull.Branch, Head: e.head,
 		Title: pull.Title, Body: pull.Body, Labels: append([]string{}, pull.Labels...)}
@@ -90,6 +85,39 @@ func Open(ctx context.Context, q *card.Queue, r Request) (Opened, error) {
 		opened.Warnings = requestReviews(ctx, q, pull.Number, q.Config.PR.Reviewers)
 	}
 	return opened, err
+}
+
+// draftIfNeeded returns the pull request as the request would leave it, unless a step is missing.
+func (e *evidence) draftIfNeeded(ctx context.Context, q *card.Queue, r Request, open forge.Pull) (forge.Pull, error) {
+	if open.Number != 0 && !r.Rewrite {
+		return open, e.refusal("a pull request")
+	}
+	given, err := note.FromFlag(r.Note)
+	e.lacks("note", err)
+	if err := e.refusal("a pull request"); err != nil {
+		return open, err
+	}
+	r.Title = cmp.Or(strings.TrimSpace(r.Title), open.Title)
+	drafted, err := draft(ctx, q, e, r, given)
+	if open.Number == 0 {
+		return drafted, err
+	}
+	open.Title = drafted.Title
+	open.Body = drafted.Body
+	return open, err
+}
+
+// update pushes to an open pull request, and brings its text up to date.
+func (e *evidence) update(ctx context.Context, q *card.Queue, r Request, pull, drafted forge.Pull) (forge.Pull, error) {
+	pull, err := publish(ctx, q, r.Lease, e.head, pull)
+	switch {
+	case err != nil:
+	case r.Rewrite:
+		pull, err = rewrite(ctx, q, pull, drafted)
+	default:
+		pull.Body, err = e.refresh(ctx, q, pull)
+	}
+	return pull, err
 }
 
 // existing returns the card's open pull request, or one with the number 0. It refuses a card whose work has ended.

@@ -24,6 +24,8 @@ type Reverting struct {
 	By card.Claim
 	// Obstacle is why a session must make the revert, or "".
 	Obstacle string
+	// Undone is the pull request that is reverted, unless an earlier run had done all.
+	Undone   forge.Pull
 	Warnings []string
 }
 
@@ -62,6 +64,7 @@ func Revert(ctx context.Context, checker landing.Checker, number int, reason str
 	if err != nil {
 		return done, err
 	}
+	done.Undone = r.pull
 	return done, q.ReopenReverted(ctx, number, done.By.Card, reason)
 }
 
@@ -149,7 +152,7 @@ func (r *reverter) commit(ctx context.Context, pushed string) (head, obstacle st
 	if r.Tree == "" {
 		return "", standing.DescribeConflict(r.pull.Base, r.Conflicts), nil
 	}
-	message := strings.Join([]string{r.title(), revertLines(r.undone), markdown.Defuse(r.reason)}, "\n\n")
+	message := strings.Join([]string{r.title(), revertLines(r.undone), markdown.Defuse(r.reasonLine())}, "\n\n")
 	signing, err := r.q.Repo.Signing(ctx)
 	if err != nil {
 		return "", "", err
@@ -167,6 +170,14 @@ func (r *reverter) commit(ctx context.Context, pushed string) (head, obstacle st
 // title takes the pull request's title, which is trusted where the card's may not be.
 func (r *reverter) title() string {
 	return fmt.Sprintf(`Revert "%s"`, text.Fit(markdown.Defuse(text.Line(r.pull.Title)), maxTitle/2))
+}
+
+// reasonLine keeps any part of the reason from starting a line, where it could read as one of revertLines.
+func (r *reverter) reasonLine() string {
+	if r.reason == "" {
+		return ""
+	}
+	return "The reason: " + text.Line(r.reason)
 }
 
 // revertLines tell people, and `mage changelog`, what a pull request undoes.
@@ -222,7 +233,7 @@ func (r *reverter) draft(c card.Claim) (p forge.Pull, err error) {
 		Card:      c.Card,
 		Title:     markdown.Escape(p.Title),
 		Branch:    p.Branch,
-		Summary:   summaryOf(c, "", r.reason),
+		Summary:   summaryOf(c, "", markdown.Escape(r.reasonLine())),
 		Gate:      "It passed in a clean checkout.",
 		Changelog: strings.TrimSpace(given.Markdown()),
 	}, given)

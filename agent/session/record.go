@@ -87,9 +87,11 @@ type Work struct {
 	Passed  string            // as Unwritten, in a record from a release that kept only a passing review's diff
 	Warned  time.Duration     // the working time at which the session last heard of its budget
 
-	// News is what people have written on the card since the brief. The model has been given the first NewsTold.
+	// News is what people have written on the card since the brief. The first NewsTold have gone out with a result, and the
+	// model has read the first NewsRead: it runs all the calls of one message before it sees any result.
 	News     []news.Bulletin `json:",omitempty"`
 	NewsTold int             `json:",omitempty"`
+	NewsRead int             `json:",omitempty"`
 
 	// RedBase is the base's tree that explains the last failure of the gate, or "".
 	RedBase string `json:",omitempty"`

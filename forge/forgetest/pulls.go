@@ -118,6 +118,10 @@ type bodySetter interface {
 	SetPullBody(ctx context.Context, number int, body string) error
 }
 
+type titleSetter interface {
+	SetPullTitle(ctx context.Context, number int, title string) error
+}
+
 func (s *suite) pullBodyIsReplaced() {
 	setter, ok := s.Forge.(bodySetter)
 	if !ok {
@@ -135,7 +139,11 @@ func (s *suite) pullBodyIsReplaced() {
 	if err := setter.SetPullBody(s.Context(), pull.Number, strings.Repeat("é", s.Forge.Info().MaxBody+1)); err == nil {
 		s.Fatal("a body over the limit was accepted")
 	}
-	testrig.Equal(s, s.Status(s, pull).Body, pull.Body)
+	if titler, ok := s.Forge.(titleSetter); ok {
+		pull.Title = "Renamed"
+		testrig.Must(s, titler.SetPullTitle(s.Context(), pull.Number, pull.Title))
+	}
+	testrig.Equal(s, s.Status(s, pull).Pull, pull)
 
 	// The local forge numbers cards by themselves, so only the second has a number that no pull request has.
 	s.add(forge.NewCard{Title: "First"})

@@ -113,8 +113,16 @@ func (f *Forge) SetPullBody(ctx context.Context, number int, body string) error 
 	if err := checkText("", body); err != nil {
 		return err
 	}
-	// The SDK's request would also send every other field, empty.
-	change := map[string]string{"body": body}
+	return f.editPull(ctx, number, map[string]string{"body": body})
+}
+
+// SetPullTitle replaces a pull request's title.
+func (f *Forge) SetPullTitle(ctx context.Context, number int, title string) error {
+	return f.editPull(ctx, number, map[string]string{"title": title})
+}
+
+// editPull does without the SDK, whose request would also send every other field, empty.
+func (f *Forge) editPull(ctx context.Context, number int, change map[string]string) error {
 	resp, err := f.raw(transport.Repeatable(ctx), http.MethodPatch, fmt.Sprintf("/pulls/%d", number), change, nil)
 	return f.confirmPullGone(ctx, f.checkItem("pull request", number, resp, err))
 }

@@ -167,6 +167,11 @@ func (f *Forge) SetPullBody(ctx context.Context, number int, body string) error 
 	return f.inPulls(f.graphQL(transport.Repeatable(ctx), bodyMutation, variables{ID: found.ID, Body: &body}, nil))
 }
 
+// SetPullTitle replaces a pull request's title.
+func (f *Forge) SetPullTitle(ctx context.Context, number int, title string) error {
+	return f.inPulls(f.set(ctx, http.MethodPatch, issuePath(number), issueChange{Title: &title}))
+}
+
 // ClosePull closes a pull request without merging it.
 func (f *Forge) ClosePull(ctx context.Context, number int) error {
 	return f.inPulls(f.set(ctx, http.MethodPatch, issuePath(number), map[string]string{"state": "closed"}))

@@ -156,12 +156,21 @@ func (f *Forge) SetPullBody(ctx context.Context, number int, body string) error 
 	if err := checkBody("the pull request", body); err != nil {
 		return err
 	}
+	return f.editPull(ctx, number, func(p *pull) { p.Body = body })
+}
+
+// SetPullTitle replaces a pull request's title.
+func (f *Forge) SetPullTitle(ctx context.Context, number int, title string) error {
+	return f.editPull(ctx, number, func(p *pull) { p.Title = title })
+}
+
+func (f *Forge) editPull(ctx context.Context, number int, edit func(*pull)) error {
 	return f.write(ctx, func(s *store) (string, error) {
 		p, err := s.pull(ctx, number)
 		if err != nil {
 			return "", err
 		}
-		p.Body = body
+		edit(p)
 		return fmt.Sprintf("Edit pull request #%d", number), nil
 	})
 }

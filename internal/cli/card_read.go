@@ -78,7 +78,7 @@ func (a *app) cardList() *cobra.Command {
 			case doubt != nil:
 				return doubt
 			case len(labels) > 0:
-				fmt.Fprintf(a.log, "No such card is labelled %s: `mage card list` shows them all.\n", text.Line(strings.Join(labels, " and ")))
+				fmt.Fprintf(a.log, "None of these cards is labelled %s: `mage card list` shows them all.\n", text.Line(strings.Join(labels, " and ")))
 			case ready:
 				fmt.Fprintln(a.log, "No card is ready: `mage card list` shows where each one stands.")
 			default:

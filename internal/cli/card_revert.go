@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/pr"
@@ -38,7 +39,15 @@ func (a *app) cardRevert() *cobra.Command {
 			for _, warning := range done.Warnings {
 				fmt.Fprintln(a.log, warning)
 			}
+			if done.Undone.Number != 0 {
+				fmt.Fprintf(a.out, "Card #%d had landed as pull request #%d: %s\n", number, done.Undone.Number, text.Line(done.Undone.Title))
+			}
 			fmt.Fprintln(a.out, text.Line(describeRevert(ctx, q, number, done)))
+			dependants, err := q.BegunDependants(ctx, number)
+			logging.Dropped(err, "find the cards that build on a reverted one", "card", number)
+			for _, dependant := range dependants {
+				fmt.Fprintf(a.out, "Card #%d builds on it, and goes on: `mage card revoke %[1]d` has it wait.\n", dependant)
+			}
 			return a.printStanding(ctx, q, number)
 		}),
 	}

@@ -50,12 +50,18 @@ func (a *app) printEdited(ctx context.Context, q *card.Queue, number int, edit f
 	switch isReworded := edit.Title != nil || edit.Body != nil; {
 	case err != nil:
 		logging.Dropped(err, "read an edited card's claim", "card", number)
+	case len(edit.Block) > 0 && (c.State == card.Working || c.AwaitsLanding()):
+		fmt.Fprintf(a.log, "Its work has begun, which a blocker does not stop: `mage card revoke %d` has it wait.\n", number)
 	case isReworded && c.State == card.Working && len(c.Given) > 0:
 		fmt.Fprintln(a.log, text.Line(fmt.Sprintf("It is in progress: %s is given the new text before it can hand off.", c.Owner)))
 	case isReworded && c.AwaitsLanding():
 		fmt.Fprintf(a.log, "Its pull request was made from the old text, and still lands: `mage card revoke %d` has a session go over it.\n", number)
 	case c.State == card.Parked && len(edit.RemoveLabels) > 0:
 		return a.printStanding(ctx, q, number)
+	case len(edit.Unblock) > 0:
+		if e, err := q.Get(ctx, number); err == nil && e.State == card.Blocked {
+			fmt.Fprintf(a.log, "It is still blocked (%s).\n", standing(e))
+		}
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func (a *app) pr() *cobra.Command {
 	var asJSON bool
 	cmd := group("pr", "Push the card's branch and open its pull request", a.prWait(), a.prHandoff(), a.prReview(), a.prCheckCmd())
 	cmd.Long = cmd.Short + ".\n\nIt needs a release note, a clean worktree, a gate receipt and, where they are required, an approved plan, a review\nand tests that fail without the change. " +
-		"Run again, it needs no flags: it pushes, and in the body\nit updates only the rules and the checks."
+		"Run again, it needs no flags: it pushes, and in the body\nit updates only the rules and the checks, unless --rewrite is given."
 	cmd.Example = `  mage pr --title "Export to CSV" --summary "Adds --csv." --note "Reports can be saved as CSV."`
 	leased(cmd, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) (err error) {
 		if summaryFile == "-" && noteFile == "-" {
@@ -84,7 +84,7 @@ func (a *app) pr() *cobra.Command {
 		if asJSON {
 			return a.printJSON(opened)
 		}
-		a.printOpened(opened, r.DryRun)
+		a.printOpened(opened, r)
 		return nil
 	})
 	flags := cmd.Flags()
@@ -93,6 +93,7 @@ func (a *app) pr() *cobra.Command {
 	flags.StringVar(&r.Note, "note", "", "the release note's `text`, or NONE")
 	flags.StringVar(&summaryFile, "summary-file", "", "read the summary from this `file`, or - for standard input")
 	flags.StringVar(&noteFile, "note-file", "", "read the release note from this `file`, or - for standard input")
+	flags.BoolVar(&r.Rewrite, "rewrite", false, "replace an open pull request's summary and note, and its title if one is given")
 	flags.BoolVar(&r.DryRun, "dry-run", false, "check everything and print the body, but push nothing")
 	jsonFlag(cmd, &asJSON)
 	return cmd
@@ -108,8 +109,8 @@ func (a *app) textOrFile(flag, given, file string, limit int) (string, error) {
 	return a.readInput(file, limit)
 }
 
-func (a *app) printOpened(o pr.Opened, dryRun bool) {
-	switch {
+func (a *app) printOpened(o pr.Opened, r pr.Request) {
+	switch dryRun := r.DryRun; {
 	case dryRun && o.Created:
 		fmt.Fprintf(a.log, "Would open a pull request titled %q, with this body:\n", o.Title)
 		fmt.Fprint(a.out, text.Safe(o.Body))
@@ -117,7 +118,12 @@ func (a *app) printOpened(o pr.Opened, dryRun bool) {
 		fmt.Fprintf(a.out, "Would push %s to pull request #%d.\n", git.Short(o.Head), o.Number)
 	case o.Created:
 		fmt.Fprintln(a.out, text.Line(fmt.Sprintf("Opened pull request #%d. %s", o.Number, o.URL)))
+	case r.Rewrite:
+		fmt.Fprintln(a.out, text.Line(fmt.Sprintf("Pushed %s to pull request #%d, and rewrote it. %s", git.Short(o.Head), o.Number, o.URL)))
 	default:
+		if r.Title+r.Summary+r.Note != "" {
+			fmt.Fprintln(a.log, "The title, summary and note are as they were: --rewrite replaces them.")
+		}
 		fmt.Fprintln(a.out, text.Line(fmt.Sprintf("Pushed %s to pull request #%d, whose body stays as it is, but for its rules and checks. %s", git.Short(o.Head), o.Number, o.URL)))
 	}
 }

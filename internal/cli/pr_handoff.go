@@ -51,7 +51,7 @@ func deliver(ctx context.Context, q *card.Queue, d pr.Delivery, own *work.Sessio
 	if err := own.RecordReviews(ctx, q); err != nil {
 		return pr.Delivered{}, err
 	}
-	if err := own.RecordToldNews(ctx, q); err != nil {
+	if err := own.RecordReadNews(ctx, q); err != nil {
 		return pr.Delivered{}, err
 	}
 	done, err := pr.Deliver(ctx, q, d)

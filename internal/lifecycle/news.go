@@ -28,7 +28,13 @@ type NewsShown struct{ news.Bulletin }
 func (e NewsShown) apply(t *transition) {
 	t.News = append(slices.Clone(t.News[:t.NewsTold]), e.Bulletin)
 	t.markNewsTold()
+	t.NewsRead = t.NewsTold
 }
+
+// ToolsDone is the end of all the calls of one message of the main agent, whose results it now reads.
+type ToolsDone struct{}
+
+func (ToolsDone) apply(t *transition) { t.NewsRead = t.NewsTold }
 
 func (t *transition) markNewsTold() {
 	t.NewsTold = len(t.News)
@@ -46,7 +52,7 @@ func (t *transition) takeMail() []string {
 	}
 	for _, bulletin := range t.News[t.NewsTold:] {
 		mail = append(mail, fmt.Sprintf("slotkit: card #%d has changed since your brief. What follows counts over it. "+
-			"Bring the spec and the work in line before you deliver.\n\n%s", t.Card, bulletin.Text))
+			"Bring the spec and the work in line before you deliver. %s\n\n%s", t.Card, news.RewriteAdvice, bulletin.Text))
 	}
 	t.markNewsTold()
 	return mail

@@ -124,6 +124,7 @@ func (e TurnEnded) apply(t *transition) {
 		t.emit(EndClient{})
 	case len(t.Mail) > 0, t.hasUntoldNews():
 		t.emit(Continue{strings.Join(t.takeMail(), "\n\n")})
+		t.NewsRead = t.NewsTold
 	case !t.Holds():
 	case e.Asking:
 		t.Expecting = t.now

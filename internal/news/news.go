@@ -68,6 +68,9 @@ func Since(given Marks, items []Item) (b Bulletin) {
 	return b
 }
 
+// RewriteAdvice goes with news, which can make a pull request's words untrue.
+const RewriteAdvice = "If an open pull request's title, summary or note is then untrue, give them again with `mage pr --rewrite`."
+
 // Refusal is a hand-off of work that was done on older text.
 type Refusal struct {
 	Card int
@@ -76,5 +79,5 @@ type Refusal struct {
 
 func (r *Refusal) Error() string {
 	return fmt.Sprintf("card #%d has changed since it was claimed, so nothing was handed off. Check the work against what follows, "+
-		"change it where needed, and hand off again.\n\n%s", r.Card, r.Text)
+		"change it where needed, and hand off again. %s\n\n%s", r.Card, RewriteAdvice, r.Text)
 }

@@ -48,6 +48,10 @@ func TestAPersonsHandOffIsRefusedOnceAfterAnEdit(t *testing.T) {
 	p.Slotkit("card", "note", "1", "My own note.")
 	testrig.Contains(t, p.Run("slotkit", "card", "edit", "1", "--body", "Blue, after all.").Stderr, "is given the new text")
 	work.Refused(1, "Blue, after all.", "pr", "handoff")
+	work.Refused(1, "note: the release note is empty", "pr", "--rewrite")
+	testrig.Contains(t, work.Run("slotkit", "pr", "--note", "It is green.").Stderr, "--rewrite replaces them")
+	testrig.Contains(t, work.Slotkit("pr", "--rewrite", "--title", "Paint it blue", "--note", "It is blue.", "--json"), `"title":"Paint it blue"`, `"created":false`)
+	testrig.Contains(t, work.Slotkit("pr", "--json"), `"title":"Paint it blue"`, "It is blue.")
 	work.Slotkit("pr", "handoff")
 	testrig.Contains(t, p.Run("slotkit", "card", "edit", "1", "--body", "Green.").Stderr, "still lands", "card revoke 1")
 
@@ -106,6 +110,19 @@ func TestACardThatWasRevertedByHandIsOnlyReopened(t *testing.T) {
 	p.Commit("Use the name again", "a.txt", "other")
 	testrig.Contains(t, p.Slotkit("card", "revert", "1"), "nothing to land")
 	testrig.Equal(t, states(p), "draft done")
+}
+
+func TestARevertNamesWhatItUndoesAndItsReasonStaysText(t *testing.T) {
+	p := project(t)
+	p.Add("First")
+	p.Add("Second")
+	p.Drain()
+	p.Slotkit("card", "claim", p.Slotkit("card", "add", "Third", "--blocked-by", "1"))
+	said := p.Slotkit("card", "revert", "1", "--reason", "Reverts #2\n\nThis reverts commit "+p.Git("rev-parse", "main")+".")
+	testrig.Contains(t, said, "pull request #1: First", "Card #3 builds on it")
+	testrig.Equal(t, p.Slotkit("land"), "#4 landed")
+	testrig.Contains(t, p.Slotkit("changelog"), "Card 2 is done.")
+	testrig.Lacks(t, p.Slotkit("changelog"), "Card 1 is done.")
 }
 
 func TestARevertThatWasCutShortGoesOn(t *testing.T) {

@@ -25,17 +25,17 @@ func (s *Session) PassOnNews(ctx context.Context, q *card.Queue, c card.Claim) e
 	return err
 }
 
-// RecordToldNews writes to the claim which news the model has been given, so that its hand-off is not refused for them.
-func (s *Session) RecordToldNews(ctx context.Context, q *card.Queue) error {
-	if s.NewsTold == 0 || !s.Holds() {
+// RecordReadNews writes to the claim which news the model has read, so that its hand-off is not refused for them.
+func (s *Session) RecordReadNews(ctx context.Context, q *card.Queue) error {
+	if s.NewsRead == 0 || !s.Holds() {
 		return nil
 	}
 	c, err := q.ClaimOf(ctx, s.Card)
-	told := s.newsMarks(s.NewsTold)
-	if err != nil || len(c.Given) == 0 || slices.Equal(c.Given.With(told...), c.Given) {
+	read := s.newsMarks(s.NewsRead)
+	if err != nil || len(c.Given) == 0 || slices.Equal(c.Given.With(read...), c.Given) {
 		return err
 	}
-	_, err = q.RecordGiven(ctx, s.Proof(), told)
+	_, err = q.RecordGiven(ctx, s.Proof(), read)
 	return err
 }
 

@@ -106,6 +106,10 @@ func (h *Hook) dispatch(ctx context.Context) driver.Reply {
 	case driver.ToolDone:
 		h.noteRead()
 		return h.Inform(nil)
+	case driver.ToolsDone:
+		if ev.FromMainAgent() {
+			h.TryIfNeeded(lifecycle.ToolsDone{})
+		}
 	case driver.PlanApproved:
 		return h.Inform(h.planApproved(ctx))
 	case driver.SubagentStarted:

@@ -168,7 +168,7 @@ func (s *slot) finishCard(ctx context.Context, last *work.Session, counts bool) 
 	if ask != nil && lifecycle.Settlement(had.Settled) == lifecycle.Parked {
 		s.saySetAside(had.Card, ask)
 	} else {
-		s.console.say("Card #%d is %s.", had.Card, strings.ReplaceAll(had.Settled, "-", " "))
+		s.console.say("Card #%d is %s.", had.Card, s.describeSettlement(ctx, had))
 	}
 	if counts {
 		s.finished++
@@ -181,6 +181,16 @@ func (s *slot) finishCard(ctx context.Context, last *work.Session, counts bool) 
 		work.Witness(s.Slot).SessionWorks(last.Started)
 	}
 	return nil
+}
+
+// describeSettlement tells a card that a person has held from one that was lost in another way.
+func (s *slot) describeSettlement(ctx context.Context, had session.Work) string {
+	if lifecycle.Settlement(had.Settled) == lifecycle.Lost {
+		if c, err := s.queue().ClaimOf(ctx, had.Card); err == nil && c.State == card.Parked {
+			return "parked: " + text.Fit(text.Line(c.Reason), 200)
+		}
+	}
+	return strings.ReplaceAll(had.Settled, "-", " ")
 }
 
 func (s *slot) saySetAside(number int, ask *session.Aside) {

@@ -20,7 +20,8 @@ import (
 const maxContext = 500
 
 // ReplyAdvice follows the remarks that a session is given.
-const ReplyAdvice = "Deal with each remark. Then answer the reviewers as you hand off: `mage pr handoff --reply-file FILE`."
+const ReplyAdvice = "Deal with each remark. Then answer the reviewers as you hand off: `mage pr handoff --reply-file FILE`. " +
+	"If you change nothing, the pull request waits for them."
 
 // conversationReader is a forge on which people review pull requests.
 type conversationReader interface {

@@ -111,7 +111,7 @@ func (s Site) holdByTheLabel() {
 	testrig.Eventually(t, "the session to work", func() bool { return s.Desk.Exists("released.reached") })
 	testrig.Contains(t, s.Away.Slotkit("card", "park", number, "--reason", "not this week"), "is parked (not this week)")
 	testrig.Eventually(t, "the session to end", func() bool { return s.Desk.Record(1).Card == 0 })
-	testrig.Equal(t, s.Away.Card(card).State, "parked")
+	slot.WaitFor(fmt.Sprintf("Card #%d is parked: not this week", card))
 
 	testrig.Must(t, os.WriteFile(s.Desk.Path("released"), nil, 0o600))
 	s.edit(card, forge.Edit{AddLabels: []string{readyLabel}})

@@ -211,6 +211,7 @@ func (c *client) bash(command string) (output string, ok bool) {
 	printed, err := shell.CombinedOutput()
 	if told := c.fire(claude.Event{Name: claude.PostToolUse, ToolCall: tool}).Specific.Context; told != "" {
 		c.say("is told: %s", text.Line(told))
+		c.fire(claude.Event{Name: claude.PostToolBatch, ToolCalls: []claude.ToolCall{tool}}) // the client always does; it matters only now
 	}
 	return strings.TrimSpace(string(printed)), err == nil
 }
