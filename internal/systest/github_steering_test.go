@@ -2,17 +2,21 @@ package systest
 
 import (
 	"net/http"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/forgetest"
 	"github.com/slotkit/slotkit/forge/github"
+	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/flaky"
 	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
 	"github.com/slotkit/slotkit/internal/testrig/steeringtest"
+	"github.com/slotkit/slotkit/pr"
 )
 
 func (g githubRepo) away() *testrig.Repo { return g.Clone("away").With(g.hub.Env()...) }
@@ -45,18 +49,49 @@ func TestGitHubAPauseTurnsOffEveryAutoMergeWithNoSlotRunning(t *testing.T) {
 	g.lands("#1 landed")
 }
 
-func TestGitHubAPauseStopsABatchBetweenTwoMerges(t *testing.T) {
-	g := onGitHub(t, githubdouble.Rules{}, "")
-	g.hub.RunCI(allGreen)
-	g.behind("a", "b")
+// pauseAt has another clone pause just before the forge answers a request whose path ends so.
+func (g githubRepo) pauseAt(path string) {
 	away := g.away()
-	proxy := flaky.Start(t, g.hub.URL, func(r *http.Request) flaky.Fault {
-		if strings.HasSuffix(r.URL.Path, "/merge") {
+	proxy := flaky.Start(g.T, g.hub.URL, func(r *http.Request) flaky.Fault {
+		if strings.HasSuffix(r.URL.Path, path) {
 			away.Run("slotkit", "pause")
 		}
 		return flaky.None
 	})
 	g.Write("slotkit.toml", strings.Replace(g.Read("slotkit.toml"), g.hub.URL, proxy.URL, 1))
+}
+
+func TestGitHubAPauseDuringTheLastLookStopsTheMerge(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.hub.RunCI(allGreen)
+	g.handOff("a")
+	g.pauseAt("/issues/1")
+	g.lands("#1 waits to land: landing is paused")
+}
+
+func TestGitHubAReviewIsNoticedBeforeTheNextPassIsDue(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "[land]\nmode = \"manual\"\n")
+	a := g.handOff("a")
+	slot := g.Start("slotkit", "slot", "--label", "none")
+	slot.WaitFor("a person merges it")
+	lock, err := state.Await(t.Context(), g.stateDir().Path("land.lock"))
+	testrig.Must(t, err)
+	report := state.File[pr.Report]{Path: g.stateDir().Path("landing.json"), Version: 1}
+	testrig.Must(t, report.Update(func(r *pr.Report) error {
+		r.Next = time.Now().Add(time.Hour)
+		return nil
+	}))
+	testrig.Must(t, os.RemoveAll(g.stateDir().Path("activity.json"))) // a review in the same second as the last change would not show
+	g.hub.Review(a.pull, forge.Review{Author: forgetest.Bot, Verdict: forge.Commented, Body: "Do not merge"})
+	lock.Release()
+	slot.WaitFor("#1 returned: bot commented")
+}
+
+func TestGitHubAPauseStopsABatchBetweenTwoMerges(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.hub.RunCI(allGreen)
+	g.behind("a", "b")
+	g.pauseAt("/merge")
 	said := g.Slotkit("land")
 	testrig.Contains(t, g.Slotkit("card", "log", "3"), "in a batch of #1, #3")
 	testrig.Contains(t, said, "#1 landed", "#3 waits to land: landing is paused")
