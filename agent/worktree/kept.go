@@ -84,7 +84,7 @@ func (v *operation) keptNotes(ctx context.Context, card int) (notes []string, er
 			"`git show REF` shows it.", listSome(refs)))
 	}
 	if dir := filepath.Join(kept.Folder(Folder(v.ws)), kept.CardOwner(card)); exists(dir) {
-		notes = append(notes, fmt.Sprintf("Files of an earlier attempt that git could not hold, such as nested repositories, are in %s.", dir))
+		notes = append(notes, fmt.Sprintf("Files of an earlier session that git could not hold, such as nested repositories, are in %s.", dir))
 	}
 	return notes, err
 }

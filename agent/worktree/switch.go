@@ -78,7 +78,7 @@ func (a *cardSwitch) chooseTip(ctx context.Context, start, pushed string, everHe
 	theirs := cmp.Or(pushed, start)
 	if behind, err := a.repo.Contains(ctx, theirs, local); err != nil || behind || local == "" {
 		if pushed != "" && pushed != start {
-			a.note("The branch has the commits that an earlier attempt pushed: `git log %s..` lists them.", git.Short(start))
+			a.note("The branch has the commits that an earlier session pushed: `git log %s..` lists them.", git.Short(start))
 		}
 		return theirs, err
 	}
@@ -87,7 +87,7 @@ func (a *cardSwitch) chooseTip(ctx context.Context, start, pushed string, everHe
 		return "", err
 	}
 	if pushed == "" || ahead || everHeld(pushed) {
-		a.note("The branch has commits from an earlier attempt that are not pushed yet: `git log %s..` lists them.", git.Short(theirs))
+		a.note("The branch has commits from an earlier session that are not pushed yet: `git log %s..` lists them.", git.Short(theirs))
 		return local, nil
 	}
 	ref := kept.Ref(a.number, local)
@@ -154,7 +154,7 @@ func (a *cardSwitch) restoreSaved(ctx context.Context, tip string) (string, erro
 	drop := git.Update{Ref: savedRef(a.number), Old: saved}
 	if len(conflicts) > 0 {
 		ref := kept.Ref(a.number, saved)
-		a.note("The uncommitted files of an earlier attempt conflict with the branch in %s, so none of them came back: "+
+		a.note("The uncommitted files of an earlier session conflict with the branch in %s, so none of them came back: "+
 			"`git cherry-pick -n -m 1 %s` applies them.", listSome(conflicts), ref)
 		if err := setRef(ctx, a.repo, ref, saved); err != nil {
 			return "", err
@@ -174,7 +174,7 @@ func (a *cardSwitch) restoreSaved(ctx context.Context, tip string) (string, erro
 	if _, err := a.repo.Run(ctx, "read-tree", "--reset", "-u", tree); err != nil {
 		return "", err
 	}
-	a.note("An earlier attempt left %s uncommitted, now back in the worktree: %s.", text.Count(len(files), "file"), listSome(files))
+	a.note("An earlier session left %s uncommitted, now back in the worktree: %s.", text.Count(len(files), "file"), listSome(files))
 	return saved, nil
 }
 

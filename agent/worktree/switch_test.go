@@ -28,7 +28,7 @@ func TestWhichTipTheCardGoesOnFrom(t *testing.T) {
 	second := s.Commit("Second", "b.txt", "2\n")
 	goesOn(first, second, "not pushed yet")
 	ahead := c.elsewhere(second)
-	goesOn(ahead, ahead, "an earlier attempt pushed")
+	goesOn(ahead, ahead, "an earlier session pushed")
 	s.Git("commit", "-q", "--amend", "-m", "Rewritten")
 	rewritten := s.Git("rev-parse", "HEAD")
 	goesOn(ahead, rewritten, "not pushed yet")

@@ -69,7 +69,7 @@ func Since(given Marks, items []Item) (b Bulletin) {
 }
 
 // RewriteAdvice goes with news, which can make a pull request's words untrue.
-const RewriteAdvice = "If an open pull request's title, summary or note is then untrue, give them again with `mage pr --rewrite`."
+const RewriteAdvice = "If an open pull request's words are then untrue, run `mage pr --rewrite` with --title, --summary-file and --note."
 
 // Refusal is a hand-off of work that was done on older text.
 type Refusal struct {

@@ -21,7 +21,7 @@ const maxContext = 500
 
 // ReplyAdvice follows the remarks that a session is given.
 const ReplyAdvice = "Deal with each remark. Then answer the reviewers as you hand off: `mage pr handoff --reply-file FILE`. " +
-	"If you change nothing, the pull request waits for them."
+	"If you change nothing, the pull request waits for them. If you change something and one of them says not to merge yet, park the card instead."
 
 // conversationReader is a forge on which people review pull requests.
 type conversationReader interface {
