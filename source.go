@@ -475,6 +475,7 @@ import "embed"
 //go:embed internal/homedir/secrets.go
 //go:embed internal/issuetext/body.go
 //go:embed internal/issuetext/edit.go
+//go:embed internal/issuetext/idiom.go
 //go:embed internal/issuetext/line.go
 //go:embed internal/issuetext/list.go
 //go:embed internal/issuetext/mask.go

@@ -78,6 +78,7 @@ type reader struct {
 	topic                    topic
 	parents                  map[int]bool
 	likelyTasks              []likelyTask
+	blockedStatus            *line // "Status: blocked"
 }
 
 // parse returns a reader whose mentions are in the order of the text.
@@ -90,6 +91,8 @@ func (b Body) parse() *reader {
 	lines := splitLines(newLexer(b))
 	for i := range lines {
 		l := &lines[i]
+		joinLists(l.tokens)
+		strikeWaived(l.tokens)
 		r.noteContext(l)
 		if !r.readInSection(l) {
 			r.readTask(l)
@@ -100,6 +103,9 @@ func (b Body) parse() *reader {
 	r.closeSection(&r.underLabel)
 	r.closeSection(&r.underHeading)
 	r.readLikelyTasks()
+	if r.blockedStatus != nil && len(r.mentions) == 0 { // otherwise it would outlast the blockers that explain it
+		r.markUnread(r.blockedStatus)
+	}
 	for i, m := range r.mentions {
 		if m.role == task && (m.number == r.own || r.parents[m.number]) { // waiting for either would never end
 			r.mentions[i].role = settled
@@ -115,24 +121,22 @@ func (b Body) parse() *reader {
 	return r
 }
 
-// mayWait spares most texts the parser, since each poll reads every ready card.
+// mayWait spares the parser a text with no reference and no word that holds a card without one. Each poll reads every
+// ready card.
 func mayWait(text string) bool {
 	lower := strings.ToLower(text)
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) })
 	}
-	if has("blocke", "blocking", "blocks this", "depend", "deps", "prereq", "pre-req", "waiting", "waits") {
+	if has("blocke", "blocking", "blocks this", "depend", "deps", "prereq", "pre-req", "waiting", "waits", "needs:", "requires:", "issue ") {
 		return true
-	}
-	if !has("[ ]", "[x]", "need", "require", "wait", "after", "until", "first", "before", "stacked") {
-		return false
 	}
 	for i := 1; i < len(lower); i++ {
 		if isDigit(lower[i]) && strings.IndexByte("#!-/", lower[i-1]) >= 0 {
 			return true
 		}
 	}
-	return has("issue ", "needs:", "requires:")
+	return false
 }
 
 // add records a reference. One that slotkit cannot follow makes its line unread, unless it is marked as done.

@@ -37,6 +37,13 @@ var blockerForms = map[string][]string{
 		"#7\nblocked by #2", "Urgent: no\nblocked by #2", "Cannot be done before #2", "Blocked by #2, the parent is #7", "Awaiting #2",
 		"### What does this depend on?\n\n#2", "## Risks and dependencies\n- #2\n- slow, like #7",
 		"<details><summary>Blocked by</summary>\n\n- #2\n</details>", "```\nnever closed\n\nBlocked by #2", "<!-- never closed\n\nBlocked by #2",
+		"This task depends on the API work in #2", "Add it. Depends on the API work in #2.", "Blocked by #2. Also #7 is related.",
+		"### Is this blocked by anything?\n\nYes, #2", "### Any dependencies?\n\nYes, the API in #2", "Status: blocked (see #2)",
+		"**Status:** Blocked\n**Blocked by:** #2", "| Status | Blocked - #2 |", "Once #2 is merged, add the button.", "Implement once #2 lands",
+		"Add the button after PR #2 has been merged.", "See #7. Add it once #2 lands.", "Only start when #2 is closed", "Pending #2", "On hold pending #2", "Builds on #2",
+		"## Blocked by\nParallel builds (#2)", "## Blocked by\n- False positives in #2", "Blocked by: previously agreed API, #2",
+		"Depends on #2 (optional fields)", "Depends on #2 (not optional)", "Depends on #2 and #7 (optional)", "Was blocked by #2, and still is",
+		"Was blocked by #1, now blocked by #2", "## Dependencies\n- #2 needs review\n- #7 is blocked by this", "## Blockers\n_Add the API (#2)_",
 	},
 	"[1 2]": {
 		"Blocked by #1, #2", "Blocked by #1 #2", "Blocked by #2 & #1", "Blocked by #1, and #2", "Blocked by #1 - #2", "Blocked by #1,\n#2",
@@ -46,6 +53,8 @@ var blockerForms = map[string][]string{
 		"## Blocked by\n\n- #1 (the schema)\n- #2 (the API)", "**Blocked by**\r\n* #1 — schema\r\n\r\n* #2 — API\r\n", "## Blockers\n- Backend:\n  - #1\n  - #2",
 		"This depends on the following issues:\n\n- Schema: #1\n- API: #2", "## Prerequisites\n\n| Issue | Why |\n|---|---|\n| #1 | schema |\n| #2 | see #7 |",
 		"## Blocked by\n\nWhat | Issue\n--- | ---\nSchema | #1\nAPI | #2", "## Blockers / dependencies\n#1\n#2", "Blocked by #1\n\nBlocked by #2",
+		"Blocked by #1 as well as #2", "Depends on #1, as well as the API (#2)", "Blocked by #1 (done) along with #2", "Depends on #1. Also #2.",
+		"Depends on #1.\nAnd on #2.", "## Blocked by\n- #1. Also #2", "Start when #1 and #2 are merged", "Previously blocked by #1, now by #2",
 	},
 }
 
@@ -78,6 +87,14 @@ var harmlessTexts = []string{
 	"Requires H-264", "## What depends on this\n- #7", "## Update dependencies\n- Bump lodash (#7)", "- [ ] Update #4", "- [ ] Do step #1\n- [ ] Do step #2",
 	"- [x] #4", "- #4", "- [ ] #50", "- [ ] ~~#4~~", "- [ ] Works like #4", "- [ ] The crash from #4 is gone", "- [ ] #4 no longer happens", "- [ ] Close #4",
 	"- [ ] Add a test (see #4)", "## Acceptance criteria\n- [ ] Login works again (#4)", "- [ ] #1\n\nPart of #1.", "```\n- [ ] #4\n```",
+	"## Dependencies\n\n#2 depends on this one.", "## Blocked by\n- #2 depends on this", "## Dependencies\n\nCan be done in parallel with #2",
+	"Previously blocked by #2", "Was blocked by #2, now unblocked.", "## Blockers\nPreviously blocked by #2", "Soft dependency on #2, not blocking",
+	"Depends on #2 (optional, not a blocker)", "## Dependencies\n- #2 - nice to have", "### Prerequisites\n- [x] I have read the pinned issue #2",
+	"Blocked: false", "## Blockers\nn.a.", "## Blockers\nAll resolved.", "## Blockers\n\n_List any issues that block this one_", "## Blockers\n*e.g. #12*",
+	"Waiting on the lock takes 5 seconds.", "Blocked by CORS policy: No header is present", "### Is this blocked by anything?\n\nNo",
+	"### Does it depend on the browser?\n\nYes", "Status: blocked / ready", "The API returns status: blocked", "When #7 happens, it crashes",
+	"#7 can start once #4 lands", "It broke once #7 was merged", "| API | Pending | #7 |", "- [ ] The crash (#4) is gone", "## Known issues\n- #4",
+	"Children can read it:\n- #4", "## Tasks\n- Reproduce #4", "## Sub-issues\n- ~~#4~~\n\n## Notes\n- #7",
 }
 
 func TestWhatHoldsNoCard(t *testing.T) {
@@ -98,6 +115,8 @@ func TestALineThatCannotBeReadIsReturned(t *testing.T) {
 		"Blocked by the API work, see #7", "Requires JIRA-7", "The form needs issue 12", "Dependencies: 12", "Prerequisites: the schema must land",
 		"## Blocked by\n- #1\n- the API", "### Blocked by\n\nThe API team", "## Dependencies\n- PROJ-12", "Blocked by:\n- [ ] design review",
 		"## Blocked by\n| What |\n|--|\n| the API |", "- [ ] other/repo#4",
+		"**Status:** Blocked", "Size: S | Status: blocked (legal)", "### Is this blocked by anything?\n\nYes, the API", "## Blockers\n_The API team_",
+		"## Blockers\nAll of the API", "Waiting on legal, which takes a week", "Blocked by @ann", "Blocked by the retention policy",
 	} {
 		lines := strings.Split(text, "\n")
 		want := Line{len(lines), lines[len(lines)-1]}
@@ -112,6 +131,8 @@ var taskForms = []string{
 	"- [ ] [The API](" + repo + "/issues/4)", "- [x] #3\r\n  - [ ] GH-4\r\n- [ ] Write docs", "## Tasks\n- [ ] The API #4\n- [ ] Copy the tests of #7",
 	"- [x] The schema #3\n- [ ] The API #4", "- [ ] Phase 1: #4 API", "```[tasklist]\n- [ ] #4\n```",
 	"- [ ] The API (#4) - in review", "## Acceptance criteria\n- [ ] #4 is merged",
+	"- [ ] API (#4) @bob", "- [ ] API (#4) [P1]", "- [ ] API (tracked in #4)", "- [ ] API → #4", "- [ ] API - #4 [P1]", "## Tasks\n- [ ] API #4 @bob",
+	"## Sub-issues\n- #4", "**Subtasks**\n1. The API (#4)", "## Sub-issues\n| What | Issue |\n|--|--|\n| API | #4 |", "## Child issues\n| #4 | API, like #7 |",
 }
 
 func TestTasksThatAreIssues(t *testing.T) {
@@ -184,6 +205,7 @@ func TestHostileTextsTakeLinearTime(t *testing.T) {
 	for _, unit := range []string{
 		"blocked by ", "blocked by: (", "needs #1 (", "#1, ", "[", "[a](", "<a ", "<!--", "~~a ", "a.", "a/", "` ", "> ", "- ", "the ", "the #1 ", "(", " :a",
 		"\n- [ ] #1", "\nblocked by", "\n\nBlocked by #1", "| needs ", "http://", ". ", "issue ", "\n## Blocked by", "]( ", "<s>", "; ",
+		"was blocked by ", "once #1 ", ". also ", ". status: blocked ", "#1 (optional) ", "as well as ", "#1 is ",
 	} {
 		text := "Blocked by " + strings.Repeat(unit, 400_000/len(unit))
 		began := time.Now()

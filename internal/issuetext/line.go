@@ -33,6 +33,7 @@ type line struct {
 	depth      int // a heading's level; otherwise the indentation
 	afterBlank bool
 	bold       bool // it starts in bold
+	italic     bool // all of it is in italics
 	number     int
 	start, end int
 	tokens     []token
@@ -116,6 +117,7 @@ func (l *line) classify(text string) (content string) {
 		}
 	}
 	l.bold = strings.HasPrefix(content, "**") || strings.HasPrefix(content, "__")
+	l.italic = !l.bold && strings.IndexAny(content, "_*") == 0 && strings.HasSuffix(strings.TrimSpace(content), content[:1])
 	return content
 }
 
@@ -139,7 +141,7 @@ func (l *line) continues(previous *line, content string) bool {
 		return false
 	}
 	last := previous.lastText()
-	if last == "," || last == "and" || last == "&" {
+	if last == "," || last == "and" || last == "&" || last == "." && isAddition(l.tokens) {
 		return true
 	}
 	return unicode.IsLower(rune(content[0])) && l.tokens[0].kind == word && last != "." && last != ":"

@@ -23,7 +23,7 @@ func (r *reader) readList(l *line, tokens []token, first reach) (found bool) {
 		switch {
 		case start == len(part):
 			continue
-		case at >= 0 && isTurned(part, at):
+		case at >= 0 && (isTurned(part, at) || isReversed(part, at)):
 			return found
 		case at >= 0 && (at == start || found && isListed(part, at) || !found && first.covers(part, at)):
 			r.readRun(l, part, at, blocker)
@@ -72,11 +72,20 @@ func isTurned(part []token, at int) bool {
 		if turns[text] {
 			return text != "fix" || textAt(part, i-1) != "the" // "the fix in #4"
 		}
+		if independence.endAt(part, i) > 0 {
+			return true
+		}
 		if !leadIns[text] && !prepositions[text] && text != "is" {
 			break
 		}
 	}
 	return false
+}
+
+// isReversed reports whether the reference at an index is the one that waits: "#4 depends on this".
+func isReversed(tokens []token, at int) bool {
+	k, end := keywordAt(tokens, skip(tokens, at+1, adverbs))
+	return end > 0 && !k.ordering && textAt(tokens, end) == "this"
 }
 
 var rangeMarks = setOf("- . to through thru")

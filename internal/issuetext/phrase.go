@@ -19,6 +19,9 @@ var (
 	sentenceEnds = setOf(". |")
 	clauseEnds   = setOf(". | , ; ( - :")
 	labelWords   = setOf("/ & and or")
+	pointers     = setOf("( - , . : see")
+	// otherWork tells the question "Does this depend on anything?" from "Does this depend on the browser?".
+	otherWork = setOf("anything something other another")
 )
 
 // maxLookBack is how many tokens before a keyword are searched for its subject.
@@ -27,14 +30,32 @@ const maxLookBack = 8
 func (r *reader) readPhrases(l *line) {
 	for i := 0; i < len(l.tokens); i++ {
 		r.readInverted(l, i)
-		if p, ok := r.phraseAt(l, i); ok {
+		if isBlockedStatus(l.tokens, i) {
+			r.readStatus(l, i)
+		} else if p, ok := r.phraseAt(l, i); ok {
 			r.readPhrase(l, p)
 			i = p.end - 1
 		}
 	}
 	if l.kind == heading && r.underHeading == nil && mentionsBlockers(l) {
-		r.underHeading = &section{opener: l, isMixed: true}
+		r.underHeading = &section{opener: l, isMixed: true, isFirm: hasWord(l.tokens, otherWork)}
 	}
+}
+
+// isBlockedStatus reports whether the token at an index is the value of the field "Status: blocked".
+func isBlockedStatus(tokens []token, at int) bool {
+	if tokens[at].text != "blocked" || tokens[at].struck || textAt(tokens, at-2) != "status" || tokens[at-1].kind != mark {
+		return false
+	}
+	_, end := keywordAt(tokens, at)
+	startsField := tokens[at-2].startsLine || sentenceEnds[textAt(tokens, at-3)]
+	return startsField && end == at+1 && textAt(tokens, end) != "/" // a template offers "blocked / ready"
+}
+
+func (r *reader) readStatus(l *line, at int) {
+	r.blockedStatus = l
+	start := skip(l.tokens, at+1, pointers)
+	r.readList(l, l.tokens[start:objectEnd(l.tokens, start)], direct)
 }
 
 // mentionsBlockers reports whether a heading is one like "Risks and dependencies" or "Is this blocked by anything?".
@@ -60,10 +81,13 @@ func (r *reader) phraseAt(l *line, at int) (phrase, bool) {
 	last := len(before) - 1
 	// A look-back that was cut short shows no start.
 	startsAfter := func(i int) bool { return i < 0 && at <= maxLookBack || sentenceEnds[textAt(before, i)] }
+	isOtherSubject := func(i int) bool {
+		return i >= 0 && i <= last && before[i].isReference() && before[i].number != r.own && startsAfter(i-1)
+	}
 	subject := skipBack(before, last, adverbs)
-	isAboutOther := subject >= 0 && before[subject].isReference() && before[subject].number != r.own && startsAfter(subject-1)
+	isPast := pastWords[textAt(before, subject)] && !isRenewed(l.tokens[end:objectEnd(l.tokens, end)])
 	// The last word of the line above may be the value of another field.
-	if (negations[textAt(before, subject)] || isAboutOther) && !l.tokens[at].startsLine || textAt(before, subject) == "not" {
+	if (negations[textAt(before, subject)] || isPast || isOtherSubject(subject)) && !l.tokens[at].startsLine || textAt(before, subject) == "not" {
 		return phrase{}, false
 	}
 	opening := skipBack(before, last, qualifiers)
@@ -73,8 +97,12 @@ func (r *reader) phraseAt(l *line, at int) (phrase, bool) {
 	startsClause := p.startsSentence || l.tokens[at].startsLine || clauseEnds[textAt(before, last)]
 	p.isLabel = startsClause && textAt(l.tokens, end) == ":" || p.startsSentence && isTitle(l, end)
 	if k.ordering {
-		p.isLabel = false // "Before:" and "After:" label screenshots
-		return p, p.ordersWork(l.tokens, before)
+		p.isLabel = false    // "Before:" and "After:" label screenshots
+		first := len(before) // of the sentence
+		for first > 0 && !sentenceEnds[before[first-1].text] {
+			first--
+		}
+		return p, !isOtherSubject(first) && p.ordersWork(l.tokens, before) // not "#7 can start after #4"
 	}
 	return p, !k.isNoun || startsClause && textAt(l.tokens, end) != "of" // "Dependency of #4" is the reverse
 }
@@ -83,12 +111,27 @@ func (r *reader) phraseAt(l *line, at int) (phrase, bool) {
 func (p phrase) ordersWork(tokens, before []token) bool {
 	isAboutStart := hasWord(before[max(0, len(before)-3):], beginnings)
 	switch tokens[p.at].text {
-	case "after":
-		return (p.startsSentence || isAboutStart) && textAt(tokens, p.end+1) != "was"
+	case "after", "once", "pending":
+		return willFinish(tokens, p.end) || (p.startsSentence || isAboutStart) && textAt(tokens, p.end+1) != "was"
+	case "when":
+		return (p.startsSentence || isAboutStart) && willFinish(tokens, p.end)
 	case "before":
 		return isAboutStart && hasWord(before, negations)
 	}
 	return isAboutStart
+}
+
+// willFinish reports whether the tokens from an index on are like "#4 lands" or "#4 and #5 are merged".
+func willFinish(tokens []token, at int) bool {
+	_, end := referencesAt(tokens, at)
+	verb := skip(tokens, end, auxiliaries)
+	return end > 0 && (finishes[textAt(tokens, verb)] || verb > end && finished[textAt(tokens, verb)])
+}
+
+// isRenewed reports whether a sentence about the past goes on to the present: "#1, now by #2" or "#1, and still is".
+func isRenewed(tokens []token) bool {
+	now := slices.IndexFunc(tokens, func(t token) bool { return t.text == "now" || t.text == "still" })
+	return now >= 0 && (tokens[now].text == "still" || startsWithReference(tokens[now+1:]))
 }
 
 // isTitle reports whether the keyword that ends at an index is all that a heading, a line or a table's cell says, but
@@ -122,10 +165,12 @@ func (p phrase) reach() reach {
 	switch {
 	case p.isFirm(), p.isLabel:
 		return anywhere
-	case (p.startsSentence || p.aboutSelf) && !p.isNoun && !p.ordering:
+	case !p.startsSentence && !p.aboutSelf, p.isNoun, p.ordering:
+		return direct
+	case p.firmness == weak:
 		return cited
 	}
-	return direct
+	return anywhere
 }
 
 func (r *reader) readPhrase(l *line, p phrase) {
@@ -159,10 +204,16 @@ func (r *reader) readPhrase(l *line, p phrase) {
 		isAnnounced := p.isLabel || p.reach() != direct && l.lastText() == ":" && (p.isFirm() || first == len(l.tokens))
 		isShared := labelWords[textAt(l.tokens, p.end)] && hasWord(object, turns) // "Blockers and related issues"
 		r.openSection(l, section{isFirm: p.isFirm() && !isShared, onlyReferences: !isAnnounced, struck: l.tokens[p.at].struck})
-	case saysNothing(object), !p.isLabel && ordinary[textAt(object, 0)]:
+	case saysNothing(object), !p.isLabel && describesBehaviour(l.tokens[p.at], object):
 	case p.isFirm(), p.isLabel && soundsLikeWork(object):
 		r.markUnread(l)
 	}
+}
+
+// describesBehaviour reports whether a keyword and its object say what a program does, as a bug report would.
+func describesBehaviour(keyword token, object []token) bool {
+	isSubject := keyword.text == "waiting" && hasWord(object[:partEnd(object)], symptoms)
+	return isSubject || ordinary[textAt(object, 0)] || browserErrors.endAt(object, 0) > 0
 }
 
 // maxNested is how many other keywords a phrase reads past, which bounds how often a token is read.
@@ -197,9 +248,20 @@ func objectEnd(tokens []token, start int) int {
 }
 
 var (
-	modals   = setOf("must should has have needs need to be")
-	finished = setOf("land merge merged done finished completed closed fixed resolved ship shipped go in")
+	modals      = setOf("must should has have needs need to be")
+	finished    = setOf("land merge merged done finished completed closed fixed resolved ship shipped go in ready")
+	finishes    = setOf("land lands merges ships closes")
+	auxiliaries = setOf("is are has have been gets get both all")
 )
+
+// referencesAt returns the bounds of a run like "issues #4 and #5" at an index. end is 0 if there is none.
+func referencesAt(tokens []token, at int) (start, end int) {
+	start = skip(tokens, at, issueNouns)
+	for i := start; i < len(tokens) && (tokens[i].isReference() || i > start && separators[tokens[i].text]); i++ {
+		end = i + 1
+	}
+	return start, end
+}
 
 // readInverted reads a sentence that starts with its blockers: "#4 must land first", "#4 blocks this".
 func (r *reader) readInverted(l *line, at int) {
@@ -207,12 +269,8 @@ func (r *reader) readInverted(l *line, at int) {
 	if at > 0 && tokens[at-1].text != "." {
 		return
 	}
-	start := skip(tokens, at, issueNouns)
-	end := start
-	for end < len(tokens) && (tokens[end].isReference() || end > start && separators[tokens[end].text]) {
-		end++
-	}
-	if end == start {
+	start, end := referencesAt(tokens, at)
+	if end == 0 {
 		return
 	}
 	verb := skip(tokens, end, modals)
@@ -231,8 +289,12 @@ func saysNothing(tokens []token) bool {
 		return true
 	}
 	text := tokens[at].text
+	if pastWords[text] {
+		_, end := keywordAt(tokens, skip(tokens, at+1, adverbs))
+		return end > 0 && !isRenewed(tokens)
+	}
 	return nothings[text] || text == "n" && textAt(tokens, at+2) == "a" || text == "there" && nothings[textAt(tokens, at+2)] ||
-		text == "can" && textAt(tokens, at+1) == "start"
+		text == "can" && textAt(tokens, at+1) == "start" || skip(tokens, at, allClear) == len(tokens)
 }
 
 // soundsLikeWork tells "the API work" and "the schema must land first" from "Go 1.22".

@@ -7,7 +7,8 @@ type section struct {
 	isFirm bool // an item without a reference is unread
 	// onlyReferences is for a sentence that may run on. It ends at the first line that does not start with a reference.
 	onlyReferences bool
-	// isMixed is for a heading that also covers other things. Only lines that start with a reference count.
+	// isMixed is for a heading that also covers other things. Only lines that start with a reference count, until one
+	// starts with "yes".
 	isMixed bool
 	struck  bool
 
@@ -58,9 +59,13 @@ func (r *reader) readInSection(l *line) bool {
 			l.tokens[i].struck = true
 		}
 	}
+	if textAt(l.tokens, 0) == "yes" && l.box != unticked {
+		s.isMixed = false
+	}
 	switch {
 	case s.isMixed && !startsWithReference(l.tokens):
 		return false
+	case isFromTemplate(l, s):
 	case l.kind == item, l.kind == row:
 		r.readItem(l, s)
 	case l.kind == prose:
@@ -74,6 +79,18 @@ func startsWithReference(tokens []token) bool {
 	return at < len(tokens) && tokens[at].isReference()
 }
 
+// startsWithSubject reports whether the tokens start a sentence about an issue: "#4 is related".
+func startsWithSubject(tokens []token) bool {
+	return startsWithReference(tokens) && verbs[textAt(tokens, skip(tokens, 0, leadIns)+1)]
+}
+
+// isFromTemplate reports whether a line is a placeholder, or a box that every author ticks.
+func isFromTemplate(l *line, s *section) bool {
+	first := textAt(l.tokens, 0)
+	isPlaceholder := l.italic && prompts[first] && (first == "e.g" || !slices.ContainsFunc(l.tokens, token.isReference))
+	return isPlaceholder || l.box != noBox && firstPerson[first] && !s.isFirm
+}
+
 // isOtherLabel reports whether a line starts another field of the text, like "**Priority:** high".
 func isOtherLabel(l *line) bool {
 	const mostWords = 3
@@ -83,7 +100,7 @@ func isOtherLabel(l *line) bool {
 
 func (s *section) labelCovers(l *line) bool {
 	isListed := startsWithReference(l.tokens)
-	isNewSentence := isListed && l.afterBlank && verbs[textAt(l.tokens, skip(l.tokens, 0, leadIns)+1)]
+	isNewSentence := l.afterBlank && startsWithSubject(l.tokens)
 	switch {
 	case l.kind == heading, l.kind == rule:
 		return false
@@ -143,7 +160,7 @@ func (r *reader) readItem(l *line, s *section) {
 	s.inAside = turns[textAt(tokens, 0)] && (at < 0 && (len(tokens) == 1 || textAt(tokens, 1) == ":") || at >= 0 && isTurned(tokens, at)) ||
 		l.kind == row && turns[textAt(tokens, 0)] && textAt(tokens, 1) == "|"
 	isTitled := textAt(tokens, at-1) == "(" && textAt(tokens, at+1) == ")" // "No-op saves (#2)"
-	isDenied := saysNothing(tokens) && !isTitled
+	isDenied := saysNothing(tokens) && !isTitled || at >= 0 && isReversed(tokens, at)
 	if s.inAside || isDenied || startsWithPhrase(l) || r.readList(l, tokens, s.reach()) {
 		return
 	}
@@ -163,7 +180,7 @@ func (r *reader) readProse(l *line, s *section) {
 	tokens := firstSentence(l)
 	switch {
 	case startsWithReference(tokens):
-		isRemark := s.answered && !s.onlyReferences && verbs[textAt(tokens, skip(tokens, 0, leadIns)+1)]
+		isRemark := s.answered && !s.onlyReferences && startsWithSubject(tokens)
 		if !isRemark {
 			r.readList(l, tokens, direct)
 		}

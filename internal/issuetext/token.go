@@ -88,13 +88,13 @@ func (x lexer) next(at int) (token, bool) {
 		return wordAt(rest, at), true
 	case strings.ContainsRune(".!?", r) && !isAlphanumeric(byteAt(rest, 1)):
 		return punctuation(".")
-	case r == '–' || r == '—':
+	case strings.ContainsRune("–—→⇒➜➡", r):
 		return punctuation("-")
 	case r == '·' || r == '•':
 		return punctuation("|")
 	case r == '：':
 		return punctuation(":")
-	case strings.ContainsRune(",;:()|&+/-", r):
+	case strings.ContainsRune(",;:()|&+/-@", r):
 		return punctuation(rest[:1])
 	}
 	return token{end: at + size}, false

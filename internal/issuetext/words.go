@@ -14,29 +14,42 @@ var (
 	issueNouns = setOf("issue issues card cards ticket tickets pr prs pull request requests task tasks story")
 	// leadIns may stand between a keyword and its reference.
 	leadIns = setOf(": - ( issue issues card cards ticket tickets pr prs pull request requests task tasks story " +
-		"the both also either all of by on these following open completion merge merging landing only")
+		"the both also either all of by on these following open completion merge merging landing only now")
 	separators = setOf(", ; & + / and or plus then")
 	// turns say that the reference after them is something other than a blocker.
 	turns = setOf("see cf e.g related relates ref refs reference references context background like unlike similar not " +
 		"blocks blocking block unblocks enables dependents downstream required needed " +
 		"part parent epic tracked tracking follow followup fix fixes close closes resolves " +
 		"supersedes superseded replaces replaced duplicate duplicates instead deferred")
+	independence = idiomsOf("parallel with", "parallel to", "independent of", "independently of")
 	prepositions = setOf("to of in from with for by on at as per than about under after before since until via up ups")
 	negations    = setOf("not no never nothing none nor neither without cannot isn't aren't wasn't doesn't don't didn't won't shouldn't")
+	// pastWords come before a keyword that no longer applies.
+	pastWords = setOf("was were previously formerly")
 	// adverbs may stand between a keyword and its subject or negation.
 	adverbs = setOf("is are be been being longer currently still also now really actually strictly technically " +
 		"directly yet hard soft partly partially probably")
 	// selves are the words by which a text speaks of its own issue.
 	selves = setOf("this we we're i'm issue card task ticket story work one feature")
 	// nothings start the answer that there is no blocker.
-	nothings = setOf("none nothing no not nil null na nope nobody")
+	nothings = setOf("none nothing no not nil null na n.a nope nobody")
+	// allClear words say the same when the answer has no others: "All resolved".
+	allClear = setOf("false all now are is resolved cleared clear closed done fixed merged landed unblocked . ,")
+	// prompts start the text in italics that a template leaves in an empty section.
+	prompts = setOf("list link add describe mention enter note e.g any what which are is does if optional")
+	// firstPerson starts a template's checkbox: "I have read #4".
+	firstPerson = setOf("i i've i'm")
 	// ordinary words follow "depends on" or "blocked by" in prose that names no work.
 	ordinary = setOf("default how what whether which where when who why if your")
+	// browserErrors follow "blocked by" in a pasted error message.
+	browserErrors = idiomsOf("cors policy", "content security policy")
+	// symptoms are the verbs of a bug report whose subject is "Waiting on the lock".
+	symptoms = setOf("takes hangs fails causes freezes crashes deadlocks")
 	// verbs follow a reference that is the subject of a sentence.
 	verbs = setOf("is are was has have no still does doesn't stays remains can cannot can't should must will keeps works s")
 	// sequenceWords tell work to wait for from a library or a tool.
 	sequenceWords = setOf("land lands landed merged finished")
-	// beginnings come before an "after", "before" or "until" that orders work.
+	// beginnings come before an ordering keyword that orders work.
 	beginnings = setOf("do done start started begin land merge merged implement pick hold wait")
 )
 
@@ -57,7 +70,7 @@ const (
 type keyword struct {
 	firmness firmness
 	isNoun   bool // it counts only at the start of a clause
-	ordering bool // it counts only at the start of a sentence or after one of the beginnings
+	ordering bool // it counts only where ordersWork says so
 }
 
 var keywords = map[string]keyword{
@@ -83,6 +96,7 @@ var keywords = map[string]keyword{
 	"waits for":       {firmness: firmAsLabel},
 	"awaiting":        {},
 	"stacked on":      {},
+	"builds on":       {},
 	"depending on":    {},
 	"wait for":        {},
 	"dependency":      {isNoun: true},
@@ -99,6 +113,9 @@ var keywords = map[string]keyword{
 	"needs":           {},
 	"need":            {},
 	"after":           {ordering: true},
+	"once":            {ordering: true},
+	"when":            {ordering: true},
+	"pending":         {ordering: true},
 	"before":          {ordering: true},
 	"until":           {ordering: true},
 }
