@@ -63,11 +63,12 @@ func (e Entry) Detail() Detail {
 
 // Imported counts what Import did.
 type Imported struct {
-	Added      int        `json:"added"`
-	Present    int        `json:"present"` // skipped, since a card with the same title and body exists
-	Renumbered bool       `json:"renumbered"`
-	Unread     int        `json:"unread,omitempty"` // of those added, the cards with a line that looks like a blocker and names no card
-	LeftOut    *Omissions `json:"left_out,omitempty"`
+	Added      int          `json:"added"`
+	Present    int          `json:"present"` // skipped, since a card with the same title and body exists, or is in Notes.Edited
+	Renumbered bool         `json:"renumbered"`
+	Unread     int          `json:"unread,omitempty"` // of those added, the cards with a line that looks like a blocker and names no card
+	LeftOut    *Omissions   `json:"left_out,omitempty"`
+	Notes      *ImportNotes `json:"notes,omitempty"`
 }
 
 // Import files the cards of a file, or none of them when one is wrong. The local forge keeps their
@@ -86,11 +87,12 @@ func (q *Queue) Import(ctx context.Context, name, source string) (done Imported,
 		if err == nil && in.State == Parked {
 			err = q.SetAside(ctx, plan.numbers[in.Number], cmp.Or(in.Why, "imported as parked"))
 		}
-		done.Renumbered = done.Renumbered || in.Number > 0 && plan.numbers[in.Number] != in.Number
 	}
 	done.Added, done.Present = len(plan.add), len(cards)-len(plan.add)
 	done.Unread = plan.countUnread(q.Forge.Info().URL)
 	done.LeftOut = plan.omissions()
+	done.Notes = plan.notes(isJSONArray(source))
+	done.Renumbered = done.Notes != nil && done.Notes.Numbers != nil
 	return done, err
 }
 

@@ -60,6 +60,8 @@ func decodeCards(name, source string) (cards []incoming, err error) {
 	array := isJSONArray(source)
 	if array {
 		_, _ = decoder.Token()
+	} else if strings.Contains(source, "\tOPEN\t") || strings.Contains(source, "\tCLOSED\t") { // JSON escapes a tab within a string
+		return nil, exit.Usagef("%s: this is gh's table, not JSON: use %s", name, ghCommand)
 	}
 	for decoder.More() {
 		in := incoming{at: place()}
@@ -140,6 +142,8 @@ func (q *Queue) checkCards(cards []incoming) (_ []incoming, err error) {
 		switch {
 		case !slices.Contains([]State{"", Draft, Ready, Blocked, Working, HandedOff, Parked, Done}, in.State):
 			return nil, exit.Usagef("%s: unknown state %q: use draft, ready, parked or done", in.at, in.State)
+		case in.gh != nil && in.Title == "":
+			return nil, exit.Usagef("%s: the issue has no title: add title to --json, as in %s", in.at, ghCommand)
 		case in.Number < 0 || in.Number > 1e9:
 			return nil, exit.Usagef("%s: %d is not a card's number: correct it or leave it out", in.at, in.Number)
 		case in.Number != 0 && usedAt[in.Number] != "":

@@ -13,6 +13,9 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
+// ghCommand prints what an import needs.
+const ghCommand = "`gh issue list --limit 1000 --json number,title,body,labels,state,url`"
+
 // What `gh issue list --json` prints shares number, title, body, state and labels with a Record. Its other keys are these.
 var (
 	ghKeysRead    = []string{"blockedBy", "blocking", "closed", "parent", "subIssues", "subIssuesSummary", "url"}
@@ -62,6 +65,9 @@ func splitGH(raw []byte) (record []byte, issue *ghIssue, err error) {
 	issue = &ghIssue{}
 	if err := json.Unmarshal(raw, issue); err != nil {
 		return nil, nil, err
+	}
+	if fields["closed"] == nil && fields["state"] == nil {
+		issue.Closed = !isEmptyJSON(fields["closedAt"])
 	}
 	count := len(fields)
 	for _, key := range ghKeysLeftOut {

@@ -13,10 +13,15 @@ import (
 
 // importPlan is the cards to add, and what the numbers in their file become.
 type importPlan struct {
-	add     []incoming
-	numbers map[int]int
-	taken   map[int]bool
-	lacking map[int]bool // the numbers that are mentioned and become no card
+	add      []incoming
+	numbers  map[int]int
+	existing map[int]forge.Card
+	lacking  map[int]bool // the numbers that are mentioned and become no card
+	// assumed holds the numbers that gh's output lacks and that are taken to be the open card of that number.
+	assumed map[int]bool
+	edited  []int // the existing cards that have an issue's number and title, and another body
+	// byPosition is set when the file has no numbers, so that #2 is its second card.
+	byPosition bool
 	// renumber is set when the file's numbers only name its lines.
 	renumber bool
 }
@@ -34,21 +39,21 @@ func anyIssueOf(home string) string {
 
 // planImport plans for the repository whose web page is home.
 func planImport(cards []incoming, existing []forge.Card, home string) (*importPlan, error) {
-	p := &importPlan{numbers: map[int]int{}, taken: map[int]bool{}, lacking: map[int]bool{}}
+	p := &importPlan{numbers: map[int]int{}, existing: map[int]forge.Card{}, lacking: map[int]bool{}, assumed: map[int]bool{}}
 	twins := map[string][]int{}
 	byURL := map[string]int{}
 	for _, card := range existing {
 		id := identity(card)
 		twins[id] = append(twins[id], card.Number)
-		p.taken[card.Number] = true
+		p.existing[card.Number] = card
 		byURL[card.URL] = card.Number
 	}
 	delete(byURL, "")
 	blockers := map[int][]int{}
 	// Lines without numbers that go to an empty forge are numbered from 1, and may name each other that way.
-	byLine := len(existing) == 0 && !slices.ContainsFunc(cards, func(in incoming) bool { return in.Number != 0 || in.gh != nil })
+	p.byPosition = len(existing) == 0 && !slices.ContainsFunc(cards, func(in incoming) bool { return in.Number != 0 || in.gh != nil })
 	for i := range cards {
-		if byLine {
+		if p.byPosition {
 			cards[i].Number = i + 1
 		} else if cards[i].Number == 0 {
 			cards[i].Number = -1 - i // no line can name it
@@ -63,7 +68,7 @@ func planImport(cards []incoming, existing []forge.Card, home string) (*importPl
 			if _, inFile := blockers[number]; inFile {
 				continue
 			}
-			if err := p.resolveOutside(in, number); err != nil {
+			if err := p.resolveOutside(in, number, home); err != nil {
 				return nil, err
 			}
 		}
@@ -74,6 +79,9 @@ func planImport(cards []incoming, existing []forge.Card, home string) (*importPl
 		case len(twins[id]) > 0:
 			p.numbers[in.Number] = twins[id][0]
 			twins[id] = twins[id][1:]
+		case in.gh != nil && p.existing[in.Number].Title == in.card.Title:
+			p.numbers[in.Number] = in.Number
+			p.edited = append(p.edited, in.Number)
 		default:
 			p.add = append(p.add, in)
 		}
@@ -81,15 +89,20 @@ func planImport(cards []incoming, existing []forge.Card, home string) (*importPl
 	return p, nil
 }
 
-// resolveOutside decides what becomes of a number that a card mentions and no card of the file has. In gh's output it is
-// an issue that was not listed, and has nothing to do with the card of that number here.
-func (p *importPlan) resolveOutside(in incoming, number int) error {
+// resolveOutside decides what becomes of a number that a card mentions and no card of the file has.
+func (p *importPlan) resolveOutside(in incoming, number int, home string) error {
 	// An export whose blocked_by leaves out a blocker of its body comes from a release that did not read that wording.
 	isMeant := slices.Contains(in.named, number) || in.named == nil && slices.Contains(in.BlockedBy, number)
 	switch {
+	case in.gh != nil && in.Number < 0 && in.State != Done && slices.Contains(in.awaited(), number):
+		return exit.Usagef("%s: it waits for #%d, and the issues have no numbers: add number to --json, as in %s", in.at, number, ghCommand)
+	case in.gh != nil && home == "" && p.isTaken(number) && !p.existing[number].Closed:
+		// The local forge keeps numbers, so an earlier import may have filed it. A needless wait costs less than an early start.
+		p.numbers[number] = number
+		p.assumed[number] = true
 	case in.gh != nil:
 		p.lacking[number] = true
-	case p.taken[number]:
+	case p.isTaken(number):
 		p.numbers[number] = number
 	case isMeant:
 		return exit.Usagef("%s: it is blocked by #%d, which is neither a \"number\" in the file nor a card: correct or remove it", in.at, number)
@@ -119,12 +132,17 @@ func (p *importPlan) renumbered(in incoming) forge.NewCard {
 	return card
 }
 
+func (p *importPlan) isTaken(number int) bool {
+	_, isTaken := p.existing[number]
+	return isTaken
+}
+
 func (p *importPlan) moves(old int) bool { return p.numbers[old] != old }
 
 func (p *importPlan) atOnce(ctx context.Context, to forge.Importer) error {
-	keep := !p.renumber && !slices.ContainsFunc(p.add, func(in incoming) bool { return p.taken[in.Number] })
+	keep := !p.renumber && !slices.ContainsFunc(p.add, func(in incoming) bool { return p.isTaken(in.Number) })
 	last := 0
-	for number := range p.taken {
+	for number := range p.existing {
 		last = max(last, number)
 	}
 	for _, in := range p.add {

@@ -160,12 +160,14 @@ func (a *app) cardImport() *cobra.Command {
 				return a.printJSON(done)
 			}
 			fmt.Fprintf(a.out, "Imported %s.\n", text.Count(done.Added, "card"))
-			if done.Present > 0 {
-				fmt.Fprintf(a.out, "Skipped %s with the title and body of an existing one.\n", text.Count(done.Present, "card"))
+			var notes card.ImportNotes
+			if done.Notes != nil {
+				notes = *done.Notes
 			}
-			if done.Renumbered {
-				fmt.Fprintln(a.out, "The cards have new numbers, and their blockers follow them.")
+			if same := done.Present - len(notes.Edited); same > 0 {
+				fmt.Fprintf(a.out, "Skipped %s with the title and body of an existing one.\n", text.Count(same, "card"))
 			}
+			a.printImportNotes(notes)
 			if done.Unread > 0 {
 				fmt.Fprintf(a.out, "Held %s with a blocker that names no card: `mage card list` quotes each line.\n", text.Count(done.Unread, "card"))
 			}
@@ -179,6 +181,34 @@ func (a *app) cardImport() *cobra.Command {
 	return cmd
 }
 
+// printImportNotes, like printOmissions, writes a card as "#4" and a number of the file as "issue 4".
+func (a *app) printImportNotes(n card.ImportNotes) {
+	if len(n.Edited) > 0 {
+		fmt.Fprintf(a.out, "Kept as they are, although the file has another body under the same number and title: %s. "+
+			"`mage card edit N --body-file FILE` replaces one.\n", forge.Numbers(n.Edited, ", "))
+	}
+	if len(n.Numbers) > 0 {
+		fmt.Fprintln(a.out, "The cards have new numbers, and their blockers follow them.")
+	}
+	for _, old := range slices.Sorted(maps.Keys(n.Numbers)) {
+		fmt.Fprintf(a.out, "  issue %d is card #%d\n", old, n.Numbers[old])
+	}
+	for _, number := range slices.Sorted(maps.Keys(n.SameTitle)) {
+		fmt.Fprintf(a.out, "Card #%d has the title of #%d. If it is a duplicate, run `mage card close %[1]d`.\n", number, n.SameTitle[number])
+	}
+	for _, number := range slices.Sorted(maps.Keys(n.Assumed)) {
+		fmt.Fprintf(a.out, "Card #%d waits for the existing %s, which the file lacks. If that is other work, run `mage card edit %[1]d --unblock M`.\n",
+			number, forge.Numbers(n.Assumed[number], ", "))
+	}
+	if n.ByPosition {
+		fmt.Fprintln(a.out, "The array has no numbers, so #N in a body was read as its Nth card. "+
+			"If it comes from gh, those blockers are wrong: add number to --json.")
+	}
+	for _, cycle := range n.Cycles {
+		fmt.Fprintf(a.out, "A task list makes a dependency cycle: %s. `mage card edit N --unblock M` breaks it.\n", forge.Numbers(cycle, " -> "))
+	}
+}
+
 func (a *app) printOmissions(o card.Omissions) {
 	if len(o.Keys) > 0 {
 		fmt.Fprintf(a.out, "Left out: %s.\n", strings.Join(o.Keys, ", "))
@@ -187,7 +217,8 @@ func (a *app) printOmissions(o card.Omissions) {
 		fmt.Fprintf(a.out, "No longer assigned, so a slot may take them: %s. `mage card park N` holds one back.\n", forge.Numbers(o.Assigned, ", "))
 	}
 	for _, number := range slices.Sorted(maps.Keys(o.Blockers)) {
-		fmt.Fprintf(a.out, "Card #%d does not wait for %s, which the file lacks.\n", number, forge.Numbers(o.Blockers[number], ", "))
+		issues := strings.ReplaceAll(forge.Numbers(o.Blockers[number], ", "), "#", "issue ")
+		fmt.Fprintf(a.out, "Card #%d does not wait for %s, which the file lacks.\n", number, issues)
 	}
 	if len(o.Blockers) > 0 {
 		fmt.Fprintln(a.out, "Those count as closed, and are struck through. For one that is open, file it and run `mage card edit N --blocked-by M`.")
