@@ -11,6 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge/connect"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/pr/changelog"
@@ -43,12 +44,19 @@ func (a *app) changelog() *cobra.Command {
 			if version != "" {
 				release = release.Named(strings.TrimSpace(version), time.Now())
 			}
+			if version != "" && until == "" {
+				a.warnIfTagged(ctx, ws, release.Version)
+			}
 			if asJSON {
 				return a.printJSON(release)
 			}
 			fmt.Fprint(a.out, release.Markdown())
 			for _, gap := range release.LeftOut {
-				fmt.Fprintln(a.log, text.Line(fmt.Sprintf("Left out #%d, %s: %s", gap.PR, gap.Title, gap.Reason)))
+				name := gap.Title
+				if gap.PR != 0 {
+					name = fmt.Sprintf("#%d, %s", gap.PR, gap.Title)
+				}
+				fmt.Fprintln(a.log, text.Line(fmt.Sprintf("Left out %s: %s", name, gap.Reason)))
 			}
 			if len(release.Entries) == 0 {
 				start := cmp.Or(release.Since, "the first commit")
@@ -62,4 +70,12 @@ func (a *app) changelog() *cobra.Command {
 	cmd.Flags().StringVar(&version, "version", "", "name the release after this `tag`, which need not exist yet")
 	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+func (a *app) warnIfTagged(ctx context.Context, ws *workspace.Workspace, version string) {
+	tag, err := ws.Repo.Resolve(ctx, "refs/tags/"+version)
+	logging.Dropped(err, "look for the version's tag")
+	if tag != "" {
+		fmt.Fprintf(a.log, "The tag %s exists already, but this section ends at the base's tip. For that release, use --until %[1]s.\n", text.Line(version))
+	}
 }

@@ -34,7 +34,8 @@ type Entry struct {
 	URL   string   `json:"url"`
 }
 
-// Gap is a merged pull request that may belong in the release, and why it is not in it.
+// Gap is a merged pull request that may belong in the release, and why it is not in it. For a revert that was pushed
+// straight to the base, PR is 0 and Title is the commit's subject.
 type Gap struct {
 	PR     int    `json:"pr"`
 	Title  string `json:"title"`
@@ -78,7 +79,8 @@ func Collect(ctx context.Context, ws *workspace.Workspace, f forge.Forge, since,
 	if err != nil {
 		return Release{}, err
 	}
-	omitted, err := omissions(ctx, ws.Repo, findReverts(landed, f.Info().URL))
+	reverts := findReverts(landed, f.Info().URL)
+	omitted, err := omissions(ctx, ws.Repo, reverts)
 	if err != nil {
 		return Release{}, err
 	}
@@ -95,6 +97,7 @@ func Collect(ctx context.Context, ws *workspace.Workspace, f forge.Forge, since,
 			r.LeftOut = append(r.LeftOut, Gap{p.Number, p.Title, fmt.Sprintf("the history of %s does not hold its merge", base)})
 		}
 	}
+	r.LeftOut = append(r.LeftOut, reverts.pushedGaps()...)
 	kinds := note.Kinds()
 	slices.SortStableFunc(r.Entries, func(a, b Entry) int {
 		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), slices.Compare(a.Areas, b.Areas))

@@ -14,6 +14,7 @@ type reverts struct {
 	targets    map[*commit][]*commit
 	revertedBy map[*commit][]*commit
 	outside    map[*landedPull]bool // it reverts something that is not in the release
+	pushed     []*commit            // these do too, and belong to no pull request
 	undone     map[*commit]bool     // a cache for isUndone
 }
 
@@ -35,8 +36,13 @@ func findReverts(l landings, home string) reverts {
 		}
 	}
 	for _, c := range commits {
-		if !l.owner[c].wraps(c) {
-			r.link(c, r.named(c, mentionsIn(c.message, home)))
+		if l.owner[c].wraps(c) {
+			continue
+		}
+		mentions := mentionsIn(c.message, home)
+		r.link(c, r.named(c, mentions))
+		if l.owner[c] == nil && slices.ContainsFunc(mentions, func(m mention) bool { return len(r.resolve(m)) == 0 }) {
+			r.pushed = append(r.pushed, c)
 		}
 	}
 	for _, p := range l.pulls {
@@ -178,6 +184,17 @@ func (r reverts) reason(p *landedPull) string {
 		}
 	}
 	return "reverted by " + strings.Join(names, ", ")
+}
+
+// pushedGaps returns the reverts of earlier releases' changes that have no pull request to hold a note, the oldest first.
+func (r reverts) pushedGaps() (gaps []Gap) {
+	for _, c := range slices.Backward(r.pushed) {
+		if !r.isUndone(c) {
+			reason := fmt.Sprintf("commit %s reverts a change from before this release, and has no pull request", git.Short(c.id))
+			gaps = append(gaps, Gap{Title: c.subject(), Reason: reason})
+		}
+	}
+	return gaps
 }
 
 func all(commits []*commit, holds func(*commit) bool) bool {

@@ -166,6 +166,18 @@ func TestARevertInALaterRelease(t *testing.T) {
 	})
 }
 
+func TestAPushedRevertOfAnEarlierReleaseIsNamed(t *testing.T) {
+	s := newStory(t)
+	change := s.change("squash", "Cache")
+	s.Git("tag", "v1")
+	revert := s.revert(change.MergeCommit)
+	s.push()
+	testrig.Contains(t, s.summary("", false), "#0 commit "+revert[:7], "from before this release")
+	s.revert(revert)
+	s.push()
+	s.expect("")
+}
+
 func TestARevertCommitWithinAPullRequest(t *testing.T) {
 	forEachMethod(t, func(s *story, method string) {
 		s.revert(s.change("squash", "Cache").MergeCommit)
