@@ -157,7 +157,7 @@ func BenchmarkRequestsOfAClaim(b *testing.B) {
 }
 
 // A pull request waits for a person, in a clone of three idle slots. Each of the clone's three loops has a period of its
-// own, so this counts over the longest of them, and takes about 26 minutes.
+// own, so this counts over the longest of them, and takes about 27 minutes.
 func BenchmarkRequestsWhileAPullRequestAwaitsReview(b *testing.B) {
 	const window = 24*time.Minute + 10*time.Second
 	m := meteredGitea(b)
@@ -171,6 +171,10 @@ func BenchmarkRequestsWhileAPullRequestAwaitsReview(b *testing.B) {
 	began := time.Now()
 	time.Sleep(window)
 	rate := float64(len(m.requests(began))) / window.Hours()
+	for counted := time.Now(); len(m.requests(counted)) == 0 && time.Since(counted) < 5*time.Minute; { // the worst time is just after a look
+		time.Sleep(time.Second)
+	}
+	time.Sleep(2 * time.Second)
 	m.review(pull)
 	reviewed := time.Now()
 	for time.Since(reviewed) < 5*time.Minute && !strings.Contains(slots[0].Output()+slots[1].Output()+slots[2].Output(), "returned") {
