@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
-	source "github.com/yuin/goldmark/text"
 
 	"github.com/slotkit/slotkit/internal/markdown"
 )
@@ -50,24 +49,25 @@ func maskCode(masked []byte) {
 	if !strings.ContainsAny(text, "`\t") && !strings.Contains(text, "~~~") && !strings.Contains(text, "    ") {
 		return
 	}
-	cover := func(s source.Segment, with byte) { fill(masked[s.Start:s.Stop], with) }
+
 	markdown.Each(markdown.Tree(text), func(node ast.Node) {
 		switch n := node.(type) {
 		case *ast.Text:
 			if n.Parent().Kind() == ast.KindCodeSpan {
-				cover(n.Segment, inlineCode)
+				fill(masked[n.Segment.Start:n.Segment.Stop], inlineCode)
 			}
 		case *ast.FencedCodeBlock:
 			if n.Info != nil && strings.TrimSpace(text[n.Info.Segment.Start:n.Info.Segment.Stop]) == "[tasklist]" {
 				return // GitHub once showed such a block as a task list
 			}
 			if n.Info != nil {
-				cover(n.Info.Segment, hidden)
+				fill(masked[n.Info.Segment.Start:n.Info.Segment.Stop], hidden)
 			}
 		}
 		if node.Kind() == ast.KindFencedCodeBlock || node.Kind() == ast.KindCodeBlock {
 			for i := range node.Lines().Len() {
-				cover(node.Lines().At(i), hidden)
+				line := node.Lines().At(i)
+				fill(masked[line.Start:line.Stop], hidden)
 			}
 		}
 	})
