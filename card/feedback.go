@@ -26,16 +26,12 @@ func (c *Claim) giveRemarks(remarks []feedback.Ref, head string) {
 
 // returnForReview puts a handed-off card ahead of new ones. remarks are those that reason quotes.
 func (c *Claim) returnForReview(reason string, remarks []feedback.Ref, head string, at time.Time) {
-	c.Attempts = max(0, c.Attempts-1)
 	c.Feedback.Rounds++
-	c.Returned = true
 	if c.Feedback.Rounds > maxReviewRounds {
-		c.park(fmt.Sprintf("stopped after %s of review: %s", text.Count(maxReviewRounds, "round"), reason), at)
+		c.returnAtNoCost(endReviewed, reason, fmt.Sprintf("stopped after %s of review", text.Count(maxReviewRounds, "round")), at)
 		return
 	}
-	c.end(free, endReviewed, reason, at)
-	c.Reason = text.Fit(reason, maxReason)
-	c.NotBefore = at
+	c.returnAtNoCost(endReviewed, reason, "", at)
 	c.giveRemarks(remarks, head)
 }
 

@@ -15,7 +15,7 @@ const unlabelledReason = "its ready label was removed"
 
 // hold parks the card for a person, whoever has it, at no cost in attempts.
 func (c *Claim) hold(reason string, at time.Time) {
-	if c.State == Working || c.AwaitsLanding() {
+	if c.isUnderWay() {
 		c.Attempts = max(0, c.Attempts-1)
 	}
 	c.park(reason, at)
@@ -38,11 +38,11 @@ func (c Claim) losesLabel() bool { return c.followsLabel() && c.Ask == nil && !c
 
 // holdIfUnlabelled parks a card that is in progress or in line, if it has lost its ready label.
 func (q *Queue) holdIfUnlabelled(ctx context.Context, card forge.Card, seen Claim) (held bool, err error) {
-	if card.HasLabel(q.Config.Cards.ReadyLabel) || seen.State != Working && !seen.AwaitsLanding() {
+	if card.HasLabel(q.Config.Cards.ReadyLabel) || !seen.isUnderWay() {
 		return false, nil
 	}
 	_, err = q.change(ctx, seen.Card, func(c *Claim) error {
-		if c.Lease != seen.Lease || c.State != Working && !c.AwaitsLanding() {
+		if c.Lease != seen.Lease || !c.isUnderWay() {
 			return errUnchanged
 		}
 		c.hold(unlabelledReason, now())
@@ -83,7 +83,7 @@ func (q *Queue) followLabel(ctx context.Context, seen Claim) error {
 	case err != nil:
 	case seen.isRelabelled(card, readyLabel):
 		err = q.Unpark(ctx, seen.Card, seen.Since, "")
-	case seen.State == Working, seen.AwaitsLanding():
+	case seen.isUnderWay():
 		_, err = q.holdIfUnlabelled(ctx, card, seen)
 	case seen.followsLabel() && !card.HasLabel(readyLabel):
 		_, err = q.markUnlabelled(ctx, seen)

@@ -77,7 +77,7 @@ func (q *Queue) BegunDependants(ctx context.Context, number int) (cards []int, e
 	}
 	claims, err := q.Claims(ctx)
 	for _, c := range claims {
-		if card := s.find(c.Card); card != nil && (c.State == Working || c.AwaitsLanding()) && slices.Contains(card.Blockers(), number) {
+		if card := s.find(c.Card); card != nil && c.isUnderWay() && slices.Contains(card.Blockers(), number) {
 			cards = append(cards, c.Card)
 		}
 	}

@@ -66,7 +66,7 @@ func (q *Queue) Revoke(ctx context.Context, number, slot int) (from Owner, err e
 		keepFor = q.Slot(slot)
 	}
 	err = q.intervene(ctx, number, func(c *Claim) error {
-		if c.State != Working && !c.AwaitsLanding() {
+		if !c.isUnderWay() {
 			return fmt.Errorf("nobody holds card #%d: `mage card show %[1]d` says where it stands", number)
 		}
 		from = c.Owner

@@ -84,9 +84,12 @@ func (c *Claim) nameLastTenure() {
 	}
 }
 
+// isUnderWay reports whether the card is held or handed off.
+func (c Claim) isUnderWay() bool { return c.State == Working || c.AwaitsLanding() }
+
 // openTenure returns the tenure of a card that is held or handed off, or nil.
 func (c *Claim) openTenure() *Tenure {
-	if len(c.History) == 0 || c.State != Working && !c.AwaitsLanding() {
+	if len(c.History) == 0 || !c.isUnderWay() {
 		return nil
 	}
 	c.nameLastTenure()

@@ -195,18 +195,26 @@ func (c *Claim) returnFromLanding(reason string, reviews []int64, rules config.C
 	c.seeReviews(reviews)
 }
 
-// returnForConflict is returnFromLanding at no cost in attempts.
-func (c *Claim) returnForConflict(reason string, at time.Time) {
+// returnAtNoCost is returnFromLanding at no cost in attempts. Unless lastWords is empty, it parks the card with them instead.
+func (c *Claim) returnAtNoCost(how Ending, reason, lastWords string, at time.Time) {
 	c.Attempts = max(0, c.Attempts-1)
-	c.Conflicts = append(c.Conflicts, at)
 	c.Returned = true
-	if len(c.Conflicts) > maxConflicts {
-		c.park(fmt.Sprintf("gave up after %s at landing: %s", text.Count(len(c.Conflicts), "conflict"), reason), at)
+	if lastWords != "" {
+		c.park(lastWords+": "+reason, at)
 		return
 	}
-	c.end(free, endConflict, reason, at)
+	c.end(free, how, reason, at)
 	c.Reason = text.Fit(reason, maxReason)
 	c.NotBefore = at
+}
+
+func (c *Claim) returnForConflict(reason string, at time.Time) {
+	c.Conflicts = append(c.Conflicts, at)
+	lastWords := ""
+	if len(c.Conflicts) > maxConflicts {
+		lastWords = fmt.Sprintf("gave up after %s at landing", text.Count(len(c.Conflicts), "conflict"))
+	}
+	c.returnAtNoCost(endConflict, reason, lastWords, at)
 }
 
 // park sets the card aside for a person.

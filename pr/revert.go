@@ -44,7 +44,7 @@ type reverter struct {
 func Revert(ctx context.Context, checker landing.Checker, number int, reason string) (done Reverting, err error) {
 	q := checker.Queue
 	r := reverter{q: q, checker: checker, reason: reason}
-	if r.base, err = q.FetchBase(ctx); err != nil {
+	if err := q.Shared.Sync(ctx); err != nil {
 		return done, err
 	}
 	earlier, isUnderWay, err := q.RevertOf(ctx, number)
@@ -79,7 +79,7 @@ func (r *reverter) undo(ctx context.Context, number int) error {
 	if err != nil {
 		return err
 	}
-	if r.base, err = r.q.FetchBase(ctx); err != nil { // the merge may be newer than the last fetch
+	if r.base, err = r.q.FetchBase(ctx); err != nil { // after the pull request was read, so that it has the merge
 		return err
 	}
 	if inBase, err := r.q.Repo.Contains(ctx, r.base, pull.MergeCommit); err != nil {
