@@ -501,6 +501,7 @@ import "embed"
 //go:embed internal/landing/look.go
 //go:embed internal/landing/memory.go
 //go:embed internal/landing/merge.go
+//go:embed internal/landing/merged.go
 //go:embed internal/landing/message.go
 //go:embed internal/landing/notstarted.go
 //go:embed internal/landing/observe.go

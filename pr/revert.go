@@ -90,7 +90,7 @@ func (r *reverter) undo(ctx context.Context, number int) error {
 	}
 	r.pull = pull
 	r.undone = card.Reverted{Card: number, PR: pull.Number, Commit: pull.MergeCommit}
-	r.Undoing, err = landing.Undo(ctx, r.q, pull, claim.Fork, r.base)
+	r.Undoing, err = landing.Undo(ctx, r.q, pull, claim, r.base)
 	return err
 }
 

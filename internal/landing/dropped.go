@@ -1,8 +1,8 @@
 package landing
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,7 +83,7 @@ func (p *pass) lostWork(ctx context.Context, pull forge.Pull, base string) (lost
 	if inBase, err := q.Repo.Contains(ctx, base, lost.Commit); inBase || err != nil {
 		return lost, false, err
 	}
-	if lost.Parent, err = commitBefore(ctx, q, pull); err != nil || lost.Parent == "" {
+	if lost.Parent, err = parentOfDropped(ctx, q, pull); err != nil || lost.Parent == "" {
 		return lost, !q.Repo.Shallow() || p.base.health.IsDropped(lost), err // a shallow clone lacks old commits that the base still has
 	}
 	tree, err := replay(ctx, q.Repo, lost, base)
@@ -98,14 +98,18 @@ func (p *pass) lostWork(ctx context.Context, pull forge.Pull, base string) (lost
 	return lost, true, err
 }
 
-// commitBefore returns where the base was before a pull request's merge, or "" if the clone lacks the commits.
-func commitBefore(ctx context.Context, q *card.Queue, pull forge.Pull) (string, error) {
-	repo, count := q.Repo, "1"
-	if q.Config.Land.Method == "rebase" {
-		own, _ := repo.Run(ctx, "rev-list", "--count", "--no-merges", pull.MergeCommit+".."+pull.Head, "--") // without the head, the last commit
-		count = cmp.Or(strings.TrimPrefix(own, "0"), count)
+// parentOfDropped is commitBefore for a card that a force-push has dropped. The forge may have purged the pull request's
+// commits along with a secret. The merge then counts as one commit, which never takes in anyone else's.
+func parentOfDropped(ctx context.Context, q *card.Queue, pull forge.Pull) (string, error) {
+	e, err := q.Get(ctx, card.OfBranch(pull.Branch))
+	if err != nil {
+		return "", err
 	}
-	return repo.Resolve(ctx, pull.MergeCommit+"~"+count+"^{commit}")
+	parent, err := commitBefore(ctx, q, pull, e.Claim)
+	if errors.Is(err, errPullUnfetched) {
+		return q.Repo.Resolve(ctx, pull.MergeCommit+"~1^{commit}")
+	}
+	return parent, err
 }
 
 // replay returns the tree of base with a dropped card's own change, or "" if they conflict.

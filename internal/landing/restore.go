@@ -45,7 +45,7 @@ func findParent(ctx context.Context, q *card.Queue, lost basehealth.DroppedCard)
 	if err != nil {
 		return "", err
 	}
-	parent, err := commitBefore(ctx, q, status.Pull)
+	parent, err := parentOfDropped(ctx, q, status.Pull)
 	if parent != "" || err != nil {
 		return parent, err
 	}

@@ -244,20 +244,47 @@ func TestGitHubAHandOffOnOlderTextIsRefusedBeforeTheSlotHasNoticed(t *testing.T)
 	testrig.Contains(t, g.Slotkit("card", "log", "1"), "was told what has changed", "handed off")
 }
 
-func TestGitHubRevertUndoesEveryCommitOfARebase(t *testing.T) {
+func TestGitHubRevertUndoesEveryCommitOfARebaseAndNoOther(t *testing.T) {
+	t.Parallel()
+	for name, update := range map[string][]string{
+		"as handed off":         {"fetch", "-q"},
+		"rebased by a person":   {"pull", "-q", "--rebase", "origin", "main"},
+		"updated with the base": {"pull", "-q", "--no-rebase", "--no-edit", "origin", "main"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := onGitHub(t, githubdouble.Rules{}, "")
+			a := g.open("a")
+			g.Commit("Address the review (#2)", "b", "b") // as a squash would be named
+			a.update()
+			g.Slotkit("pr", "handoff")
+			g.moveMain("c", "c")
+			g.Git(update...)
+			g.Git("push", "-qf", "origin", a.branch)
+			g.hub.RebasePull(a.pull)
+			g.Slotkit("land", "--no-wait")
+			testrig.Equal(t, g.filesOnMain(), "a b c")
+			g.hub.RunCI(allGreen)
+			g.Git("clone", "-q", "--no-local", g.origin.Root, g.Path("away")) // which never had the branch
+			away := g.At(g.Path("away")).With(g.hub.Env()...)
+			away.Slotkit("card", "revert", a.number)
+			g.Slotkit("land")
+			testrig.Equal(t, g.filesOnMain(), "c")
+		})
+	}
+}
+
+func TestGitHubRevertUndoesEveryCommitOfAFastForward(t *testing.T) {
 	g := onGitHub(t, githubdouble.Rules{}, "")
 	a := g.open("a")
-	g.Commit("Address the review (#2)", "b", "b") // as a squash would be named
+	g.Commit("Address the review", "b", "b")
 	a.update()
 	g.Slotkit("pr", "handoff")
-	g.moveMain("c", "c")
-	g.hub.RebasePull(a.pull)
+	g.hub.FastForwardPull(a.pull)
 	g.Slotkit("land", "--no-wait")
-	testrig.Equal(t, g.filesOnMain(), "a b c")
+	g.moveMain("c", "c")
 	g.hub.RunCI(allGreen)
-	g.Git("clone", "-q", "--no-local", g.origin.Root, g.Path("away")) // which never had the branch
-	away := g.At(g.Path("away")).With(g.hub.Env()...)
-	away.Slotkit("card", "revert", a.number)
+	g.Git("switch", "-q", "main")
+	g.Slotkit("card", "revert", a.number)
 	g.Slotkit("land")
 	testrig.Equal(t, g.filesOnMain(), "c")
 }

@@ -216,6 +216,14 @@ func (d *Double) RebasePull(number int) {
 	}
 }
 
+// FastForwardPull lands a pull request's commits as they are, as a person would by pushing its head to the base.
+func (d *Double) FastForwardPull(number int) {
+	defer d.enter()()
+	if i := d.must(number); !d.moveBase(i, i.pull.head) {
+		d.t.Fatalf("#%d cannot be fast-forwarded", number)
+	}
+}
+
 // Pulls returns all pull requests.
 func (d *Double) Pulls() (pulls []forge.Pull) {
 	defer d.enter()()
