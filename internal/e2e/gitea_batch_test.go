@@ -43,11 +43,12 @@ func waitingOnGitea(t *testing.T, files ...string) (*giteaSite, slottest.Project
 	return g, p, &runs
 }
 
+// Not parallel: Gitea checks every open pull request again after each merge, and beside other servers on two cores that
+// outlasts the timeout.
 func TestGiteaLandsSixteenCardsWithOneBadInFewRuns(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the twelve-card run lands batches on Gitea, and `mage test` bisects on the GitHub double")
 	}
-	t.Parallel()
 	var files []string
 	for n := range 15 {
 		files = append(files, fmt.Sprint("good-", n))
