@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/feedback"
 	"github.com/slotkit/slotkit/internal/journal"
@@ -38,6 +39,10 @@ type Claim struct {
 	Card    int    `json:"card"`
 	State   State  `json:"state,omitempty"` // Working, HandedOff, Parked or Done; empty while nobody holds it
 	Nonce   string `json:"nonce"`
+
+	// Title and URL are the issue's, as of the last claim or park, so that a list can name the card without the forge.
+	Title string `json:"title,omitempty"`
+	URL   string `json:"url,omitempty"`
 
 	Owner   Owner     `json:"owner,omitzero"`
 	Lease   string    `json:"lease,omitempty"`  // names one tenure, from claim to release
@@ -154,6 +159,12 @@ type Extension struct {
 	At      time.Time `json:"at"`
 	Seconds int       `json:"seconds"`
 	Reason  string    `json:"reason"`
+}
+
+// describe copies what names the card.
+func (c *Claim) describe(card forge.Card) {
+	c.Title = firstLine(card.Title)
+	c.URL = card.URL
 }
 
 // Expired reports whether a lease has run out.

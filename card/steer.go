@@ -157,5 +157,8 @@ func (q *Queue) changeOpen(ctx context.Context, number int, edit func(*Claim) er
 	if e.State == Done {
 		return e.Claim, fmt.Errorf("card #%d is done: `mage card ready %[1]d` opens it again", number)
 	}
-	return q.change(ctx, number, edit)
+	return q.change(ctx, number, func(c *Claim) error {
+		c.describe(e.Card)
+		return edit(c)
+	})
 }

@@ -99,6 +99,7 @@ func notReady(e Entry) error {
 func (q *Queue) take(ctx context.Context, seen Entry, who Owner) (_ Entry, err error) {
 	c := seen.Claim
 	c.History = slices.Clone(c.History)
+	c.describe(seen.Card)
 	c.begin(who, rand.Text(), branchOf(seen.Card), q.Config.Cards, now())
 	if c.State == Working {
 		c.Given = c.briefMarks(seen.Card, nil)
