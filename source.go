@@ -621,6 +621,7 @@ import "embed"
 //go:embed internal/work/plan.go
 //go:embed internal/work/proof.go
 //go:embed internal/work/session.go
+//go:embed internal/work/transcript.go
 //go:embed internal/work/worktree.go
 //go:embed internal/workspace/workspace.go
 //go:embed magefile.go

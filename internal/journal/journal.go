@@ -3,6 +3,7 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"time"
@@ -48,6 +49,8 @@ const (
 	Pause   Kind = "pause"    // a slot paused for a cause that is no card's, or a person paused or resumed all
 	Heal    Kind = "heal"     // a damaged ref was repaired
 	Prune   Kind = "prune"    // kept work was deleted, its time being up
+	Denied  Kind = "denied"   // a session's call was refused
+	Time    Kind = "time"     // a slot spent a stretch of time on one activity
 )
 
 // Event is one line of the journal.
@@ -61,6 +64,13 @@ type Event struct {
 	Session string  `json:"session,omitempty"`  // the agent's own id for the conversation
 	Lease   string  `json:"lease,omitempty"`    // names the tenure that the event belongs to
 	Cost    float64 `json:"cost_usd,omitempty"` // on Cost events only, so that a sum counts nothing twice
+
+	// Subject is the step of a Flaky event, the call of a Denied one and the activity of a Time one.
+	Subject string    `json:"subject,omitempty"`
+	Since   time.Time `json:"since,omitzero"` // when what a Time event tells of began
+	// Transcript and Worktree are those of a Session event's conversation.
+	Transcript string `json:"transcript,omitempty"`
+	Worktree   string `json:"worktree,omitempty"`
 }
 
 func fileOf(clone state.Dir) state.Lines {
@@ -74,6 +84,7 @@ func Append(clone state.Dir, e Event) {
 	}
 	e.At = e.At.UTC()
 	e.Text = text.Fit(text.Line(text.HideCredentials(e.Text)), maxText)
+	e.Subject = text.Fit(text.Line(text.HideCredentials(e.Subject)), maxText)
 	line, err := json.Marshal(e)
 	if err == nil {
 		err = fileOf(clone).Append(line)
@@ -82,12 +93,21 @@ func Append(clone state.Dir, e Event) {
 }
 
 // Read returns the events in the order of their times. It leaves out lines that a crash has torn.
-func Read(clone state.Dir) ([]Event, error) {
+func Read(clone state.Dir) ([]Event, error) { return ReadSince(clone, time.Time{}) }
+
+// ReadSince is Read for the events at or after a time. Append starts each line with its time in UTC, so older lines are
+// passed over without being decoded.
+func ReadSince(clone state.Dir, since time.Time) ([]Event, error) {
+	const start = `{"at":"`
+	earliest := since.UTC().AppendFormat([]byte(start), "2006-01-02T15:04:05")
 	lines, err := fileOf(clone).Read()
 	var events []Event
 	for _, line := range lines {
+		if bytes.HasPrefix(line, []byte(start)) && bytes.Compare(line, earliest) < 0 {
+			continue
+		}
 		var e Event
-		if json.Unmarshal(line, &e) == nil && e.Kind != "" {
+		if json.Unmarshal(line, &e) == nil && e.Kind != "" && !e.At.Before(since) {
 			events = append(events, e)
 		}
 	}

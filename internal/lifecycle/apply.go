@@ -38,7 +38,12 @@ type transition struct {
 func (t *transition) emit(effect Effect) { t.effects = append(t.effects, effect) }
 
 func (t *transition) entry(kind journal.Kind, format string, args ...any) journal.Event {
-	return journal.Event{At: t.now, Kind: kind, Text: fmt.Sprintf(format, args...), Card: t.Card, Session: t.SessionID, Lease: t.Lease}
+	e := journal.Event{At: t.now, Kind: kind, Text: fmt.Sprintf(format, args...), Card: t.Card, Session: t.SessionID, Lease: t.Lease}
+	if kind == journal.Session {
+		e.Transcript = t.Transcript
+		e.Worktree = t.Worktree
+	}
+	return e
 }
 
 func (t *transition) journal(kind journal.Kind, format string, args ...any) {
