@@ -1,7 +1,8 @@
 // One ask: what it is about, its answers, and the conversation behind it.
 
+import { sendAnswer } from "./answer.js";
 import { call } from "./api.js";
-import { age, build, el, mark, tell, warn } from "./dom.js";
+import { age, build, el, mark } from "./dom.js";
 
 const labels = { allow: "Allow", deny: "Deny", ready: "Make ready", continue: "Continue", yes: "Yes", no: "No", always: "Allow always", dismiss: "Dismiss" };
 const planLabels = { allow: "Approve", deny: "Reject" };
@@ -13,15 +14,7 @@ export function askCard(ask, title, closed) {
   const send = async (reply) => {
     answers.disabled = true;
     card.ariaBusy = "true";
-    try {
-      tell(`Sent to ${ask.who}: ${await call(`asks/${ask.id}/answer`, reply)}`);
-      closed();
-    } catch (error) {
-      const typed = reply.text ? ` You wrote: ${reply.text}` : "";
-      if (!error.status) warn(`The connection was lost, so your answer to ${ask.who} may not have been sent.${typed}`);
-      else warn(`Not sent: ${error.message}.${error.status === 410 ? typed : ""}`);
-      if (error.status === 410) closed();
-    }
+    if (await sendAnswer(ask, reply)) closed();
     answers.disabled = false;
     card.ariaBusy = null;
   };

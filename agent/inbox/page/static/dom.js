@@ -31,19 +31,3 @@ export function showAges(now) {
     else time.textContent = `${Math.floor(hours / 24)}d`;
   }
 }
-
-// A success notice is removed when a later notice appears, so that the two are not confused.
-function notify(notice) {
-  document.querySelector(".notice.passing")?.remove();
-  document.getElementById("notices").append(notice);
-}
-
-// tell shows a notice for a moment.
-export const tell = (words) => notify(el("p", { className: "notice passing" }, words));
-
-// warn shows a notice until it is dismissed.
-export function warn(words) {
-  const dismiss = el("button", { ariaLabel: "Dismiss", onclick: () => notice.remove() }, "×");
-  const notice = el("p", { className: "notice failed", role: "alert" }, el("span", {}, words), dismiss);
-  notify(notice);
-}
