@@ -219,7 +219,7 @@ func TestAStepThatFailsAndThenPassesOnTheSameFilesIsFlaky(t *testing.T) {
 	expect(r, "failed")
 	remove(r, "broken")
 	expect(r, "failed")
-	testrig.Contains(t, strings.Join(expect(r, "passed").Flakes(), ""), `step "a" failed and then passed`)
+	testrig.Equal(t, strings.Join(expect(r, "passed").Flakes(), " "), "a")
 	testrig.Equal(t, len(runWith(r, gate.Options{NoCache: true}).Flakes()), 0)
 	r.Write("other", "")
 	testrig.Equal(t, len(expect(r, "passed").Flakes()), 0)

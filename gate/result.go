@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/gate/pool"
-	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -64,11 +63,11 @@ func (r Result) Failure() string {
 	return ""
 }
 
-// Flakes says of each step that passed after a failure on the same files that it did.
+// Flakes names the steps that passed after a failure on the same files.
 func (r Result) Flakes() (flakes []string) {
 	for _, step := range r.Steps {
 		if step.Flaky {
-			flakes = append(flakes, fmt.Sprintf("the gate's step %q failed and then passed on tree %s", step.Name, git.Short(r.Tree)))
+			flakes = append(flakes, step.Name)
 		}
 	}
 	return flakes

@@ -17,6 +17,8 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/timesheet"
+	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -64,6 +66,8 @@ func (a *app) gate() *cobra.Command {
 			// In parallel, since one more git call in turn would show in a cached gate's time.
 			onBranch := make(chan int, 1)
 			go func() { onBranch <- branchCard(ctx, ws.Repo) }()
+			own, _ := caller.Identify(ws.State).CardSession()
+			defer own.BusyWith(timesheet.Gate)()
 			result, err := gate.Run(ctx, options)
 			if err != nil {
 				return err
@@ -72,7 +76,7 @@ func (a *app) gate() *cobra.Command {
 				result.Receipt = false
 				result.NoReceipt = "the base's gate differs from this branch's: `mage pr` still needs a pass of `mage gate`"
 			}
-			journalGate(ws, result, <-onBranch)
+			journalGate(ws, own, result, <-onBranch)
 			defer a.explainByBase(ctx, ws, result)
 			return a.printGateResult(result, asJSON)
 		}),
@@ -108,20 +112,21 @@ func isOwnGate(ctx context.Context, ws *workspace.Workspace, def gate.Definition
 }
 
 // journalGate records a run for the session's card, else for that of the current branch, else for none.
-func journalGate(ws *workspace.Workspace, result gate.Result, onBranch int) {
+func journalGate(ws *workspace.Workspace, own *work.Session, result gate.Result, onBranch int) {
 	summary := result.Summary()
 	if at := slices.IndexFunc(result.Steps, func(step gate.StepResult) bool { return step.Outcome == gate.Failed }); at >= 0 {
 		summary += fmt.Sprintf(" The step %q failed: %s", result.Steps[at].Name, result.Steps[at].Reason)
 	}
-	write := func(kind journal.Kind, said string) {
-		journal.Append(ws.State, journal.Event{Kind: kind, Text: said, Card: onBranch})
+	event := journal.Event{Kind: journal.Gate, Text: summary, Card: onBranch}
+	if own != nil {
+		event = own.Event(journal.Gate, summary)
 	}
-	if own, ok := caller.Identify(ws.State).CardSession(); ok {
-		write = own.Journal
-	}
-	write(journal.Gate, summary)
-	for _, flake := range result.Flakes() {
-		write(journal.Flaky, flake)
+	journal.Append(ws.State, event)
+	for _, step := range result.Flakes() {
+		event.Kind = journal.Flaky
+		event.Subject = fmt.Sprintf("the gate's step %q", step)
+		event.Text = fmt.Sprintf("%s failed and then passed on tree %s", event.Subject, git.Short(result.Tree))
+		journal.Append(ws.State, event)
 	}
 }
 

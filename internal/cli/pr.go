@@ -16,6 +16,7 @@ import (
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/pr"
 	"github.com/slotkit/slotkit/pr/note"
@@ -140,6 +141,7 @@ func (a *app) prWait() *cobra.Command {
 		if own != nil {
 			own.Reach(lifecycle.StageChecks, 0)
 		}
+		defer own.BusyWith(timesheet.CI)()
 		checked, err := pr.Wait(ctx, q, l, cmp.Or(timeout, q.Config.Land.Timeout.Duration), a.log)
 		switch {
 		case err != nil:

@@ -114,3 +114,6 @@ func ReadSince(clone state.Dir, since time.Time) ([]Event, error) {
 	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })
 	return events, err
 }
+
+// Is reports whether two events are one, though either may have lost its details.
+func (e Event) Is(other Event) bool { return e.Kind == other.Kind && e.At.Equal(other.At) }

@@ -123,7 +123,7 @@ func (c Checker) record(key, tree string, card int, run planner.Run) error {
 	})
 	if err == nil && flaky != "" {
 		said := fmt.Sprintf("%s failed and then passed on tree %s", flaky, git.Short(tree))
-		journal.Append(c.Queue.State, journal.Event{Kind: journal.Flaky, Card: card, Text: said})
+		journal.Append(c.Queue.State, journal.Event{Kind: journal.Flaky, Card: card, Text: said, Subject: flaky})
 	}
 	return err
 }

@@ -29,6 +29,8 @@ type Scratch struct {
 	Dir string
 	// Reset makes Dir a clean, prepared checkout of commit.
 	Reset func(ctx context.Context, commit string, log io.Writer) error
+	// Occupy, unless nil, is called as a run begins there, and done as it ends.
+	Occupy func() (done func())
 }
 
 // Prover runs proofs and remembers them. All provers of a clone share one cache.

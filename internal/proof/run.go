@@ -18,6 +18,9 @@ const maxTestFile = 1 << 20
 
 // runWithControl runs the gate on the base plus the card's tests. A failure counts only if the plain base passes.
 func (p *Prover) runWithControl(ctx context.Context, t trial) (finding, error) {
+	if p.scratch.Occupy != nil {
+		defer p.scratch.Occupy()()
+	}
 	commit, err := t.Repo.Internal().Commit(ctx, t.tree, "The base with only the card's test files", t.Base)
 	if err != nil {
 		return finding{}, err

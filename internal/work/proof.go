@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/worktree"
 	"github.com/slotkit/slotkit/internal/proof"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -17,5 +18,6 @@ func Prover(ws *workspace.Workspace, own *Session, progress io.Writer) *proof.Pr
 		tree = worktree.At(ws, fmt.Sprint("proof-", own.Slot.N))
 		tree.Env = Ports(ws, own.Slot.N)
 	}
-	return proof.New(ws, proof.Scratch{Dir: tree.Dir, Reset: tree.Reset}, progress)
+	occupy := func() func() { return own.BusyWith(timesheet.Gate) }
+	return proof.New(ws, proof.Scratch{Dir: tree.Dir, Reset: tree.Reset, Occupy: occupy}, progress)
 }

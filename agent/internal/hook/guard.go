@@ -57,6 +57,16 @@ func (h *Hook) guard(ctx context.Context) error {
 	return nil
 }
 
+// journalRefusal records a call that the guard has refused, unless the session is over anyway.
+func (h *Hook) journalRefusal(cause error) {
+	if h.Launch == "" || h.Aside != nil || h.Halt.Why != "" {
+		return
+	}
+	tool := h.Event.Tool
+	summary := strings.TrimSuffix(tool.Name+": "+tool.Command+strings.Join(tool.Paths, " "), ": ")
+	h.JournalDenial(summary, "slotkit refused it: "+cause.Error())
+}
+
 func (h *Hook) shareWorktree() string {
 	return fmt.Sprintf("start the subagent without isolation, so that it works in %s, and give parallel ones different files. "+
 		"If its definition sets isolation, use another type of agent, or do the task yourself", h.Worktree)

@@ -62,6 +62,7 @@ func (h *Hook) Answer(ctx context.Context) driver.Reply {
 	switch h.Event.Kind {
 	case driver.ToolWanted:
 		if err := h.guard(ctx); err != nil {
+			h.journalRefusal(err)
 			return refuse("slotkit refuses this: " + err.Error())
 		}
 	case driver.Prompted:

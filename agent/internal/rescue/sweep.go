@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/work"
 )
 
@@ -84,6 +85,7 @@ func rescue(ctx context.Context, q *card.Queue, dead session.Slot) error {
 	if dead.Running() {
 		return nil
 	}
+	timesheet.NoticeDeath(dead.State, dead.N, time.Now())
 	if _, err := dead.Record().SetAsideIfDamaged(); err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -61,6 +62,7 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 		s.rests.Store(!seen.outstanding)
 		line := seen.line + seen.news
 		s.show(seen.phase, line, false)
+		s.spend(seen.activity(), 0)
 		if s.idle(ctx, line, seen.until, func() bool { return !q.Changed().Equal(changed) || s.StopRequested() }) {
 			return driver.Chat, nil
 		}
@@ -131,6 +133,13 @@ type forecast struct {
 	undecided   error     // why it is not known whether a card is ready
 
 	landingIsPaused bool
+}
+
+func (f *forecast) activity() timesheet.Activity {
+	if f.phase == session.Paused || f.heldBy != "" {
+		return timesheet.Paused
+	}
+	return timesheet.Idle
 }
 
 func (f *forecast) expect(at time.Time) {

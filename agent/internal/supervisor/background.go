@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/awake"
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/pr"
 )
 
@@ -29,6 +30,13 @@ func (s *slot) pollDelay() time.Duration {
 // an idle slot more than what they then do.
 func (s *slot) untilNext(period time.Duration) time.Duration {
 	return period - time.Since(s.started)%period
+}
+
+// showLife bounds how much of the slot's time a kill leaves unbooked.
+func (s *slot) showLife(ctx context.Context) {
+	for clock.Sleep(ctx, s.untilNext(timesheet.Beat)) == nil {
+		s.sheet.ShowLife(time.Now())
+	}
 }
 
 // land lands pull requests, also while the slot's session runs.

@@ -27,6 +27,7 @@ import (
 	"github.com/slotkit/slotkit/internal/proc"
 	"github.com/slotkit/slotkit/internal/redirect"
 	"github.com/slotkit/slotkit/internal/spending"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/work"
 )
 
@@ -47,6 +48,7 @@ type launch struct {
 func (s *slot) begin(ctx context.Context, task driver.Task) error {
 	q := s.queue()
 	s.show(session.Starting, "preparing the worktree", false)
+	s.spend(timesheet.Working, 0)
 	s.console.clear()
 	if _, err := driver.Program(s.driver, s.setup()); err != nil {
 		return err
@@ -165,6 +167,7 @@ func (s *slot) run(ctx context.Context, l launch) error {
 		logging.Dropped(errors.Join(cmd.Process.Kill(), ignoreExit(cmd.Wait())), "end a client that has no record", "slot", s.N)
 	} else {
 		s.show(session.InSession, "", false)
+		s.spend(timesheet.Working, live.Card)
 		s.watch(ctx, live, cmd)
 	}
 	processes.End()
@@ -173,6 +176,7 @@ func (s *slot) run(ctx context.Context, l launch) error {
 		return unrecorded
 	}
 	s.show(session.Starting, "saving the work", false)
+	s.spend(timesheet.Working, live.Card)
 	return s.recordExit(live, cmd.ProcessState.String(), printed.Bytes())
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/spending"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/trouble"
 	"github.com/slotkit/slotkit/internal/usagelimit"
 	"github.com/slotkit/slotkit/internal/work"
@@ -59,6 +60,11 @@ func (s *slot) pause(ctx context.Context, cause error) error {
 		return err
 	}
 	s.show(session.Paused, text.Line(cause.Error()), unexplained)
+	if lasting || trouble.CauseOf(cause) != "" || errors.Is(cause, errTroubled) {
+		s.spend(timesheet.Person, last.Card)
+	} else {
+		s.spend(timesheet.Paused, last.Card)
+	}
 	s.console.say("Paused: %s", cause)
 	until := time.Now().Add(s.backoff())
 	s.console.discardInput()
@@ -126,6 +132,7 @@ func (s *slot) waitOutLimits(ctx context.Context, number int) error {
 		}
 		line := fmt.Sprintf("Card #%d goes on at %s: %s.", number, until.Local().Format("Mon 15:04"), why)
 		s.show(session.Paused, line, false)
+		s.spend(timesheet.Paused, number)
 		if s.idle(ctx, line, until, func() bool { return s.StopRequested() || s.cardGone() }) {
 			return nil
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/work"
 )
 
@@ -49,6 +50,7 @@ func (s *slot) reconcileLastSession(ctx context.Context) (*work.Session, error) 
 	}
 	if pauseCause == nil && backoff > 0 {
 		s.show(session.Starting, fmt.Sprintf("card #%d goes on in %s", last.Card, text.Span(backoff)), false)
+		s.spend(timesheet.Paused, last.Card)
 		return last, clock.Sleep(ctx, backoff)
 	}
 	return last, pauseCause
@@ -93,6 +95,7 @@ func (s *slot) checkFinalCost(ctx context.Context, last *work.Session) error {
 func (s *slot) askPerson(ctx context.Context, last *work.Session) (lifecycle.Trigger, error) {
 	question := fmt.Sprintf("Card #%d is unfinished, and its work is saved. Resume (Enter), release or quit?", last.Card)
 	s.show(session.Asking, question, true)
+	s.spend(timesheet.Person, last.Card)
 	s.console.discardInput()
 	for {
 		answer, err := s.console.ask(ctx, question, s.cardGone)

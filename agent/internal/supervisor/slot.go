@@ -25,6 +25,7 @@ import (
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/trouble"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -58,6 +59,7 @@ type slot struct {
 	configTime time.Time                  // that file's
 	base       string
 	started    time.Time
+	sheet      timesheet.Keeper
 
 	rests atomic.Bool // it has no card, and expects none
 	// madePass is set once the slot has made its first landing pass, or found another slot in one.
@@ -75,7 +77,7 @@ func (s *slot) queue() *card.Queue { return s.cards.Load() }
 func (s *slot) setup() driver.Setup { return drivers.Setup(s.queue().Workspace, s.Path()) }
 
 // Run runs a slot until it is told to quit or ctx ends.
-func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Options) error {
+func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Options) (err error) {
 	if ws.Linked() {
 		return fmt.Errorf("a slot starts in the main checkout, and this is a worktree: run `mage slot` in %s", ws.Main)
 	}
@@ -86,12 +88,17 @@ func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Option
 	defer lock.Release()
 	o.Drain = o.Drain || o.Plan
 	s := &slot{Slot: place, Options: o, driver: d, started: time.Now(), console: newConsole(o.In, o.Log, d.Profile().ResetTerminal)}
+	s.sheet = timesheet.Keeper{Clone: s.State, Slot: s.N}
+	timesheet.NoticeDeath(s.State, s.N, time.Now())
+	s.spend(timesheet.Idle, 0)
+	defer func() { s.sheet.Close(err, time.Now()) }()
 	s.console.say("slotkit slot %d", s.N)
 	defer s.console.clear()
 	background, stop := context.WithCancel(ctx)
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	defer stop()
+	tasks.Go(func() { s.showLife(background) })
 	if err = s.start(ctx, ws); err == nil {
 		tasks.Go(func() { s.watchTroubles(ctx, background) })
 		err = s.installOnceThereIsRoom(ctx)
@@ -309,6 +316,11 @@ func (s *slot) leave(ctx context.Context) error {
 		_, err = lander.New(q, s.sayLanding).Pass(ctx) // no other slot may be running
 	}
 	return err
+}
+
+// spend books the slot's time from now on. number is its card, or 0.
+func (s *slot) spend(activity timesheet.Activity, number int) {
+	s.sheet.Spend(activity, number, time.Now())
 }
 
 // show shows a phase to `mage status`.

@@ -7,6 +7,7 @@ import (
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/work"
 )
 
@@ -24,8 +25,14 @@ func (w *stopwatch) tick(ctx context.Context, live *work.Session) {
 		return
 	}
 	// An idle session waits for a person too, as after Esc.
-	if is := attention.Of(live.Slot).State; live.Holds() && is != attention.NeedsYou && is != attention.Idle {
+	is := attention.Of(live.Slot).State
+	if live.Holds() && is != attention.NeedsYou && is != attention.Idle {
 		w.unrecorded += now.Sub(w.last)
+	}
+	if is == attention.NeedsYou || is == attention.Idle && live.Holds() || live.Plain {
+		w.slot.spend(timesheet.Person, live.Card)
+	} else {
+		w.slot.spend(live.Busyness(), live.Card)
 	}
 	w.last = now
 	changed := live.Changed

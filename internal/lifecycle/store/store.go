@@ -137,7 +137,19 @@ func (s *Session) carryOut(effects []lifecycle.Effect) (rest []lifecycle.Effect,
 
 // Journal appends an event of this session's that does not change its record.
 func (s *Session) Journal(kind journal.Kind, text string) {
-	journal.Append(s.Slot.State, journal.Event{Kind: kind, Text: text, Card: s.Card, Slot: s.Slot.N, Session: s.SessionID, Lease: s.Lease})
+	journal.Append(s.Slot.State, s.Event(kind, text))
+}
+
+// JournalDenial records that a call of the session's, which summary names, was refused.
+func (s *Session) JournalDenial(summary, why string) {
+	event := s.Event(journal.Denied, summary+": "+why)
+	event.Subject = summary
+	journal.Append(s.Slot.State, event)
+}
+
+// Event returns an event of this session's, for the journal.
+func (s *Session) Event(kind journal.Kind, text string) journal.Event {
+	return journal.Event{Kind: kind, Text: text, Card: s.Card, Slot: s.Slot.N, Session: s.SessionID, Lease: s.Lease}
 }
 
 func nameOf(event lifecycle.Event) string { return reflect.TypeOf(event).Name() }
