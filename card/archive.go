@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
@@ -86,8 +87,8 @@ func (q *Queue) inheritArchived(ctx context.Context, c *Claim) (*git.Folder, err
 }
 
 // retire moves a card's claim to the archive, in one step, and reports whether there was one. how is endMerged or
-// endClosed.
-func (q *Queue) retire(ctx context.Context, card int, how Ending) (bool, error) {
+// endClosed, and merged is the pull request for the former.
+func (q *Queue) retire(ctx context.Context, card int, how Ending, merged forge.Pull) (bool, error) {
 	defer q.forget()
 	var last Claim
 	_, err := q.transact(ctx, card, func(c *Claim) ([]git.Update, error) {
@@ -96,6 +97,10 @@ func (q *Queue) retire(ctx context.Context, card int, how Ending) (bool, error) 
 			return nil, nil
 		}
 		last.finish(how, now())
+		last.keepNoteOf(merged)
+		if len(last.History) > 0 { // landing may have met a flake
+			last.highlight(q.eventsSince(last.History[len(last.History)-1].Started), Tenure{})
+		}
 		archive, err := q.inheritArchived(ctx, &last)
 		if err != nil {
 			return nil, err

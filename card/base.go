@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -38,6 +39,20 @@ func (q *Queue) ReleaseOnRedBase(ctx context.Context, l Lease, why, tree string)
 func (e Entry) waitsForBase(tree string) bool {
 	return tree != "" && (e.Priority != 0 || e.Claim.RedBase == tree)
 }
+
+// noteRedBase says of the ready cards that a red base holds back that it does.
+func (q *Queue) noteRedBase(ctx context.Context, entries []Entry) {
+	tree, err := q.RedBase(ctx)
+	logging.Dropped(err, "tell whether the base is red")
+	for i, e := range entries {
+		if e.State == Ready && e.waitsForBase(tree) {
+			entries[i].Why = HeldByBase
+		}
+	}
+}
+
+// HeldByBase is the Why of a ready card that no slot starts while the base is red.
+const HeldByBase = "held back while the base is red"
 
 // FindRemoved returns the commits of head that a force-push has taken off the base.
 func (q *Queue) FindRemoved(ctx context.Context, c Claim, base, head string) (git.Removed, error) {

@@ -8,12 +8,12 @@ import (
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
-// Book raises the usage of a lease's tenure and sets its session, whatever has become of the card since. It writes
-// nothing when the tenure has both already.
+// Book raises the usage of a lease's tenure and sets its session, whatever has become of the card since, and shares its
+// highlights. It writes nothing when the claim has all that already.
 func (q *Queue) Book(ctx context.Context, l Lease) error {
 	_, err := q.transact(ctx, l.Card, func(c *Claim) ([]git.Update, error) {
 		if q.hasTenure(c, l) {
-			if !c.book(l) {
+			if !q.bookSession(c, l) {
 				return nil, errUnchanged
 			}
 			return nil, nil
@@ -21,6 +21,12 @@ func (q *Queue) Book(ctx context.Context, l Lease) error {
 		return q.bookInArchive(ctx, l, c.commit)
 	})
 	return ignoreUnchanged(err)
+}
+
+// bookSession books a lease whose tenure the claim has, with its highlights, and reports whether that changed anything.
+func (q *Queue) bookSession(c *Claim, l Lease) bool {
+	booked := c.book(l)
+	return c.highlight(q.eventsSince(c.tenureOf(l.Token).Started), *c.tenureOf(l.Token)) || booked
 }
 
 // bookInArchive stages the booking for a tenure that the live claim, at commit, lacks.
@@ -33,7 +39,7 @@ func (q *Queue) bookInArchive(ctx context.Context, l Lease, commit string) ([]gi
 	if last.err != nil {
 		return nil, last.err
 	}
-	if q.hasTenure(&last, l) && last.book(l) {
+	if q.hasTenure(&last, l) && q.bookSession(&last, l) {
 		return stageArchive(ctx, archive, last, fmt.Sprintf("Card %d's cost", l.Card))
 	}
 	// `card ready` may have moved the history out of the archive between the two reads.

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/news"
 	"github.com/slotkit/slotkit/internal/review"
+	"github.com/slotkit/slotkit/pr/note"
 	"github.com/slotkit/slotkit/spec"
 )
 
@@ -98,6 +99,11 @@ type Claim struct {
 	History    []Tenure    `json:"history,omitempty"`
 	Extensions []Extension `json:"extensions,omitempty"`
 	Forgiven   Usage       `json:"forgiven,omitzero"` // what was spent before a person last made it ready
+
+	// Highlights are the latest of the journal's events that a report in any clone needs, without their text.
+	Highlights []journal.Event `json:"highlights,omitempty"`
+	// Released is the release note with which the card was merged.
+	Released *note.Note `json:"released,omitempty"`
 
 	commit string // "" when the ref does not exist
 	err    error  // set when the ref cannot be read; it is then never written

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
@@ -39,7 +40,7 @@ func TestAnEmptiedArchiveKeepsItsCards(t *testing.T) {
 	repo := testrig.New(t).Init("repo")
 	c := open(t, repo)
 	c.hold(c.add("Merged, with its issue still open"), 1)
-	c.ok(c.retire(t.Context(), 1, endMerged))
+	c.ok(c.retire(t.Context(), 1, endMerged, forge.Pull{}))
 	repo.Spoil("refs/slotkit/archive", "")
 	repo.Spoil("refs/slotkit/cards", "")
 	testrig.Equal(t, c.get(1).State, Done)

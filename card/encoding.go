@@ -136,7 +136,7 @@ func copyUnknownInList(stored, known, fresh []any) {
 // note, an extension and an approval by their time, and an owner by its clone and slot.
 func sameRecord(a, b object) bool {
 	same := func(key string) bool { return reflect.DeepEqual(a[key], b[key]) }
-	if _, isOwner := a["clone"]; isOwner {
+	if _, isOwner := a["host"]; isOwner {
 		return same("clone") && same("slot")
 	}
 	return same("started") && same("at")

@@ -25,6 +25,9 @@ type Record struct {
 	PR        *int     `json:"pr"`
 	Why       string   `json:"why,omitempty"`
 	Plan      string   `json:"plan,omitempty"` // none, drafted, approved or stale; only in listings
+
+	Ending Ending  `json:"ending,omitempty"` // of a card that is done: merged or closed
+	Cost   float64 `json:"cost_usd,omitempty"`
 }
 
 // Record returns the entry as JSON.
@@ -37,6 +40,8 @@ func (e Entry) Record() Record {
 	if e.Claim.PR != 0 {
 		r.PR = &e.Claim.PR
 	}
+	r.Ending = e.Ending()
+	r.Cost = e.Claim.Cost()
 	return r
 }
 

@@ -87,7 +87,7 @@ func (q *Queue) finishIfClosed(ctx context.Context, card forge.Card, c Claim) (w
 		if err := q.unschedule(ctx, c); err != nil {
 			return "", status, err
 		}
-		_, err = q.retire(ctx, c.Card, endClosed)
+		_, err = q.retire(ctx, c.Card, endClosed, forge.Pull{})
 	case status.State == forge.PullClosed:
 		_, err = q.change(ctx, c.Card, infallible(func(current *Claim) {
 			if current.PR == c.PR {
@@ -107,7 +107,7 @@ func (q *Queue) Finish(ctx context.Context, card int, pull forge.Pull) error {
 	}
 	logging.Dropped(err, "close a merged card's issue", "card", card)
 	logging.Dropped(q.deleteMergedBranch(ctx, pull), "delete a merged branch", "card", card)
-	if _, err := q.retire(ctx, card, endMerged); err != nil {
+	if _, err := q.retire(ctx, card, endMerged, pull); err != nil {
 		return err
 	}
 	q.settleParentOf(ctx, card)

@@ -29,6 +29,9 @@ func (q *Queue) List(ctx context.Context, query forge.Query) ([]Entry, error) {
 		if v.entries[i], err = v.vet(ctx, i); err != nil {
 			return nil, err
 		}
+		if e := &v.entries[i]; e.State == Done && e.Claim.commit != "" {
+			e.Claim = e.Claim.mergedBy(q.pullOf(ctx, e.Claim))
+		}
 		if e := v.entries[i]; e.State == Blocked {
 			blockers[e.Number] = awaited(e.Card)
 		}
@@ -43,6 +46,7 @@ func (q *Queue) List(ctx context.Context, query forge.Query) ([]Entry, error) {
 	for i, e := range v.entries {
 		v.entries[i].Why = cmp.Or(within[e.Number], e.Why)
 	}
+	q.noteRedBase(ctx, v.entries)
 	return v.entries, nil
 }
 

@@ -55,7 +55,7 @@ func fillIn(events []journal.Event, c Claim) (log []journal.Event) {
 	}
 	log = append(log, byTenure[noTenure]...)
 	for _, e := range c.otherEvents() {
-		if !slices.ContainsFunc(log, func(have journal.Event) bool { return have.Kind == e.Kind && have.At.Equal(e.At) }) {
+		if !slices.ContainsFunc(log, e.Is) {
 			log = append(log, e)
 		}
 	}

@@ -34,7 +34,7 @@ func (q *Queue) Close(ctx context.Context, number int) error {
 			return err
 		}
 	}
-	retired, err := q.retire(ctx, number, endClosed)
+	retired, err := q.retire(ctx, number, endClosed, forge.Pull{})
 	if err == nil && !retired && e.State != Done { // it was never claimed, so there is only the event
 		unclaimed := Claim{Card: number}
 		unclaimed.finish(endClosed, now())

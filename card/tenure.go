@@ -19,6 +19,7 @@ type Tenure struct {
 	Usage
 
 	Lease     string    `json:"lease,omitempty"`
+	Clone     string    `json:"clone,omitempty"`
 	Slot      int       `json:"slot,omitempty"`
 	Session   string    `json:"session,omitempty"` // the latest one
 	Attempt   int       `json:"attempt,omitempty"` // the one that it began with
@@ -174,6 +175,7 @@ func (c *Claim) inherit(earlier Claim) {
 	for _, note := range notes {
 		c.note(note)
 	}
+	c.Highlights = slices.Concat(earlier.Highlights, c.Highlights)
 	c.sources = slices.Concat(c.sources, earlier.sources)
 }
 

@@ -58,7 +58,7 @@ func (c *Claim) begin(who Owner, lease, branch string, rules config.Cards, at ti
 	if c.Branch == "" {
 		c.Branch = branch
 	}
-	tenure := Tenure{Started: at, By: who.String(), Lease: lease, Slot: who.Slot, Attempt: c.Attempts, PR: c.PR}
+	tenure := Tenure{Started: at, By: who.String(), Lease: lease, Clone: who.Clone, Slot: who.Slot, Attempt: c.Attempts, PR: c.PR}
 	c.History = trimHistory(append(c.History, tenure))
 	c.events = append(c.events, tenure.claimEvent())
 }
@@ -179,7 +179,7 @@ func (c *Claim) fail(how Ending, reason string, rules config.Cards, at time.Time
 		reason += "\n\nBefore that: " + c.Reason
 	}
 	if c.Attempts >= rules.MaxAttempts {
-		c.park(fmt.Sprintf("gave up after %s: %s", text.Count(c.Attempts, "attempt"), reason), at)
+		c.park(gaveUp+text.Count(c.Attempts, "attempt")+": "+reason, at)
 		return
 	}
 	c.end(free, how, reason, at)
@@ -212,7 +212,7 @@ func (c *Claim) returnForConflict(reason string, at time.Time) {
 	c.Conflicts = append(c.Conflicts, at)
 	lastWords := ""
 	if len(c.Conflicts) > maxConflicts {
-		lastWords = fmt.Sprintf("gave up after %s at landing", text.Count(len(c.Conflicts), "conflict"))
+		lastWords = gaveUp + text.Count(len(c.Conflicts), "conflict") + " at landing"
 	}
 	c.returnAtNoCost(endConflict, reason, lastWords, at)
 }

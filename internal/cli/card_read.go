@@ -112,6 +112,9 @@ func (a *app) printCards(entries []card.Entry, plans []planning.Status) error {
 		if plans[i] != planning.None && e.State != card.Done {
 			line += fmt.Sprintf("  [plan %s]", plans[i])
 		}
+		if cost := e.Claim.Cost(); cost > 0 {
+			line += fmt.Sprintf("  $%.2f", cost)
+		}
 		if why := standing(e); why != "" {
 			line += "  (" + why + ")"
 		}
@@ -137,6 +140,11 @@ func standing(e card.Entry) string {
 		return text.Line(e.Claim.Owner.String())
 	case card.HandedOff:
 		return cmp.Or(text.Line(e.Why), fmt.Sprintf("pull request #%d", e.Claim.PR))
+	case card.Done:
+		if e.Ending() == "merged" && e.Claim.PR != 0 && e.Why == "" {
+			return fmt.Sprintf("merged in pull request #%d", e.Claim.PR)
+		}
+		return cmp.Or(text.Line(e.Why), string(e.Ending()))
 	}
 	return text.Line(e.Why)
 }

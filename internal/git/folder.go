@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/slotkit/slotkit/internal/state"
 )
@@ -176,4 +178,23 @@ func (b batch) need(rev string) ([]byte, error) {
 		err = fmt.Errorf("object %s is %w (`git fsck` checks the repository)", rev, errMissing)
 	}
 	return content, err
+}
+
+// ClockSkew is how far the clock of a machine that writes to a folder is allowed to lag.
+const ClockSkew = time.Hour
+
+// ChangedSince returns a want for Load that accepts the files which have changed since a time. It accepts more where it
+// cannot tell, as for a folder that is new, or damaged and about to be healed.
+func (s *Shared) ChangedSince(ctx context.Context, name string, since time.Time) func(file string) bool {
+	ref := s.Local(s.Name(name))
+	before, err := s.Repo.Run(ctx, "rev-list", "-1", fmt.Sprint("--min-age=", max(0, since.Add(-ClockSkew).Unix())), ref, "--")
+	if err != nil || before == "" {
+		return func(string) bool { return true }
+	}
+	files, err := s.Repo.Paths(ctx, "diff-tree", "--name-only", "-z", before, ref, "--")
+	slices.Sort(files)
+	return func(file string) bool {
+		_, changed := slices.BinarySearch(files, file)
+		return changed || err != nil
+	}
 }
