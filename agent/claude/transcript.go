@@ -50,12 +50,16 @@ func ReadTranscript(path string) (t Transcript, err error) {
 	}
 	tail, err := io.ReadAll(io.NewSectionReader(file, max(0, info.Size()-transcriptTail), transcriptTail))
 	for line := range bytes.Lines(tail) {
-		var m transcribed
-		if json.Unmarshal(line, &m) == nil && !m.Meta && (m.Type == "user" || m.Type == "assistant") {
+		if m, ok := parseMessage(line); ok {
 			t = append(t, m)
 		}
 	}
 	return t, err
+}
+
+func parseMessage(line []byte) (m transcribed, ok bool) {
+	err := json.Unmarshal(line, &m)
+	return m, err == nil && !m.Meta && (m.Type == "user" || m.Type == "assistant")
 }
 
 // Turn is one step of a conversation.

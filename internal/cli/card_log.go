@@ -25,7 +25,7 @@ type logEntry struct {
 }
 
 func (a *app) cardLog() *cobra.Command {
-	var asJSON bool
+	var asJSON, transcript bool
 	cmd := &cobra.Command{
 		Use:   "log [N]",
 		Short: "Print what happened to a card, in order",
@@ -41,6 +41,8 @@ func (a *app) cardLog() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
+			case transcript:
+				return a.printTranscripts(q, number, events, asJSON)
 			case asJSON:
 				entries := make([]logEntry, len(events))
 				for i, e := range events {
@@ -53,6 +55,7 @@ func (a *app) cardLog() *cobra.Command {
 			return a.printEvents(events)
 		}),
 	}
+	cmd.Flags().BoolVar(&transcript, "transcript", false, "print the conversations of the card's sessions in this clone instead")
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }
