@@ -48,6 +48,9 @@ func PlanCheck() error { return slotkitExec("plan-check") }
 // Status shows what each slot is doing and which needs you.
 func Status() error { return slotkitExec("status") }
 
+// Report says what landed, what waits and what failed, and what it cost.
+func Report() error { return slotkitExec("report") }
+
 // Asks lists the questions and permissions that wait for you.
 func Asks() error { return slotkitExec("asks") }
 

@@ -17,7 +17,6 @@ import "embed"
 //go:embed agent/attention/report.go
 //go:embed agent/board/board.go
 //go:embed agent/board/print.go
-//go:embed agent/board/sheet.go
 //go:embed agent/board/slot.go
 //go:embed agent/board/source.go
 //go:embed agent/board/trouble.go
@@ -30,6 +29,7 @@ import "embed"
 //go:embed agent/claude/environ.go
 //go:embed agent/claude/event.go
 //go:embed agent/claude/fork.go
+//go:embed agent/claude/history.go
 //go:embed agent/claude/install.go
 //go:embed agent/claude/isolation.go
 //go:embed agent/claude/launch.go
@@ -99,6 +99,7 @@ import "embed"
 //go:embed agent/inbox/page/page.go
 //go:embed agent/inbox/page/qr.go
 //go:embed agent/inbox/page/render.go
+//go:embed agent/inbox/page/report.go
 //go:embed agent/inbox/page/static/answer.js
 //go:embed agent/inbox/page/static/api.js
 //go:embed agent/inbox/page/static/ask.js
@@ -200,6 +201,7 @@ import "embed"
 //go:embed card/feedback.go
 //go:embed card/finish.go
 //go:embed card/handoff.go
+//go:embed card/highlight.go
 //go:embed card/hold.go
 //go:embed card/holder.go
 //go:embed card/identity.go
@@ -224,11 +226,13 @@ import "embed"
 //go:embed card/queue.go
 //go:embed card/readiness.go
 //go:embed card/ready.go
+//go:embed card/recent.go
 //go:embed card/request.go
 //go:embed card/revert.go
 //go:embed card/split.go
 //go:embed card/steer.go
 //go:embed card/store.go
+//go:embed card/story.go
 //go:embed card/survey.go
 //go:embed card/suspect.go
 //go:embed card/take.go
@@ -362,6 +366,7 @@ import "embed"
 //go:embed internal/cli/card_revert.go
 //go:embed internal/cli/card_split.go
 //go:embed internal/cli/card_steer.go
+//go:embed internal/cli/card_transcript.go
 //go:embed internal/cli/card_work.go
 //go:embed internal/cli/card_write.go
 //go:embed internal/cli/changelog.go
@@ -407,6 +412,7 @@ import "embed"
 //go:embed internal/cli/pr_handoff.go
 //go:embed internal/cli/pr_review.go
 //go:embed internal/cli/prcheck.go
+//go:embed internal/cli/report.go
 //go:embed internal/cli/root.go
 //go:embed internal/cli/rules.go
 //go:embed internal/cli/sandbox.go
@@ -425,6 +431,7 @@ import "embed"
 //go:embed internal/config/location.go
 //go:embed internal/driver/driver.go
 //go:embed internal/driver/event.go
+//go:embed internal/driver/history.go
 //go:embed internal/driver/limit.go
 //go:embed internal/driver/optional.go
 //go:embed internal/driver/reply.go
@@ -584,10 +591,19 @@ import "embed"
 //go:embed internal/redirect/python.go
 //go:embed internal/redirect/redirect.go
 //go:embed internal/redirect/sitecustomize.py
+//go:embed internal/report/cards.go
+//go:embed internal/report/cost.go
+//go:embed internal/report/print.go
+//go:embed internal/report/report.go
+//go:embed internal/report/since.go
+//go:embed internal/report/source.go
+//go:embed internal/report/tally.go
+//go:embed internal/report/timeline.go
 //go:embed internal/review/coverage.go
 //go:embed internal/review/referral.go
 //go:embed internal/review/round.go
 //go:embed internal/review/verdict.go
+//go:embed internal/sheet/sheet.go
 //go:embed internal/site/machine_darwin.go
 //go:embed internal/site/machine_linux.go
 //go:embed internal/site/site.go
@@ -606,6 +622,7 @@ import "embed"
 //go:embed internal/text/read.go
 //go:embed internal/text/show.go
 //go:embed internal/text/terminal.go
+//go:embed internal/timesheet/timesheet.go
 //go:embed internal/trouble/disk.go
 //go:embed internal/trouble/recheck.go
 //go:embed internal/trouble/store.go
@@ -618,7 +635,10 @@ import "embed"
 //go:embed internal/weakened/rename.go
 //go:embed internal/weakened/skips.go
 //go:embed internal/weakened/weakened.go
+//go:embed internal/weblink/check.go
+//go:embed internal/weblink/weblink.go
 //go:embed internal/work/base.go
+//go:embed internal/work/busy.go
 //go:embed internal/work/conversation.go
 //go:embed internal/work/dispose.go
 //go:embed internal/work/evidence.go

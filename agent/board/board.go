@@ -2,6 +2,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,6 +26,8 @@ type Board struct {
 	Landing []Landing   `json:"landing"` // by place, then those that wait for a person
 	Pools   []pool.Pool `json:"pools"`
 	Asks    []inbox.Ask `json:"asks"`
+	// CameBack lists the cards that have lately left a slot or landing, and are in the queue again.
+	CameBack []Return `json:"came_back,omitempty"`
 	// AwaySince is when an ask timed out, if nobody has answered one since. Asks then wait only briefly.
 	AwaySince  time.Time     `json:"away_since,omitzero"`
 	UsageLimit UsageLimit    `json:"usage_limit,omitzero"`
@@ -43,9 +46,30 @@ type Landing struct {
 	Card    int       `json:"card"`
 	PR      int       `json:"pr"`
 	Since   time.Time `json:"since"`
+	Title   string    `json:"title,omitempty"`
 	Why     string    `json:"why"`                // what it waits for
 	Place   int       `json:"place,omitempty"`    // in line, from 1; 0 while it waits for a person
 	InBatch bool      `json:"in_batch,omitempty"` // it is among the cards that are being checked or merged
+}
+
+// Return is a card that is in the queue again.
+type Return struct {
+	Card  int       `json:"card"`
+	Title string    `json:"title"`
+	Since time.Time `json:"since"`
+	Why   string    `json:"why"`
+}
+
+// lately is how long a dead slot and a card that came back stay on the board.
+const lately = 24 * time.Hour
+
+func cameBack(claims []card.Claim, now time.Time) (cards []Return) {
+	for _, c := range claims {
+		if at, why := c.CameBack(); why != "" && now.Sub(at) < lately {
+			cards = append(cards, Return{Card: c.Card, Title: cmp.Or(c.Title, c.Branch), Since: at, Why: why})
+		}
+	}
+	return cards
 }
 
 // refs holds the parts of a board that need git calls to read.
@@ -93,6 +117,7 @@ func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 		Queue:      r.queue,
 		Paused:     r.pause,
 		Landing:    line,
+		CameBack:   cameBack(r.claims, time.Now()),
 		Pools:      append([]pool.Pool{}, pools...),
 		Asks:       slices.Insert(asks, 0, r.ofBase...),
 	}, joinDistinct(r.err, slotErr, askErr, poolErr)
@@ -106,7 +131,7 @@ func landing(claims []card.Claim, report pr.Report, inPass bool) []Landing {
 		if c.State != card.HandedOff {
 			continue
 		}
-		l := Landing{Card: c.Card, PR: c.PR, Since: c.Since, Why: "waits to land"}
+		l := Landing{Card: c.Card, PR: c.PR, Since: c.Since, Title: c.Title, Why: "waits to land"}
 		item := report.Of(c.Card)
 		// A final item describes an earlier hand-off of the same card, and one from before a consent the wait for it.
 		isKnown := item.Why != "" && item.PR == c.PR && !item.Final() && !item.IsPaused() && !item.Seen.Before(c.Consent.At)

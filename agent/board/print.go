@@ -14,11 +14,12 @@ import (
 	"github.com/slotkit/slotkit/gate/pool"
 	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/pause"
+	"github.com/slotkit/slotkit/internal/sheet"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-// mark means "needs you". Nothing else uses this symbol.
-const mark = "●"
+// printout is a sheet that knows the parts of a board.
+type printout struct{ sheet.Sheet }
 
 // Print writes the board, fitted to the width of w.
 func (b Board) Print(w io.Writer) error {
@@ -27,46 +28,47 @@ func (b Board) Print(w io.Writer) error {
 }
 
 func (b Board) lines(terminal text.Terminal, now time.Time) []string {
-	s := sheet{Terminal: terminal, now: now}
+	s := printout{sheet.Sheet{Terminal: terminal, Now: now}}
 	s.pause(b.Paused)
 	s.slots(b.Slots)
 	s.usageLimit(b.UsageLimit)
 	s.queue(b.Queue, b.Landing)
+	s.cameBack(b.CameBack)
 	s.pools(b.Pools)
 	s.asks(b.Asks)
 	if !b.AwaySince.IsZero() {
-		s.heading("You are away · " + s.age(b.AwaySince))
-		s.wrap(text.Dim, " ", strings.Fields(fmt.Sprintf("an ask timed out, so others wait %s at most until you answer one", text.Span(operator.AwayPatience))))
+		s.Heading("You are away · " + s.Age(b.AwaySince))
+		s.Wrap(text.Dim, " ", strings.Fields(fmt.Sprintf("an ask timed out, so others wait %s at most until you answer one", text.Span(operator.AwayPatience))))
 	}
 	if len(b.Warnings) > 0 {
-		s.heading("Warnings")
+		s.Heading("Warnings")
 	}
 	for _, warning := range b.Warnings {
-		s.wrap(text.Red, " ", strings.Fields(warning))
+		s.Wrap(text.Red, " ", strings.Fields(warning))
 	}
-	return s.lines
+	return s.Lines
 }
 
-func (s *sheet) pause(standing *pause.Record) {
+func (s *printout) pause(standing *pause.Record) {
 	if standing == nil {
 		return
 	}
-	s.heading(strings.TrimSuffix("Paused · "+s.age(standing.Since), " · "))
-	s.wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("claiming and landing are %s", standing)))
-	s.wrap(text.Dim, " ", strings.Fields("`mage resume` ends the pause"))
+	s.Heading(strings.TrimSuffix("Paused · "+s.Age(standing.Since), " · "))
+	s.Wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("claiming and landing are %s", standing)))
+	s.Wrap(text.Dim, " ", strings.Fields("`mage resume` ends the pause"))
 }
 
-func (s *sheet) slots(slots []Slot) {
-	s.heading("Slots")
-	first := len(s.lines)
-	var rows []row
+func (s *printout) slots(slots []Slot) {
+	s.Heading("Slots")
+	first := len(s.Lines)
+	var rows []sheet.Row
 	var stoppedSlots []string
 	host := ""
 	flush := func() {
-		s.table(rows)
+		s.Table(rows)
 		if len(stoppedSlots) > 0 {
 			stoppedSlots[0] = "stopped: slot " + stoppedSlots[0]
-			s.wrap(text.Dim, ", ", stoppedSlots)
+			s.Wrap(text.Dim, ", ", stoppedSlots)
 		}
 		rows, stoppedSlots = nil, nil
 	}
@@ -74,9 +76,9 @@ func (s *sheet) slots(slots []Slot) {
 		if slot.Host != host {
 			flush()
 			host = slot.Host
-			s.heading("Slots on " + host)
+			s.Heading("Slots on " + host)
 		}
-		if slot.State == stopped && slot.Card == nil {
+		if slot.State == stopped && slot.Card == nil && !slot.Dead {
 			stoppedSlots = append(stoppedSlots, strconv.Itoa(slot.Slot))
 		} else {
 			rows = append(rows, s.slot(slot))
@@ -84,28 +86,33 @@ func (s *sheet) slots(slots []Slot) {
 	}
 	flush()
 	if len(slots) == 0 || slots[0].Host != "" {
-		s.lines = slices.Insert(s.lines, first, s.line(cell{"  none here: `mage slot` starts one", text.Dim}))
+		s.Lines = slices.Insert(s.Lines, first, s.Line(sheet.Dim("  none here: `mage slot` starts one")))
 	}
 }
 
-func (s *sheet) slot(slot Slot) row {
+func (s *printout) slot(slot Slot) sheet.Row {
 	style := cmp.Or(map[attention.State]text.Style{attention.NeedsYou: text.Yellow, attention.Working: text.Green}[slot.Attention], text.Dim)
+	state := strings.ReplaceAll(slot.State, "-", " ")
+	if slot.Dead {
+		state = "dead"
+		style = text.Red
+	}
 	cost := ""
 	if slot.Cost > 0 {
 		cost = fmt.Sprintf("$%.2f", slot.Cost)
 	}
-	r := row{marked: slot.Attention == attention.NeedsYou, rest: slot.Why, cells: []cell{
-		{fmt.Sprint("slot ", slot.Slot), ""}, {strings.ReplaceAll(slot.State, "-", " "), style}, {s.age(slot.Since), text.Dim}, {cost, text.Dim}}}
+	r := sheet.Row{Marked: slot.Attention == attention.NeedsYou, Rest: slot.Why, Cells: []sheet.Cell{
+		sheet.Plain(fmt.Sprint("slot ", slot.Slot)), sheet.Styled(state, style), sheet.Dim(s.Age(slot.Since)), sheet.Dim(cost)}}
 	if slot.Card != nil {
-		r.rest = strings.TrimSpace(fmt.Sprintf("#%d %s", *slot.Card, slot.Stage)) + " · " + slot.Title
-		if !r.marked { // for a marked slot, its ask gives the reason
-			r.note = slot.Why
+		r.Rest = strings.TrimSpace(fmt.Sprintf("#%d %s", *slot.Card, slot.Stage)) + " · " + slot.Title
+		if !r.Marked { // for a marked slot, its ask gives the reason
+			r.Note = slot.Why
 		}
 	}
 	return r
 }
 
-func (s *sheet) usageLimit(limit UsageLimit) {
+func (s *printout) usageLimit(limit UsageLimit) {
 	if limit.Until.IsZero() {
 		return
 	}
@@ -113,12 +120,12 @@ func (s *sheet) usageLimit(limit UsageLimit) {
 	if limit.Guessed {
 		end = "next try"
 	}
-	s.heading(fmt.Sprintf("Usage limit · %s %s", end, limit.Until.Local().Format("Mon 15:04")))
-	s.wrap(text.Dim, " ", strings.Fields(limit.Why))
+	s.Heading(fmt.Sprintf("Usage limit · %s %s", end, limit.Until.Local().Format("Mon 15:04")))
+	s.Wrap(text.Dim, " ", strings.Fields(limit.Why))
 }
 
-func (s *sheet) queue(counts []Count, landing []Landing) {
-	s.heading("Queue")
+func (s *printout) queue(counts []Count, landing []Landing) {
+	s.Heading("Queue")
 	var words []string
 	for _, c := range counts {
 		words = append(words, fmt.Sprint(c.Cards, " ", c.State))
@@ -126,8 +133,8 @@ func (s *sheet) queue(counts []Count, landing []Landing) {
 	if counts == nil {
 		words = []string{"not known yet"}
 	}
-	s.wrap("", " · ", words)
-	var rows []row
+	s.Wrap("", " · ", words)
+	var rows []sheet.Row
 	heading, inBatch := "Landing", 0
 	for _, l := range landing {
 		place := "-"
@@ -137,45 +144,56 @@ func (s *sheet) queue(counts []Count, landing []Landing) {
 		if l.InBatch {
 			inBatch++
 		}
-		cells := []cell{{place, text.Dim}, {fmt.Sprint("#", l.Card), ""}, {fmt.Sprint("PR #", l.PR), ""}, {s.age(l.Since), text.Dim}}
-		rows = append(rows, row{cells: cells, rest: l.Why, wrapRest: true})
+		cells := []sheet.Cell{sheet.Dim(place), sheet.Plain(fmt.Sprint("#", l.Card)), sheet.Plain(fmt.Sprint("PR #", l.PR)), sheet.Dim(s.Age(l.Since))}
+		rows = append(rows, sheet.Row{Cells: cells, Rest: l.Why, WrapRest: true})
 	}
 	if inBatch > 1 {
 		heading += fmt.Sprint(" · a batch of ", inBatch)
 	}
 	if rows != nil {
-		s.heading(heading)
-		s.table(rows)
+		s.Heading(heading)
+		s.Table(rows)
 	}
 }
 
-func (s *sheet) pools(pools []pool.Pool) {
+func (s *printout) cameBack(cards []Return) {
+	var rows []sheet.Row
+	for _, c := range cards {
+		rows = append(rows, sheet.Row{Cells: []sheet.Cell{sheet.Plain(fmt.Sprint("#", c.Card)), sheet.Dim(s.Age(c.Since))}, Rest: c.Title, Note: c.Why})
+	}
+	if rows != nil {
+		s.Heading("Came back")
+		s.Table(rows)
+	}
+}
+
+func (s *printout) pools(pools []pool.Pool) {
 	for _, p := range pools {
-		s.heading(fmt.Sprintf("Pool %s · %d of %d", p.Name, len(p.Holders), p.Size))
-		var rows []row
+		s.Heading(fmt.Sprintf("Pool %s · %d of %d", p.Name, len(p.Holders), p.Size))
+		var rows []sheet.Row
 		for i, t := range slices.Concat(p.Holders, p.Waiters) {
-			does := cell{"runs", text.Green}
+			does := sheet.Styled("runs", text.Green)
 			if i >= len(p.Holders) {
-				does = cell{"waits", text.Dim}
+				does = sheet.Dim("waits")
 			}
-			rows = append(rows, row{cells: []cell{does, {s.age(t.Since), text.Dim}}, rest: t.Step + " · " + t.Who})
+			rows = append(rows, sheet.Row{Cells: []sheet.Cell{does, sheet.Dim(s.Age(t.Since))}, Rest: t.Step + " · " + t.Who})
 		}
-		s.table(rows)
+		s.Table(rows)
 	}
 }
 
 func needsInput(asks []inbox.Ask) string { return fmt.Sprint("Needs your input · ", len(asks)) }
 
-func (s *sheet) asks(asks []inbox.Ask) {
+func (s *printout) asks(asks []inbox.Ask) {
 	if len(asks) == 0 {
 		return
 	}
-	s.heading(needsInput(asks))
-	var rows []row
+	s.Heading(needsInput(asks))
+	var rows []sheet.Row
 	for _, ask := range asks {
-		cells := []cell{{ask.ID, ""}, {string(ask.Kind), text.Yellow}, {s.age(ask.Since), text.Dim}, {ask.Who(), ""}}
-		rows = append(rows, row{marked: true, cells: cells, rest: ask.Summary})
+		cells := []sheet.Cell{sheet.Plain(ask.ID), sheet.Styled(string(ask.Kind), text.Yellow), sheet.Dim(s.Age(ask.Since)), sheet.Plain(ask.Who())}
+		rows = append(rows, sheet.Row{Marked: true, Cells: cells, Rest: ask.Summary})
 	}
-	s.table(rows)
-	s.wrap(text.Dim, " ", strings.Fields("`mage asks` lists the answers"))
+	s.Table(rows)
+	s.Wrap(text.Dim, " ", strings.Fields("`mage asks` lists the answers"))
 }

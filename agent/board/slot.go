@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/trouble"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -24,10 +25,11 @@ type Slot struct {
 	Since     time.Time       `json:"since,omitzero"`
 	Why       string          `json:"why,omitempty"`
 	Card      *int            `json:"card"`
-	Title     string          `json:"title,omitempty"` // for a slot of another clone, the card's branch
+	Title     string          `json:"title,omitempty"`
 	Stage     string          `json:"stage,omitempty"`
 	PR        int             `json:"pr,omitempty"`
 	Cost      float64         `json:"cost_usd"`
+	Dead      bool            `json:"dead,omitempty"` // it has stopped, but not in good order
 }
 
 const stopped = "stopped"
@@ -49,12 +51,18 @@ func ownSlot(slot session.Slot, claims []card.Claim) (Slot, error) {
 	rec, recErr := slot.Record().Read()
 	meter, meterErr := slot.Meter().Read()
 	status, statusErr := slot.Status().Read()
+	latest, latestErr := timesheet.Read(slot.State, slot.N)
 	current := rec.PID != 0 || rec.Holds()
 	switch {
 	case !slot.Running():
 		// A stopped slot's record is stale if someone else has claimed the card since.
 		row.State = stopped
 		current = rec.Holds() && slices.ContainsFunc(claims, func(c card.Claim) bool { return c.State == card.Working && c.Lease == rec.Lease })
+		if death := latest.Death(); death != "" && (current || time.Since(latest.To) < lately) {
+			row.Dead = true
+			row.Since = latest.To
+			row.Why = death
+		}
 	case need.State != attention.NeedsYou && rec.PID == 0 && status.Phase != "" && status.Phase != session.InSession:
 		row.State = string(status.Phase)
 		row.Since = status.Since
@@ -72,7 +80,7 @@ func ownSlot(slot session.Slot, claims []card.Claim) (Slot, error) {
 			row.Why = cmp.Or(row.Why, pr.Awaited(slot.State, rec.Card))
 		}
 	}
-	return row, errors.Join(recErr, meterErr, statusErr)
+	return row, errors.Join(recErr, meterErr, statusErr, latestErr)
 }
 
 // otherSlots returns the slots of other clones. Only their claims are visible from here.
@@ -82,7 +90,7 @@ func otherSlots(me card.Owner, claims []card.Claim) (slots []Slot) {
 			continue
 		}
 		row := Slot{Slot: c.Owner.Slot, Host: cmp.Or(c.Owner.Host, "another machine"), Attention: attention.Working, Since: c.Since,
-			Card: &c.Card, Title: c.Branch, PR: c.PR, Cost: c.Spent().Cost}
+			Card: &c.Card, Title: cmp.Or(c.Title, c.Branch), PR: c.PR, Cost: c.Spent().Cost}
 		if c.Expired(time.Now()) {
 			row.Attention = attention.Unknown
 			row.Since = c.Expires

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/sheet"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -50,13 +51,13 @@ func (b Board) screen(terminal text.Terminal, now time.Time) []string {
 	if keep < 0 || len(lines) <= keep+1 {
 		return lines
 	}
-	s := sheet{Terminal: terminal, lines: lines[:keep]}
-	last := []cell{{fmt.Sprintf("… %d more lines", len(lines)-keep), text.Dim}}
+	s := sheet.Sheet{Terminal: terminal, Lines: lines[:keep]}
+	last := []sheet.Cell{sheet.Dim(fmt.Sprintf("… %d more lines", len(lines)-keep))}
 	if len(b.Asks) > 0 {
-		last = append([]cell{{mark + " " + needsInput(b.Asks) + "  ", text.Yellow}}, last...)
+		last = append([]sheet.Cell{sheet.Styled(sheet.Mark+" "+needsInput(b.Asks)+"  ", text.Yellow)}, last...)
 	}
-	s.add(last...)
-	return s.lines
+	s.Add(last...)
+	return s.Lines
 }
 
 func (s *Source) poll(ctx context.Context, show func(Board) error) error {

@@ -25,6 +25,14 @@ func (c Caller) MayLand() error {
 	return nil
 }
 
+// MayReport refuses a session that works on a card, since a report quotes cards whose authors nobody trusts.
+func (c Caller) MayReport() error {
+	if _, ok := c.CardSession(); ok {
+		return errors.New("the report is for people: `mage card list` shows the cards, and `mage card log` what happened to yours")
+	}
+	return nil
+}
+
 // MayClaim refuses the clone's own sessions.
 func (c Caller) MayClaim() error {
 	if c.Role == Agent {

@@ -20,14 +20,14 @@ const module = "github.com/slotkit/slotkit"
 // its own layer and from those below.
 var layers = [][]string{
 	{"internal/cli"},
-	{"agent"},
+	{"agent", "internal/report"},
 	{"internal/caller"},
 	{"internal/work"},
 	{"internal/lifecycle"},
 	{"agent/session", "agent/guard", "agent/worktree", "internal/drivers", "internal/spending"},
 	{"agent/claude"},
 	{"internal/driver"},
-	{"pr"}, {"internal/landing"}, {"internal/proof"}, {"internal/planning"}, {"plan"}, {"card"}, {"gate"}, {"spec"}, {"internal/feedback"}, {"forge"},
+	{"pr"}, {"internal/landing"}, {"internal/proof"}, {"internal/planning"}, {"plan"}, {"card"}, {"gate"}, {"spec"}, {"internal/feedback"}, {"forge", "pr/note"},
 	{"internal"},
 }
 

@@ -68,6 +68,7 @@ func (a *app) root() *cobra.Command {
 		a.inbox(),
 		a.initCmd(),
 		a.pause(), a.resume(),
+		a.report(),
 		a.status(),
 		a.statusline(),
 		a.tell(),

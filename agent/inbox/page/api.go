@@ -26,6 +26,7 @@ const maxBody = 8 * inbox.MaxText
 func (s *Server) handler() http.Handler {
 	api := http.NewServeMux()
 	api.Handle("GET /api/board", replying(s.board))
+	api.Handle("GET /api/report", replying(s.report))
 	api.Handle("GET /api/asks/{id}", replying(s.ask))
 	api.Handle("GET /api/asks/{id}/source", replying(s.transcript))
 	api.Handle("POST /api/asks/{id}/answer", replying(s.answer))

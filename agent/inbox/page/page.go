@@ -18,6 +18,7 @@ import (
 	"github.com/slotkit/slotkit/agent/board"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/report"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -37,6 +38,7 @@ type Server struct {
 	listener net.Listener
 	lock     *state.Lock
 	source   *board.Source
+	reports  report.Source
 	door     door
 }
 
@@ -53,6 +55,7 @@ func Listen(ctx context.Context, ws *workspace.Workspace, o Options) (_ *Server,
 	if s.source, err = board.Open(ctx, ws); err != nil {
 		return nil, err
 	}
+	s.reports.Board = s.source
 	if s.lock, err = state.Try(ws.State.Path("page.lock")); errors.Is(err, state.ErrLocked) {
 		address := strings.TrimSuffix(inbox.Link(ws.State, ws.Config, ""), "#")
 		return nil, fmt.Errorf("this clone's page is already served, at %s: use the link that it printed, or stop it first", address)

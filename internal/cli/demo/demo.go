@@ -71,8 +71,8 @@ func Run(ctx context.Context, o Options) (err error) {
 		failure = errors.Join(failure, s.show(ctx, "git pull", "git", "pull", "--ff-only", "--quiet"))
 	}
 	err = errors.Join(failure,
-		s.show(ctx, "mage card list --all", s.binary, "card", "list", "--all"),
-		s.show(ctx, "git log --oneline", "git", "log", "--oneline"))
+		s.show(ctx, "git log --oneline", "git", "log", "--oneline"),
+		s.show(ctx, "mage report", s.binary, "report"))
 	if s.Dir != "" {
 		fmt.Fprintln(s.Out, "The repository is kept in", s.repo)
 	}

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/slotkit/slotkit/agent/board"
+	"github.com/slotkit/slotkit/agent/inbox"
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/weblink"
+)
+
+// maxWhy is the limit on a reason, in columns. The card's own view has all of it.
+const maxWhy = 300
+
+// Card is one row of a list.
+type Card struct {
+	Card     int        `json:"card"`
+	Title    string     `json:"title"`
+	State    card.State `json:"state"`
+	Priority int        `json:"priority"`
+	URL      string     `json:"url,omitempty"`
+	PR       int        `json:"pr,omitempty"`
+	PRURL    string     `json:"pr_url,omitempty"`
+	CheckURL string     `json:"check_url,omitempty"`
+
+	At      time.Time `json:"at,omitzero"` // when it landed, failed or was closed, or began to wait or to be worked on
+	For     Awaitable `json:"for,omitempty"`
+	Why     string    `json:"why,omitempty"`
+	Ask     string    `json:"ask,omitempty"`
+	Note    string    `json:"note,omitempty"`
+	Seconds int       `json:"seconds"`  // of work, in all its tenures
+	Cost    float64   `json:"cost_usd"` // the same
+}
+
+// Awaitable is what a card waits for. Scripts rely on these words.
+type Awaitable string
+
+// What a card can wait for.
+const (
+	Person  Awaitable = "person"
+	Resume  Awaitable = "resume" // the end of a pause
+	Base    Awaitable = "base"   // to turn green
+	Landing Awaitable = "landing"
+	Blocker Awaitable = "blocker"
+	Turn    Awaitable = "slot"
+)
+
+// Awaitables lists them, the most pressing first.
+var Awaitables = []Awaitable{Person, Resume, Base, Landing, Blocker, Turn}
+
+// Setback is an attempt that failed, or a card's return to the queue.
+type Setback struct {
+	Card  int       `json:"card"`
+	Title string    `json:"title"`
+	At    time.Time `json:"at"`
+	Why   string    `json:"why"`
+}
+
+func oneLine(s string) string { return text.Fit(text.Line(s), maxWhy) }
+
+// addCard puts a card in the list for where it stands. One that has landed and been opened again is in two.
+func (f facts) addCard(r *Report, e card.Entry) {
+	row := f.rowOf(e)
+	var landed time.Time
+	for _, event := range e.Claim.Events() {
+		switch {
+		case !f.within(event.At):
+		case event.Kind == journal.Landing:
+			landed = event.At
+		case event.Kind == journal.Retry, event.Kind == journal.Release, event.Kind == journal.Return:
+			r.Setbacks = append(r.Setbacks, Setback{Card: row.Card, Title: row.Title, At: event.At, Why: oneLine(event.Text)})
+		}
+	}
+	if !landed.IsZero() {
+		r.Landed = append(r.Landed, asLanded(row, e, landed))
+	}
+	row.CheckURL = weblink.FailedCheck(e.Claim.Reason)
+	switch waiting := f.asWaiting(row, e); {
+	case e.Ending() == "merged":
+	case e.State == card.Done:
+		if f.within(row.At) {
+			r.Closed = append(r.Closed, row)
+		}
+	case e.Claim.HasFailed(f.budget) && e.State == card.Parked && f.within(row.At):
+		waiting.For = ""
+		r.Failed = append(r.Failed, waiting)
+	case waiting.For != "":
+		r.Waiting = append(r.Waiting, waiting)
+	case e.State == card.Working:
+		row.Why = e.Claim.Owner.String()
+		r.Working = append(r.Working, row)
+	default:
+		r.Drafts = append(r.Drafts, row)
+	}
+}
+
+func (f facts) rowOf(e card.Entry) Card {
+	c := e.Claim
+	row := Card{Card: e.Number, Title: text.Line(e.Title), State: e.State, Priority: e.Priority, URL: cmp.Or(e.URL, weblink.Issue(f.forge, e.Number)),
+		PR: c.PR, PRURL: weblink.Pull(f.forge, c.PR), At: c.Since, Why: oneLine(e.Why), Cost: rounded(c.Cost() + f.unbooked(c))}
+	for _, tenure := range c.History {
+		row.Seconds += tenure.Seconds
+	}
+	return row
+}
+
+func asLanded(row Card, e card.Entry, at time.Time) Card {
+	row.At = at
+	row.Why = ""
+	if e.Claim.Released != nil {
+		row.Note = text.Line(e.Claim.Released.Text)
+	}
+	if e.Ending() != "merged" {
+		row.Why = "reverted or opened again since"
+		row.PR = 0
+		row.PRURL = ""
+	}
+	return row
+}
+
+// asWaiting says what a card waits for. For is empty if that is nothing.
+func (f facts) asWaiting(row Card, e card.Entry) Card {
+	asked := slices.IndexFunc(f.board.Asks, func(a inbox.Ask) bool { return a.Card == e.Number && !a.Denied })
+	inLine := slices.IndexFunc(f.board.Landing, func(l board.Landing) bool { return l.Card == e.Number })
+	switch {
+	case asked >= 0:
+		ask := f.board.Asks[asked]
+		row.For = Person
+		row.At = ask.Since
+		row.Why = oneLine(ask.Summary)
+		row.Ask = ask.ID
+	case e.State == card.Parked:
+		row.For = Person
+	case e.State == card.Blocked:
+		row.For = Blocker
+	case e.State != card.Ready && e.State != card.HandedOff:
+	case f.board.Paused != nil:
+		row.For = Resume
+	case e.State == card.HandedOff:
+		row.For = Landing
+		if inLine >= 0 {
+			row.Why = oneLine(f.board.Landing[inLine].Why)
+		}
+	case e.Why == card.HeldByBase:
+		row.For = Base
+	default:
+		row.For = Turn
+		if _, why := e.Claim.CameBack(); row.Why == "" && why != "" {
+			row.Why = "last time: " + oneLine(why)
+		}
+	}
+	return row
+}

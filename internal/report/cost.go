@@ -1,0 +1,44 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/slotkit/slotkit/agent/board"
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/journal"
+)
+
+// rounded drops what adding floats leaves beyond a millionth of a dollar.
+func rounded(dollars float64) float64 { return math.Round(dollars*1e6) / 1e6 }
+
+// cost is that of every tenure that worked in the period, and of this clone's sessions that had no card.
+func (f facts) cost() (total float64) {
+	for _, e := range f.entries {
+		for _, tenure := range e.Claim.Tenures() {
+			if f.within(cmp.Or(tenure.HandedOff, tenure.Ended, f.until)) {
+				total += tenure.Cost
+			}
+		}
+		total += f.unbooked(e.Claim)
+	}
+	for _, event := range f.events {
+		if event.Kind == journal.Cost && event.Card == 0 {
+			total += event.Cost
+		}
+	}
+	return rounded(total)
+}
+
+// unbooked is what a slot of this clone has spent on a card since it last wrote to the claim.
+func (f facts) unbooked(c card.Claim) float64 {
+	holds := func(s board.Slot) bool {
+		return s.Host == "" && s.Slot == c.Owner.Slot && s.Card != nil && *s.Card == c.Card
+	}
+	i := slices.IndexFunc(f.board.Slots, holds)
+	if i < 0 || c.Owner.Clone != f.me.Clone || len(c.History) == 0 {
+		return 0
+	}
+	return max(0, f.board.Slots[i].Cost-c.History[len(c.History)-1].Cost)
+}
