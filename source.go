@@ -94,7 +94,8 @@ import "embed"
 //go:embed agent/inbox/notify.go
 //go:embed agent/inbox/page/api.go
 //go:embed agent/inbox/page/door.go
-//go:embed agent/inbox/page/gfm.go
+//go:embed agent/inbox/page/inline.go
+//go:embed agent/inbox/page/invisible.go
 //go:embed agent/inbox/page/markdown.go
 //go:embed agent/inbox/page/page.go
 //go:embed agent/inbox/page/qr.go
@@ -114,6 +115,7 @@ import "embed"
 //go:embed agent/inbox/page/static/page.css
 //go:embed agent/inbox/page/static/page.js
 //go:embed agent/inbox/page/static/signin.js
+//go:embed agent/inbox/page/table.go
 //go:embed agent/inbox/patience.go
 //go:embed agent/inbox/raise.go
 //go:embed agent/inbox/reply.go

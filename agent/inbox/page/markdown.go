@@ -1,104 +1,162 @@
 package page
 
 import (
+	"bytes"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
+	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
 	"github.com/slotkit/slotkit/internal/markdown"
 )
 
-// Limits on the input. Parse time is quadratic in a paragraph's emphasis marks.
+// A person approves the source, which is what an agent reads. So only the marks of a heading, a rule, a fence, a table,
+// a code span and bold words become formatting. Every other character is shown as it was typed.
+
 const (
 	maxMarkdown = 128 << 10 // bytes
-	maxMarks    = 1000
-	maxDepth    = markdown.MaxDepth
+	// formatting holds the characters of those marks, and white space.
+	formatting = "#-_*`~|:\\ \t\n"
 )
 
 // renderMarkdown returns false if the text should be shown as source instead: it exceeds a limit, or rendering would
-// hide a word.
+// hide something.
 func renderMarkdown(src string) (node, bool) {
-	crowded := func(paragraph string) bool {
-		return strings.Count(paragraph, "*")+strings.Count(paragraph, "_") > maxMarks
-	}
-	if len(src) > maxMarkdown || slices.ContainsFunc(strings.Split(src, "\n\n"), crowded) {
+	if len(src) > maxMarkdown {
 		return node{}, false
 	}
 	parsed := newParser().Parse(src)
 	if parsed.Simplified {
 		return node{}, false
 	}
-	document := convert(parsed.Root, []byte(src), 0)
-	return document, document.letters() == letters(src)
+	document := convert(parsed.Root, []byte(src))
+	var shown strings.Builder
+	document.writeText(&shown)
+	return document, withoutFormatting(shown.String()) == withoutFormatting(src)
 }
 
-// newParser returns a parser without HTML, images, link texts or link definitions, so those are shown as typed.
+// newParser returns a parser of blocks alone. It knows no quotes, since "> 5" and "> out.txt" mean something else, and
+// no HTML, link definitions or underlined headings.
 func newParser() markdown.Parser {
-	blocks := slices.DeleteFunc(parser.DefaultBlockParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewHTMLBlockParser() })
-	inlines := []util.PrioritizedValue{util.Prioritized(parser.NewCodeSpanParser(), 0), util.Prioritized(parser.NewEmphasisParser(), 1)}
-	return markdown.NewParser(blocks, inlines, nil)
+	blocks := []util.PrioritizedValue{
+		util.Prioritized(parser.NewThematicBreakParser(), 200),
+		util.Prioritized(parser.NewListParser(), 300),
+		util.Prioritized(keepingOpening{parser.NewListItemParser()}, 400),
+		util.Prioritized(parser.NewCodeBlockParser(), 500),
+		util.Prioritized(keepingOpening{parser.NewATXHeadingParser()}, 600),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+		util.Prioritized(parser.NewParagraphParser(), 1000),
+	}
+	return markdown.NewParser(blocks, nil, nil)
 }
 
-func convert(n ast.Node, src []byte, depth int) (out node) {
-	switch n := n.(type) {
-	case *ast.Text:
-		out.Text = string(util.UnescapePunctuations(n.Value(src)))
-		if n.IsRaw() {
-			out.Text = string(n.Value(src))
-		}
-		if n.SoftLineBreak() || n.HardLineBreak() {
-			out.Text += "\n"
-		}
-	case *ast.CodeBlock:
-		out = node{Tag: "pre", Text: string(n.Lines().Value(src))}
-	case *ast.FencedCodeBlock:
-		out = node{Tag: "pre", Children: []node{{Text: string(n.Lines().Value(src))}}}
-		if n.Info != nil {
-			out.Children = slices.Insert(out.Children, 0, node{Tag: "small", Text: string(n.Info.Value(src))})
-		}
+// keepingOpening keeps the line that opens a block, since goldmark drops an item's marker and a heading's last #.
+type keepingOpening struct{ parser.BlockParser }
+
+const openingAttribute = "opening"
+
+func (p keepingOpening) Open(parent ast.Node, reader source.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	block, state := p.BlockParser.Open(parent, reader, pc)
+	if block != nil {
+		block.SetAttributeString(openingAttribute, string(bytes.TrimSpace(line)))
+	}
+	return block, state
+}
+
+func openingOf(block ast.Node) string {
+	value, _ := block.AttributeString(openingAttribute)
+	line, _ := value.(string)
+	return line
+}
+
+func convert(block ast.Node, src []byte) node {
+	var children []node
+	for child := block.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
+		children = append(children, convert(child, src))
+	}
+	switch block := block.(type) {
 	case *ast.Document:
-		out = node{Tag: "div", Class: "prose"}
+		return node{Tag: "div", Class: "prose", Children: children}
 	case *ast.Heading:
-		out.Tag = []string{"h3", "h4", "h5"}[min(n.Level, 3)-1] // h1 and h2 belong to the page and the ask
-	case *ast.Emphasis:
-		out.Tag = []string{"em", "strong"}[n.Level-1]
+		return heading(block)
+	case *ast.ThematicBreak:
+		return node{Tag: "hr"}
+	case *ast.CodeBlock:
+		return node{Tag: "pre", Text: string(block.Lines().Value(src))}
+	case *ast.FencedCodeBlock:
+		return fence(block, src)
 	case *ast.List:
-		out.Tag = "ul"
-		if n.IsOrdered() {
-			out.Tag, out.Start = "ol", n.Start
+		if block.IsOrdered() {
+			return node{Tag: "ol", Children: children}
 		}
-	default:
-		out.Tag = map[ast.NodeKind]string{ast.KindParagraph: "p", ast.KindTextBlock: "div", ast.KindBlockquote: "blockquote", ast.KindListItem: "li",
-			ast.KindThematicBreak: "hr", ast.KindCodeSpan: "code"}[n.Kind()]
+		return node{Tag: "ul", Children: children}
+	case *ast.ListItem:
+		// A browser would renumber the items, and give the + and - of a pasted diff the same bullet.
+		marker := node{Tag: "span", Class: "marker", Text: strings.Fields(openingOf(block))[0]}
+		return node{Tag: "li", Children: []node{marker, {Tag: "div", Children: children}}}
 	}
-	for child := n.FirstChild(); child != nil && depth < maxDepth; child = child.NextSibling() {
-		out.Children = append(out.Children, convert(child, src, depth+1))
-	}
-	if isTable(n, src) {
-		return table(joinText(out.Children))
-	} else if n.HasChildren() {
-		out.Children = linkText(joinText(out.Children))
-	}
-	return out
+	return paragraph(linesOf(block, src))
 }
 
-func (n node) letters() int {
-	count := letters(n.Text)
+func heading(block *ast.Heading) node {
+	line := openingOf(block)
+	words := strings.TrimSpace(line[block.Level:])
+	if words == "" {
+		return node{Tag: "p", Text: line}
+	}
+	tag := []string{"h3", "h4", "h5"}[min(block.Level, 3)-1] // h1 and h2 belong to the page and the ask
+	return node{Tag: tag, Children: inline(words)}
+}
+
+func fence(block *ast.FencedCodeBlock, src []byte) node {
+	code := node{Tag: "pre", Children: []node{{Text: string(block.Lines().Value(src))}}}
+	if block.Info != nil {
+		code.Children = slices.Insert(code.Children, 0, node{Tag: "small", Text: string(block.Info.Value(src))})
+	}
+	return code
+}
+
+func paragraph(lines []string) node {
+	if isTable(lines) {
+		return table(lines)
+	}
+	p := node{Tag: "p", Children: inline(strings.Join(lines, "\n"))}
+	if len(lines) > 0 && strings.HasPrefix(lines[0], "> ") {
+		p.Class = "quote"
+	}
+	return p
+}
+
+// linesOf returns a paragraph's lines, each indented as far as it is beyond the first.
+func linesOf(block ast.Node, src []byte) (lines []string) {
+	margin := 0
+	for i := range block.Lines().Len() {
+		line := block.Lines().At(i)
+		column := line.Start - bytes.LastIndexByte(src[:line.Start], '\n') - 1
+		if i == 0 {
+			margin = column
+		}
+		lines = append(lines, strings.TrimRight(string(src[line.Start-max(0, column-margin):line.Stop]), " \n"))
+	}
+	return lines
+}
+
+func (n node) writeText(out *strings.Builder) {
+	out.WriteString(n.Text)
 	for _, child := range n.Children {
-		count += child.letters()
+		child.writeText(out)
 	}
-	return count
 }
 
-func letters(s string) (count int) {
-	for _, r := range s {
-		if unicode.IsLetter(r) {
-			count++
+func withoutFormatting(s string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(formatting, r) {
+			return -1
 		}
-	}
-	return count
+		return r
+	}, s)
 }

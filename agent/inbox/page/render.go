@@ -1,9 +1,7 @@
 package page
 
 import (
-	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/text"
@@ -14,8 +12,7 @@ import (
 type node struct {
 	Tag      string `json:"tag,omitempty"`
 	Class    string `json:"class,omitempty"`
-	Start    int    `json:"start,omitempty"` // of a numbered list
-	Text     string `json:"text,omitempty"`  // for a link, also its target
+	Text     string `json:"text,omitempty"` // for a link, also its target
 	Children []node `json:"children,omitempty"`
 }
 
@@ -26,29 +23,26 @@ func render(format inbox.Format, detail string) *node {
 	}
 	switch format {
 	case inbox.Markdown:
-		if document, ok := renderMarkdown(text.Safe(detail)); ok {
+		if document, ok := renderMarkdown(escapeInvisible(text.LF(detail))); ok {
 			return &document
 		}
 	case inbox.Diff:
-		return &node{Tag: "pre", Class: "diff", Children: diffRuns(escapeInvisible(strings.ReplaceAll(detail, "\r\n", "\n")))}
+		return &node{Tag: "pre", Class: "diff", Children: diffRuns(escapeInvisible(withoutUniformCR(detail)))}
 	case inbox.Command:
 		return &node{Tag: "pre", Class: "command", Text: escapeInvisible(detail)}
 	}
-	return &node{Tag: "pre", Class: "plain", Text: text.Safe(detail)}
+	return &node{Tag: "pre", Class: "plain", Text: escapeInvisible(text.LF(detail))}
 }
 
-// escapeInvisible replaces invisible characters with their code points, so that a person sees all that a program would
-// read.
-func escapeInvisible(code string) string {
-	var out strings.Builder
-	for _, r := range code {
-		if r != '\n' && r != '\t' && r != ' ' && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z) {
-			fmt.Fprintf(&out, "‹%U›", r)
-		} else {
-			out.WriteRune(r)
+// withoutUniformCR hides the line ends of a file that has CRLF throughout. Where they differ, they may be the change.
+func withoutUniformCR(diff string) string {
+	_, hunks, _ := strings.Cut(diff, "@@")
+	for line := range strings.Lines(hunks) {
+		if (line[0] == '+' || line[0] == '-') && strings.HasSuffix(line, "\n") && !strings.HasSuffix(line, "\r\n") {
+			return diff
 		}
 	}
-	return out.String()
+	return strings.ReplaceAll(diff, "\r\n", "\n")
 }
 
 // diffRuns groups a diff's lines by their kind, so that a long new file is one element.
