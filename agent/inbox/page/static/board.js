@@ -1,24 +1,25 @@
 // The board beside the asks: what `mage status` prints.
 
 import { age, el, mark } from "./dom.js";
+import { cardLink, list, quiet, section } from "./rows.js";
+import { dollars, slotName } from "./words.js";
 
-const section = (title, ...rows) => el("section", {}, el("h2", {}, title), el("ul", { className: "panel rows" }, ...rows));
 const row = (head, ...lines) => el("li", {}, el("div", { className: "meta" }, head), lines.map((line) => line && el("p", {}, line)));
-const quiet = (words) => words && el("span", { className: "quiet" }, words);
 
 // boardSections is given askOf, which returns the id of a slot's first open ask.
 export function boardSections(board, askOf) {
-  const slots = board.slots.filter((slot) => slot.state !== "stopped" || slot.card);
+  const slots = board.slots.filter((slot) => slot.state !== "stopped" || slot.card || slot.dead);
   const counts = board.queue?.map(({ state, cards }) => el("span", {}, el("strong", {}, `${cards}`), ` ${state}`));
   return [
     board.warnings && section("Warnings", board.warnings.map((warning) => el("li", { className: "warning" }, warning))),
     board.usage_limit && section("Usage limit", limitRow(board.usage_limit)),
     section("Slots", slots.length > 0 ? slots.map((slot) => slotRow(slot, askOf(slot))) : el("li", { className: "quiet" }, "None is running.")),
     section("Queue", el("li", { className: "counts" }, counts ?? quiet("Not known yet.")),
-      board.landing.map((l) => row([el("strong", {}, `#${l.card}`), quiet(`PR #${l.pr}`), age(l.since)], quiet(l.why)))),
+      board.landing.map((landing) => waitingRow(landing, `PR #${landing.pr} · ${landing.why}`))),
+    board.came_back && list("came back", "Came back", board.came_back, (card) => waitingRow(card, card.why)),
     ...board.pools.map((pool) => section(`Pool ${pool.name} · ${pool.holders?.length ?? 0} of ${pool.size}`,
       (pool.holders ?? []).map((t) => ticketRow(t, "runs")), (pool.waiters ?? []).map((t) => ticketRow(t, "waits")))),
-  ].filter(Boolean);
+  ];
 }
 
 function limitRow({ until, why, guessed }) {
@@ -26,14 +27,18 @@ function limitRow({ until, why, guessed }) {
   return row([el("strong", {}, `${guessed ? "Next try" : "Until"} ${end}`)], quiet(why));
 }
 
+const waitingRow = ({ card, title, since }, why) => el("li", { className: "card-row" },
+  el("div", { className: "meta" }, cardLink(card, title), age(since)), el("p", { className: "why" }, why));
+
 const ticketRow = (ticket, does) => row([el("strong", {}, ticket.step), quiet(`${does} · ${ticket.who}`), age(ticket.since)]);
 
 function slotRow(slot, ask) {
   const needsYou = slot.attention === "needs-you";
-  const state = el(ask ? "a" : "span", { className: `state ${slot.attention}`, ...(ask && { href: `#${ask}` }) }, slot.state.replace("-", " "));
-  const facts = [slot.stage, slot.pr && `PR #${slot.pr}`, slot.cost_usd > 0 && `$${slot.cost_usd.toFixed(2)}`, !ask && slot.why];
+  const state = el(ask ? "a" : "span", { className: `state ${slot.dead ? "dead" : slot.attention}`, ...(ask && { href: `#${ask}` }) },
+    slot.dead ? "dead" : slot.state.replace("-", " "));
+  const facts = [slot.stage, slot.pr && `PR #${slot.pr}`, slot.cost_usd > 0 && dollars(slot.cost_usd), !ask && slot.why];
   return row(
-    [needsYou ? mark() : el("span", { className: "mark none" }), el("strong", {}, `slot ${slot.slot}`, slot.host && ` on ${slot.host}`), state, age(slot.since)],
-    slot.card && `#${slot.card} ${slot.title ?? ""}`,
+    [needsYou ? mark() : el("span", { className: "mark none" }), el("strong", {}, slotName(slot)), state, age(slot.since)],
+    slot.card && cardLink(slot.card, slot.title),
     quiet(facts.filter(Boolean).join(" · ")));
 }

@@ -5,13 +5,15 @@ import { hideAsks, openAsks, reach, syncAsks } from "./asks.js";
 import { boardSections } from "./board.js";
 import { showAges } from "./dom.js";
 import { warn } from "./notice.js";
+import { syncReport } from "./report.js";
+import { redraw } from "./rows.js";
 import { hideSignIn, offerToken, showSignIn } from "./signin.js";
+import { showView } from "./views.js";
 
 // Short polls, since a browser has six connections for all of a host's tabs, and every notification opens one more.
 const pollEvery = 600;
 
 const $ = (id) => document.getElementById(id);
-let drawnBoard = "";
 let wanted = ""; // the ask that a link named, until it is reached
 
 async function poll() {
@@ -40,6 +42,7 @@ async function refresh() {
   $("name").textContent = board.name;
   drawBoard(board);
   showAges(now);
+  syncReport();
   if (!link || link !== wanted) return;
   if (reach(link)) {
     wanted = "";
@@ -51,11 +54,8 @@ async function refresh() {
 
 function drawBoard(board) {
   const asks = openAsks();
-  const wantedBoard = JSON.stringify([board, asks.map(({ id }) => id)]);
-  if (wantedBoard === drawnBoard) return;
-  drawnBoard = wantedBoard;
   const askOf = (slot) => asks.find((ask) => !ask.denied && ask.slot === slot.slot && ask.host === slot.host)?.id;
-  $("board").replaceChildren(...boardSections(board, askOf));
+  redraw($("board"), [board, asks.map(({ id }) => id)], () => boardSections(board, askOf));
 }
 
 // followLink reads the fragment, which is a token or an ask's id, and takes it out of the address bar.
@@ -63,7 +63,12 @@ function followLink() {
   const fragment = location.hash.slice(1);
   history.replaceState(null, "", location.pathname);
   if (fragment.startsWith("token=")) offerToken(fragment);
-  else if (/^\w{1,20}$/.test(fragment)) wanted = reach(fragment) ? "" : fragment;
+  else if (/^\w{1,20}$/.test(fragment)) goToAsk(fragment);
+}
+
+function goToAsk(id) {
+  showView("now");
+  wanted = reach(id) ? "" : id;
 }
 
 addEventListener("hashchange", followLink);
