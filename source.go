@@ -91,6 +91,7 @@ import "embed"
 //go:embed agent/inbox/ledger/observe.go
 //go:embed agent/inbox/link.go
 //go:embed agent/inbox/list.go
+//go:embed agent/inbox/naming.go
 //go:embed agent/inbox/notify.go
 //go:embed agent/inbox/page/api.go
 //go:embed agent/inbox/page/door.go

@@ -67,6 +67,14 @@ type Ask struct {
 	Since   time.Time `json:"since"`
 	Link    string    `json:"link,omitempty"`
 
+	// Title and URL are those of the card's issue. The local forge has no web pages, and so no addresses.
+	Title string `json:"title"`
+	URL   string `json:"url"`
+	// PR is the card's pull request, and CheckURL the page of the failed check for which the card last came back.
+	PR       int    `json:"pr,omitempty"`
+	PRURL    string `json:"pr_url,omitempty"`
+	CheckURL string `json:"check_url,omitempty"`
+
 	// TextHint says what Reply.Text would mean. It is empty when the ask takes none.
 	TextHint string `json:"text_hint,omitempty"`
 	// Questions are those of a Question. With more than one there are no Choices: give Reply.Answers.

@@ -19,7 +19,7 @@ func callOf(ev driver.Event) string {
 }
 
 func keepDenial(clone state.Dir, s stored) error {
-	return operator.AddDenial(clone, operator.Denial{ID: s.ID, Slot: s.Slot, Card: s.Card, Since: s.Since, Summary: s.Summary,
+	return operator.AddDenial(clone, operator.Denial{ID: s.ID, Slot: s.Slot, Card: s.Card, Title: s.Title, Since: s.Since, Summary: s.Summary,
 		Detail: clip(s.Detail, MaxText), Format: string(s.Format), Call: s.Call, Rules: s.Rules})
 }
 
@@ -34,7 +34,7 @@ func ListDenial(slot session.Slot, rec session.Record, ev driver.Event) error {
 func ofDenials(clone state.Dir) (asks []Ask, err error) {
 	denials, err := operator.Denials(clone)
 	for _, denial := range denials {
-		ask := Ask{ID: denial.ID, Kind: Permission, Denied: true, Slot: denial.Slot, Card: denial.Card, Since: denial.Since,
+		ask := Ask{ID: denial.ID, Kind: Permission, Denied: true, Slot: denial.Slot, Card: denial.Card, Title: denial.Title, Since: denial.Since,
 			Summary: oneLine("Denied " + denial.Summary), Choices: []string{dismiss}, Detail: denial.Detail, Format: Format(denial.Format), Rules: denial.Rules}
 		if len(ask.Rules) > 0 {
 			ask.Choices = []string{always, dismiss}

@@ -80,6 +80,7 @@ func (d desk) stamp(ask Ask) Ask {
 	ask.ID = aside.NewID()
 	ask.Slot = d.slot.N
 	ask.Card = d.rec.Card
+	ask.Title = d.rec.Title
 	ask.Since = time.Now()
 	return ask
 }

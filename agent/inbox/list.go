@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/state"
@@ -34,12 +35,16 @@ func List(ctx context.Context, q *card.Queue) ([]Ask, error) {
 
 func listAll(ctx context.Context, q *card.Queue, claims []card.Claim) ([]Ask, error) {
 	ofBase, unread := ListOfBase(ctx, q)
-	asks, err := ListWith(q, claims)
+	asks, err := listWith(q, claims, findForge(ctx, q))
 	return slices.Insert(asks, 0, ofBase...), errors.Join(unread, err)
 }
 
 // ListWith lists the open asks, but for those of ListOfBase, for a caller that has read the claims. It starts no process.
 func ListWith(q *card.Queue, claims []card.Claim) (asks []Ask, err error) {
+	return listWith(q, claims, func() forge.Info { return connectedForge(q) })
+}
+
+func listWith(q *card.Queue, claims []card.Claim, host func() forge.Info) (asks []Ask, err error) {
 	for _, slot := range session.All(q.State) {
 		own, unread := ofSlot(slot)
 		asks = append(asks, own...)
@@ -55,6 +60,9 @@ func ListWith(q *card.Queue, claims []card.Claim) (asks []Ask, err error) {
 	denied, unread := ofDenials(q.State)
 	troubles, unlisted := ofTroubles(q.State)
 	asks = distinct(slices.Concat(troubles, asks, ofCards(q.State, claims), denied))
+	for i, ask := range asks {
+		asks[i] = ask.named(claims, host)
+	}
 	return complete(asks, address(q.State, q.Config)), errors.Join(err, unread, unlisted)
 }
 
@@ -162,6 +170,7 @@ func (d desk) ofNeed(need attention.Attention) Ask {
 	a := Ask{Kind: Terminal, Slot: d.slot.N, Since: need.Since, Summary: oneLine("In its terminal: " + need.Why), Detail: need.Why, Format: Plain}
 	if d.rec.Holds() {
 		a.Card = d.rec.Card
+		a.Title = d.rec.Title
 	}
 	a.Session = d.rec.PID != 0 && d.rec.SessionID != "" && d.rec.Reported
 	if need.Cause == attention.Stalled {
@@ -191,8 +200,12 @@ func tooLate(id string, how ledger.Outcome) error {
 
 // Find returns an open ask. Otherwise the error is ErrGone, and says what became of it where that is known.
 func Find(ctx context.Context, q *card.Queue, id string) (Ask, error) {
-	ask, _, err := locate(ctx, q, id)
-	return ask, err
+	ask, d, err := locate(ctx, q, id)
+	if err != nil || d.slot.N == 0 || ask.Card == 0 {
+		return ask, err
+	}
+	c, _ := q.ClaimOf(ctx, ask.Card) // the session's record has given it a title
+	return ask.named([]card.Claim{c}, findForge(ctx, q)), nil
 }
 
 // locate finds an open ask, and the session that has it, if one does. It fetches the claims only for an id that this

@@ -108,9 +108,16 @@ func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
 	return readErr
 }
 
+// maxHeadingTitle is how many columns of a card's title an ask's heading shows.
+const maxHeadingTitle = 40
+
 func askHeading(term text.Terminal, ask inbox.Ask) string {
-	return fmt.Sprintf("%s  %s  %s  %s", term.Paint(text.Bold, ask.ID), ask.Who(), term.Paint(text.Yellow, string(ask.Kind)),
+	heading := fmt.Sprintf("%s  %s  %s  %s", term.Paint(text.Bold, ask.ID), ask.Who(), term.Paint(text.Yellow, string(ask.Kind)),
 		term.Paint(text.Dim, text.Span(time.Since(ask.Since))))
+	if ask.Title == "" {
+		return heading
+	}
+	return heading + "  " + text.Fit(ask.Title, maxHeadingTitle)
 }
 
 func (a *app) printQuestions(ask inbox.Ask, described bool) {
@@ -142,6 +149,11 @@ func (a *app) showAsk(ctx context.Context, q *card.Queue, id string, asJSON bool
 		return a.printJSON(ask)
 	}
 	fmt.Fprintf(a.out, "%s\n%s\n", askHeading(text.TerminalOf(a.out), ask), ask.Link)
+	for _, page := range []string{ask.URL, ask.PRURL, ask.CheckURL} {
+		if page != "" {
+			fmt.Fprintln(a.out, text.Line(page))
+		}
+	}
 	if detail := strings.TrimSpace(text.Safe(ask.Detail)); ask.Kind != inbox.Question && !strings.HasSuffix(detail, ask.Summary) {
 		fmt.Fprintf(a.out, "%s\n", ask.Summary)
 	}

@@ -18,6 +18,7 @@ type Denial struct {
 	ID      string
 	Slot    int
 	Card    int
+	Title   string `json:",omitempty"` // of the card, which may have landed since
 	Since   time.Time
 	Summary string
 	Detail  string
