@@ -28,6 +28,7 @@ func renderMarkdown(src string) (node, bool) {
 	if len(src) > maxMarkdown {
 		return node{}, false
 	}
+	src = strings.TrimSuffix(src, "\n") + "\n" // goldmark drops the last character of a fence that ends the text
 	parsed := newParser().Parse(src)
 	if parsed.Simplified {
 		return node{}, false
