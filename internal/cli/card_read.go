@@ -17,6 +17,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/planning"
+	"github.com/slotkit/slotkit/internal/steer"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -115,7 +116,7 @@ func (a *app) printCards(entries []card.Entry, plans []planning.Status) error {
 		if cost := e.Claim.Cost(); cost > 0 {
 			line += fmt.Sprintf("  $%.2f", cost)
 		}
-		if why := standing(e); why != "" {
+		if why := steer.Standing(e); why != "" {
 			line += "  (" + why + ")"
 		}
 		// The reason for a draft or a block ends in the command that fixes it, so only other lines are cut.
@@ -128,25 +129,6 @@ func (a *app) printCards(entries []card.Entry, plans []planning.Status) error {
 		fmt.Fprintln(out, line)
 	}
 	return out.Flush()
-}
-
-// standing says what a card's state leaves out.
-func standing(e card.Entry) string {
-	switch e.State {
-	case card.Working:
-		if e.Why != "" {
-			return text.Line(e.Claim.Owner.String() + "; " + e.Why)
-		}
-		return text.Line(e.Claim.Owner.String())
-	case card.HandedOff:
-		return cmp.Or(text.Line(e.Why), fmt.Sprintf("pull request #%d", e.Claim.PR))
-	case card.Done:
-		if e.Ending() == "merged" && e.Claim.PR != 0 && e.Why == "" {
-			return fmt.Sprintf("merged in pull request #%d", e.Claim.PR)
-		}
-		return cmp.Or(text.Line(e.Why), string(e.Ending()))
-	}
-	return text.Line(e.Why)
 }
 
 func (a *app) cardShow() *cobra.Command {
@@ -173,7 +155,7 @@ func (a *app) cardShow() *cobra.Command {
 			} else if err := q.Shown(ctx, e.Card); err != nil {
 				return err
 			}
-			e.Why = cmp.Or(pullTrouble(ctx, q, e), e.Why)
+			e.Why = cmp.Or(steer.PullTrouble(ctx, q, e), e.Why)
 			if asJSON {
 				detail := e.Detail()
 				detail.Plan = string(planning.Statuses(ctx, q, []card.Entry{e})[0])
@@ -185,23 +167,6 @@ func (a *app) cardShow() *cobra.Command {
 	}
 	jsonFlag(cmd, &asJSON)
 	return cmd
-}
-
-// pullTrouble says what has become of the pull request of a card that relies on it, before any slot has noticed, or "".
-func pullTrouble(ctx context.Context, q *card.Queue, e card.Entry) string {
-	if e.State != card.Ready && e.State != card.Working && e.State != card.HandedOff {
-		return ""
-	}
-	why, status, err := q.ReadEnding(ctx, e.Card, e.Claim)
-	switch {
-	case err != nil:
-		return err.Error()
-	case status.State != forge.PullClosed:
-		return ""
-	case e.State == card.Working:
-		return why
-	}
-	return fmt.Sprintf("%s: after `mage card ready %d` it lands through a new one", why, e.Number)
 }
 
 func (a *app) printCard(e card.Entry, q *card.Queue) {
@@ -221,7 +186,7 @@ func (a *app) printCard(e card.Entry, q *card.Queue) {
 	}
 	fmt.Fprintln(a.out, terminal.Paint(text.Bold, fmt.Sprintf("#%d %s", e.Number, text.Line(e.Title))))
 	state := string(e.State)
-	if why := standing(e); why != "" {
+	if why := steer.Standing(e); why != "" {
 		state += " (" + why + ")"
 	}
 	fact("State", state)

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/steer"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -60,7 +61,7 @@ func (a *app) printEdited(ctx context.Context, q *card.Queue, number int, edit f
 		return a.printStanding(ctx, q, number)
 	case len(edit.Unblock) > 0:
 		if e, err := q.Get(ctx, number); err == nil && e.State == card.Blocked {
-			fmt.Fprintf(a.log, "It is still blocked (%s).\n", standing(e))
+			fmt.Fprintf(a.log, "It is still blocked (%s).\n", steer.Standing(e))
 		}
 	}
 	return nil
@@ -68,15 +69,11 @@ func (a *app) printEdited(ctx context.Context, q *card.Queue, number int, edit f
 
 // printStanding says where a card stands after a change.
 func (a *app) printStanding(ctx context.Context, q *card.Queue, number int) error {
-	e, err := q.Get(ctx, number)
+	said, err := steer.Where(ctx, q, number)
 	if err != nil {
 		return err
 	}
-	if why := standing(e); why != "" {
-		fmt.Fprintf(a.out, "Card #%d is %s (%s).\n", number, e.State, why)
-	} else {
-		fmt.Fprintf(a.out, "Card #%d is %s.\n", number, e.State)
-	}
+	fmt.Fprintln(a.out, said)
 	return nil
 }
 

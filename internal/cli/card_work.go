@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/steer"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
 )
@@ -144,9 +145,7 @@ func (a *app) cardPark() *cobra.Command {
 		Short: "Hold a card, wherever it is, until a person readies it",
 		Long: "Set a card aside for a person, with its work kept. A session on it, in any clone, is told to stop, and its pull request\n" +
 			"does not land. `mage card ready N` puts it back in the queue.",
-	}, parkOwn, func(ctx context.Context, q *card.Queue, number int, reason string) error {
-		return q.SetAside(ctx, number, cmp.Or(reason, "set aside by "+q.Me.String()))
-	})
+	}, parkOwn, steer.Park)
 }
 
 // annotatedCard returns the card that args name, and in whose name the caller may add to it.

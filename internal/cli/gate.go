@@ -114,14 +114,18 @@ func isOwnGate(ctx context.Context, ws *workspace.Workspace, def gate.Definition
 // journalGate records a run for the session's card, else for that of the current branch, else for none.
 func journalGate(ws *workspace.Workspace, own *work.Session, result gate.Result, onBranch int) {
 	summary := result.Summary()
+	failingLog := ""
 	if at := slices.IndexFunc(result.Steps, func(step gate.StepResult) bool { return step.Outcome == gate.Failed }); at >= 0 {
 		summary += fmt.Sprintf(" The step %q failed: %s", result.Steps[at].Name, result.Steps[at].Reason)
+		failingLog = result.Steps[at].Log
 	}
 	event := journal.Event{Kind: journal.Gate, Text: summary, Card: onBranch}
 	if own != nil {
 		event = own.Event(journal.Gate, summary)
 	}
+	event.Log = failingLog
 	journal.Append(ws.State, event)
+	event.Log = ""
 	for _, step := range result.Flakes() {
 		event.Kind = journal.Flaky
 		event.Subject = fmt.Sprintf("the gate's step %q", step)

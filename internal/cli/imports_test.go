@@ -20,8 +20,8 @@ const module = "github.com/slotkit/slotkit"
 // its own layer and from those below.
 var layers = [][]string{
 	{"internal/cli"},
-	{"agent", "internal/report"},
-	{"internal/caller"},
+	{"agent", "internal/cardview", "internal/report"},
+	{"internal/caller", "internal/steer"},
 	{"internal/work"},
 	{"internal/lifecycle"},
 	{"agent/session", "agent/guard", "agent/worktree", "internal/drivers", "internal/spending"},

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/card"
-	"github.com/slotkit/slotkit/forge/connect"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/steer"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -35,14 +35,11 @@ func (a *app) pause() *cobra.Command {
 		Example: `  mage pause --reason "release 2.0 is being cut"`,
 		Args:    takes(0, 0),
 		RunE: pausing(func(ctx context.Context, q *card.Queue) error {
-			standing, err := q.Pause(ctx, reason)
-			if err != nil {
+			standing, err := steer.Pause(ctx, q, reason)
+			if standing == nil {
 				return err
 			}
-			fmt.Fprintf(a.out, "Claiming and landing are %s, in every clone. Sessions finish their cards. `mage resume` ends the pause.\n", standing)
-			if q.Forge, err = connect.Open(ctx, q.Workspace); err == nil {
-				err = q.StopAutoMerges(ctx)
-			}
+			fmt.Fprintln(a.out, steer.Paused(*standing), "`mage resume` ends the pause.")
 			if err != nil {
 				return fmt.Errorf("auto-merge may still be on, so fix this and run `mage pause` again: %w", err)
 			}
@@ -59,15 +56,12 @@ func (a *app) resume() *cobra.Command {
 		Short: "Go on claiming and landing after a pause",
 		Args:  takes(0, 0),
 		RunE: pausing(func(ctx context.Context, q *card.Queue) error {
-			ended, err := q.Resume(ctx)
-			switch {
-			case err != nil:
-			case ended == nil:
-				fmt.Fprintln(a.out, "Nothing was paused.")
-			default:
-				fmt.Fprintf(a.out, "Claiming and landing go on. They were %s.\n", ended)
+			said, err := steer.Resume(ctx, q)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintln(a.out, said)
+			return nil
 		}),
 	}
 }

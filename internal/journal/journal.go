@@ -71,6 +71,8 @@ type Event struct {
 	// Transcript and Worktree are those of a Session event's conversation.
 	Transcript string `json:"transcript,omitempty"`
 	Worktree   string `json:"worktree,omitempty"`
+	// Log is the file with the output of the step that failed, on a Gate event.
+	Log string `json:"log,omitempty"`
 }
 
 func fileOf(clone state.Dir) state.Lines {

@@ -31,6 +31,11 @@ func (f facts) cost() (total float64) {
 	return rounded(total)
 }
 
+// CostOf is all that a card has cost, as a report's row has it.
+func CostOf(c card.Claim, b board.Board, me card.Owner) float64 {
+	return rounded(c.Cost() + facts{board: b, me: me}.unbooked(c))
+}
+
 // unbooked is what a slot of this clone has spent on a card since it last wrote to the claim.
 func (f facts) unbooked(c card.Claim) float64 {
 	holds := func(s board.Slot) bool {

@@ -23,20 +23,38 @@ var static embed.FS
 // maxBody is the limit on a request, in bytes. JSON may take six for one of the text.
 const maxBody = 8 * inbox.MaxText
 
+// routes are all that is served besides the static files. A test holds each of them to the same protection.
+func (s *Server) routes() map[string]http.Handler {
+	return map[string]http.Handler{
+		"GET /api/board":                    replying(s.board),
+		"GET /api/report":                   replying(s.report),
+		"GET /api/asks/{id}":                replying(s.ask),
+		"GET /api/asks/{id}/source":         replying(s.transcript),
+		"POST /api/asks/{id}/answer":        replying(s.answer),
+		"POST /api/asks/{id}/about":         replying(s.about),
+		"GET /api/cards/{number}":           replying(s.card),
+		"POST /api/cards":                   acting(&s.done, s.addCard),
+		"POST /api/cards/{number}/priority": acting(&s.done, s.prioritise),
+		"POST /api/cards/{number}/park":     acting(&s.done, s.park),
+		"POST /api/cards/{number}/ready":    acting(&s.done, s.makeReady),
+		"POST /api/cards/{number}/close":    acting(&s.done, s.closeCard),
+		"POST /api/slots/{number}/tell":     acting(&s.done, s.tell),
+		"POST /api/pause":                   acting(&s.done, s.pause),
+		"POST /api/resume":                  acting(&s.done, s.resume),
+	}
+}
+
 func (s *Server) handler() http.Handler {
 	api := http.NewServeMux()
-	api.Handle("GET /api/board", replying(s.board))
-	api.Handle("GET /api/report", replying(s.report))
-	api.Handle("GET /api/asks/{id}", replying(s.ask))
-	api.Handle("GET /api/asks/{id}/source", replying(s.transcript))
-	api.Handle("POST /api/asks/{id}/answer", replying(s.answer))
-	api.Handle("POST /api/asks/{id}/about", replying(s.about))
+	for pattern, route := range s.routes() {
+		api.Handle(pattern, route)
+	}
 
 	files, _ := fs.Sub(static, "static") // fails only for a malformed name
 	all := http.NewServeMux()
 	all.Handle("GET /{$}", http.FileServerFS(files))
 	all.Handle("GET /{file}", http.FileServerFS(files))
-	all.Handle("/api/{rest...}", s.door.inner(api))
+	all.Handle("/api/{rest...}", s.door.inner(personsOnly(s.source.Queue.State, api)))
 	return s.door.outer(all)
 }
 

@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/state"
 )
 
 // contentSecurityPolicy lets the page load only its own files and call only its own server. Requiring Trusted Types
@@ -68,6 +71,19 @@ func (d door) inner(next http.Handler) http.Handler {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+d.token)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, "The token is missing or wrong: open the link that `mage inbox` prints.", http.StatusUnauthorized)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// personsOnly refuses every change while the server runs inside a session. Listen refuses that too, but the code behind
+// the routes takes its caller for a person, as each command checks for itself.
+func personsOnly(clone state.Dir, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+		if !reads && caller.Identify(clone).Role != caller.Person {
+			http.Error(w, "This page runs inside a slot's session: run `mage inbox` in a terminal of your own.", http.StatusForbidden)
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -40,6 +40,7 @@ type Server struct {
 	source   *board.Source
 	reports  report.Source
 	door     door
+	done     outcomes
 }
 
 // Listen opens the port for the clone's page. A clone has only one page, so that all its links lead there and a new

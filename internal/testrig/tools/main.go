@@ -42,6 +42,7 @@ func pins() []tool {
 		{name: "tmux", group: "e2e", fromPath: true, conda: "tmux"},
 		{name: "zellij", group: "e2e", conda: "zellij=0.43.1"},
 		{name: "chromium", group: "e2e", fromPath: true},
+		{name: "caddy", group: "e2e", conda: "caddy=2.11.2"},
 		{name: "node", group: "e2e", fromPath: true},
 		// The native programs, so that a comparison can leave out the start of npm's Node wrapper.
 		{name: "backlog", group: "bench", npm: "backlog.md@1.52.0", file: "backlog.md-" + platform + "/backlog"},

@@ -3,11 +3,13 @@
 import { call, hasToken } from "./api.js";
 import { hideAsks, openAsks, reach, syncAsks } from "./asks.js";
 import { boardSections } from "./board.js";
+import { followCardLink, showWantedCard } from "./card.js";
 import { showAges } from "./dom.js";
 import { warn } from "./notice.js";
 import { syncReport } from "./report.js";
 import { redraw } from "./rows.js";
 import { hideSignIn, offerToken, showSignIn } from "./signin.js";
+import { showSteering } from "./steer.js";
 import { showView } from "./views.js";
 
 // Short polls, since a browser has six connections for all of a host's tabs, and every notification opens one more.
@@ -41,6 +43,8 @@ async function refresh() {
   hideSignIn();
   $("name").textContent = board.name;
   drawBoard(board);
+  showSteering(board);
+  showWantedCard();
   showAges(now);
   syncReport();
   if (!link || link !== wanted) return;
@@ -61,6 +65,7 @@ function drawBoard(board) {
 // followLink reads the fragment, which is a token or an ask's id, and takes it out of the address bar.
 function followLink() {
   const fragment = location.hash.slice(1);
+  if (followCardLink(fragment)) return;
   history.replaceState(null, "", location.pathname);
   if (fragment.startsWith("token=")) offerToken(fragment);
   else if (/^\w{1,20}$/.test(fragment)) goToAsk(fragment);

@@ -1,0 +1,98 @@
+// Sends an action, at once or from a form that asks first.
+
+import { call } from "./api.js";
+import { el } from "./dom.js";
+
+// How long a form takes no tap after it opens, and stays after it is sent, so that a double tap lands on nothing else.
+const steadyFor = 500;
+
+const steady = () => new Promise((resolve) => setTimeout(resolve, steadyFor));
+// crypto.randomUUID is missing on a page without HTTPS.
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+// sentence makes one of a Go error.
+export const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1) + (/[.!?]$/.test(words) ? "" : ".");
+
+// act never throws. It returns {said, card}, or {problem}. Requests with the same body and once are carried out only once.
+export async function act(path, body, once = newId()) {
+  const [reply] = await Promise.allSettled([call(`${path}?once=${once}`, body), steady()]);
+  document.dispatchEvent(new Event("changed")); // a failure may have changed something too
+  if (reply.value) return reply.value;
+  if (reply.reason.status) return { problem: sentence(reply.reason.message) };
+  return { problem: "No reply came, so it is not known whether this was done. Send it again as it is to find out." };
+}
+
+// modal makes a dialog whose keys do not reach the asks behind it.
+export function modal(properties, ...children) {
+  const dialog = el("dialog", { ...properties, onkeydown: (event) => event.stopPropagation() }, ...children);
+  document.body.append(dialog);
+  return dialog;
+}
+
+// A draft outlasts its form and a reload, until it has been sent.
+function draftAt(key) {
+  const name = `slotkit-draft ${key}`;
+  const draft = JSON.parse(sessionStorage.getItem(name)) ?? { once: newId(), values: {} };
+  return {
+    ...draft,
+    keep: (values) => sessionStorage.setItem(name, JSON.stringify({ once: draft.once, values })),
+    drop: () => sessionStorage.removeItem(name),
+  };
+}
+
+const valueProperty = (control) => (control.type === "checkbox" ? "checked" : "value");
+
+// field is a control of a form, under its caption.
+export const field = (caption, control) => el("label", { className: `field ${control.type}` }, el("span", {}, caption), control);
+
+// askFirst opens a form. Once the action has succeeded it closes, and calls done with the outcome. bodyOf is given the
+// fields' values by name. key names the draft.
+export function askFirst({ path, key = path, title, explain, fields = [], verb, destructive, bodyOf, done }) {
+  if (document.querySelector("dialog.action")) return;
+  const draft = draftAt(key);
+  const problem = el("p", { className: "error", role: "alert", hidden: true });
+  const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const submit = el("button", { className: destructive ? "destructive" : "primary", disabled: true }, verb);
+  const form = el("form", {}, el("h3", { id: "action-title" }, title), explain && el("p", {}, explain), fields, problem,
+    el("div", { className: "buttons" }, cancel, submit));
+  const dialog = modal({ className: "action", onclose: () => dialog.remove() }, form);
+  dialog.setAttribute("aria-labelledby", "action-title");
+
+  const controls = [...form.querySelectorAll("[name]")];
+  const values = () => Object.fromEntries(controls.map((control) => [control.name, control[valueProperty(control)]]));
+  for (const control of controls.filter(({ name }) => name in draft.values)) control[valueProperty(control)] = draft.values[control.name];
+  form.oninput = () => draft.keep(values());
+
+  const setBusy = (busy) => {
+    for (const control of [...controls, cancel, submit]) control.disabled = busy;
+    submit.textContent = busy ? "Sending…" : verb;
+  };
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    if (submit.disabled) return;
+    if (controls.length > 0) draft.keep(values());
+    problem.hidden = true;
+    setBusy(true);
+    const outcome = await act(path, bodyOf(values()), draft.once);
+    setBusy(false);
+    if (outcome.problem) {
+      problem.textContent = outcome.problem;
+      problem.hidden = false;
+      if (!dialog.open) reopen(dialog); // Esc or Back must not hide a failure
+      return;
+    }
+    draft.drop();
+    dialog.close();
+    done(outcome);
+  };
+  dialog.showModal();
+  steady().then(() => (submit.disabled = false));
+}
+
+function reopen(dialog) {
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+// closeForm leaves the open form, whose draft is kept.
+export const closeForm = () => document.querySelector("dialog.action")?.close();

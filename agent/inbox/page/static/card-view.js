@@ -1,0 +1,51 @@
+// Draws what is known of a card.
+
+import { sentence } from "./action.js";
+import { build, el, isWeb, link, visible } from "./dom.js";
+
+const stateWord = ({ state, ending }) => ({ merged: "landed", closed: "closed" })[ending] ?? state.replace("-", " ");
+
+// cardSummary is what stands above the actions.
+export function cardSummary(card) {
+  const facts = [
+    card.worked ? `$${card.cost_usd.toFixed(2)}` : "No cost yet",
+    card.worked && `${card.worked} of work`,
+    card.attempts && card.state !== "done" && `attempt ${card.attempts}`,
+    card.labels && visible(card.labels.join(", ")),
+  ];
+  const links = [
+    card.ask && el("a", { href: `#${card.ask}` }, "Go to its ask"),
+    isWeb(card.url) && link(card.url, "Issue"),
+    isWeb(card.pr_url) ? link(card.pr_url, `Pull request #${card.pr}`) : card.pr && el("span", { className: "quiet" }, `Pull request #${card.pr}`),
+    isWeb(card.check_url) && link(card.check_url, "Failing check"),
+    ...(card.blockers ?? []).map((blocker) => el("a", { href: `#card-${blocker}` }, `Blocker #${blocker}`)),
+  ];
+  const word = stateWord(card);
+  return el("div", { className: "standing" },
+    el("p", {}, el("strong", { className: `card-state is-${word.replace(" ", "-")}` }, word), card.why !== word && card.why && ` ${visible(card.why)}`),
+    el("p", { className: "quiet" }, facts.filter(Boolean).join(" · ")),
+    links.some(Boolean) && el("nav", { ariaLabel: "Links" }, links));
+}
+
+// cardSections puts a failure first, since it is what a person came for.
+export function cardSections(card) {
+  const failure = section("Failing log", card.failures.flatMap(part));
+  const hasFailure = card.failures.some(({ content }) => content);
+  return [
+    hasFailure && failure,
+    section("Text", part(card.text)),
+    section("Spec", part(card.spec)),
+    section("Diff", part(card.diff)),
+    !hasFailure && failure,
+    section("History", [note(card.history_note), card.history.length > 0 && el("ol", { className: "events" }, card.history.map(eventRow))]),
+  ].filter(Boolean);
+}
+
+const section = (title, children) => el("details", { open: true }, el("summary", {}, title), el("div", {}, children));
+const note = (words) => words && el("p", { className: "quiet" }, words.endsWith(":") ? visible(words) : sentence(visible(words)));
+const part = ({ note: words, content }) => [note(words), content && build(content)];
+
+function eventRow({ at, slot, kind, text }) {
+  const when = new Date(at).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
+  return el("li", {}, el("small", {}, [when, slot && `slot ${slot}`, kind].filter(Boolean).join(" · ")), el("span", {}, visible(text)));
+}

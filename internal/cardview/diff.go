@@ -1,0 +1,112 @@
+package cardview
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/slotkit/slotkit/agent/inbox"
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/change"
+	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/landing"
+	"github.com/slotkit/slotkit/internal/text"
+)
+
+const (
+	// maxDiff is how much of a diff is shown, in bytes.
+	maxDiff = 200 << 10
+	// maxNamed is how many of the files that are left out are named.
+	maxNamed = 10
+)
+
+func (r reader) diff(ctx context.Context) Part {
+	switch {
+	case r.claim.Branch == "":
+		return Part{Note: "No work on it is known."}
+	case r.baseErr != nil:
+		return unreadable("diff", r.baseErr)
+	case r.pull.State == forge.PullMerged:
+		return r.landedDiff(ctx)
+	case r.pullErr != nil && r.entry.State == card.Done:
+		return unreadable("diff", r.pullErr)
+	}
+	return r.branchDiff(ctx)
+}
+
+func (r reader) landedDiff(ctx context.Context) Part {
+	merge := r.pull.MergeCommit
+	before, err := landing.BaseBefore(ctx, r.q, r.pull.Pull, r.claim)
+	switch {
+	case err != nil:
+		return unreadable("diff", err)
+	case before == "":
+		return Part{Note: fmt.Sprintf("This clone lacks the commits with which pull request #%d landed.", r.pull.Number)}
+	}
+	return r.between(ctx, before, merge, "As it landed, in "+git.Short(merge)+".")
+}
+
+func (r reader) branchDiff(ctx context.Context) Part {
+	head, isPushed, err := r.head(ctx)
+	if err != nil {
+		return unreadable("diff", err)
+	}
+	branch := text.Line(r.claim.Branch)
+	unseen := ""
+	switch holder := r.holderElsewhere(); {
+	case r.entry.State == card.Working && r.claim.Owner.Clone == r.q.Me.Clone:
+		unseen = " What has not been committed is not shown."
+	case holder != "" && r.entry.State != card.HandedOff:
+		unseen = " What " + holder + " has not pushed cannot be seen from this clone."
+	}
+	switch {
+	case head == "":
+		return Part{Note: "There is no branch " + branch + " to show." + unseen}
+	case isPushed:
+		return r.between(ctx, r.base, head, fmt.Sprintf("The branch %s, at %s.%s", branch, git.Short(head), unseen))
+	}
+	return r.between(ctx, r.base, head, fmt.Sprintf("The branch %s, at %s, which is not pushed yet.%s", branch, git.Short(head), unseen))
+}
+
+// head returns the pushed branch, unless this clone held the card last and has gone further.
+func (r reader) head(ctx context.Context) (commit string, isPushed bool, err error) {
+	pushed, err := r.q.Shared.Tip(ctx, r.claim.Branch)
+	if err != nil || r.claim.Owner.Clone != r.q.Me.Clone || r.entry.State == card.HandedOff {
+		return pushed, true, err
+	}
+	own, err := r.q.Repo.Resolve(ctx, "refs/heads/"+r.claim.Branch)
+	if err != nil || own == "" || pushed == "" {
+		return cmp.Or(own, pushed), own == "", err
+	}
+	isBehind, err := r.q.Repo.Contains(ctx, pushed, own)
+	if isBehind {
+		return pushed, true, err
+	}
+	return own, false, err
+}
+
+func (r reader) between(ctx context.Context, base, head, note string) Part {
+	whole, err := change.Of(ctx, r.q.Repo, base, head)
+	switch {
+	case err != nil:
+		return unreadable("diff", err)
+	case len(whole) == 0:
+		return Part{Note: note + " It changes nothing."}
+	}
+	shown, rest := whole.Fit(maxDiff)
+	if len(rest) > 0 {
+		note += fmt.Sprintf(" Left out as too large or not text, %d of %s: %s. `git diff %s...%s` prints it all.",
+			len(rest), text.Count(len(whole), "file"), named(rest.Paths()), git.Short(base), git.Short(head))
+	}
+	return Part{Note: note, Content: shown.String(), Format: inbox.Diff}
+}
+
+func named(paths []string) string {
+	names := text.Line(strings.Join(paths[:min(len(paths), maxNamed)], ", "))
+	if len(paths) > maxNamed {
+		return fmt.Sprintf("%s and %d more", names, len(paths)-maxNamed)
+	}
+	return names
+}

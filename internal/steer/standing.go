@@ -1,0 +1,64 @@
+package steer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/text"
+)
+
+// Where reads a card afresh, and says where it stands.
+func Where(ctx context.Context, q *card.Queue, number int) (string, error) {
+	e, err := q.Get(ctx, number)
+	if err != nil {
+		return "", err
+	}
+	return Sentence(e), nil
+}
+
+// Sentence says where a card stands.
+func Sentence(e card.Entry) string {
+	if why := Standing(e); why != "" {
+		return fmt.Sprintf("Card #%d is %s (%s).", e.Number, e.State, why)
+	}
+	return fmt.Sprintf("Card #%d is %s.", e.Number, e.State)
+}
+
+// Standing says what a card's state leaves out.
+func Standing(e card.Entry) string {
+	switch e.State {
+	case card.Working:
+		if e.Why != "" {
+			return text.Line(e.Claim.Owner.String() + "; " + e.Why)
+		}
+		return text.Line(e.Claim.Owner.String())
+	case card.HandedOff:
+		return cmp.Or(text.Line(e.Why), fmt.Sprintf("pull request #%d", e.Claim.PR))
+	case card.Done:
+		if e.Ending() == "merged" && e.Claim.PR != 0 && e.Why == "" {
+			return fmt.Sprintf("merged in pull request #%d", e.Claim.PR)
+		}
+		return cmp.Or(text.Line(e.Why), string(e.Ending()))
+	}
+	return text.Line(e.Why)
+}
+
+// PullTrouble says what has become of the pull request of a card that relies on it, before any slot has noticed, or "".
+func PullTrouble(ctx context.Context, q *card.Queue, e card.Entry) string {
+	if e.State != card.Ready && e.State != card.Working && e.State != card.HandedOff {
+		return ""
+	}
+	why, status, err := q.ReadEnding(ctx, e.Card, e.Claim)
+	switch {
+	case err != nil:
+		return err.Error()
+	case status.State != forge.PullClosed:
+		return ""
+	case e.State == card.Working:
+		return why
+	}
+	return fmt.Sprintf("%s: after `mage card ready %d` it lands through a new one", why, e.Number)
+}
