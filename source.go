@@ -116,8 +116,13 @@ import "embed"
 //go:embed agent/inbox/page/static/card-view.js
 //go:embed agent/inbox/page/static/card.css
 //go:embed agent/inbox/page/static/card.js
+//go:embed agent/inbox/page/static/choices.js
 //go:embed agent/inbox/page/static/columns.js
+//go:embed agent/inbox/page/static/conversation.js
 //go:embed agent/inbox/page/static/dom.js
+//go:embed agent/inbox/page/static/drafts.js
+//go:embed agent/inbox/page/static/entry.js
+//go:embed agent/inbox/page/static/guard.js
 //go:embed agent/inbox/page/static/index.html
 //go:embed agent/inbox/page/static/needs-you.svg
 //go:embed agent/inbox/page/static/notice.js

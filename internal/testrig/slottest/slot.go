@@ -58,9 +58,12 @@ func (s *Slot) Report(ev claude.Event) {
 
 // Request asks for permission as a hook does, and does not wait for the ask to be listed. The channel gives the
 // hook's output as JSON.
-func (s *Slot) Request(tool, input string) <-chan string {
+func (s *Slot) Request(tool, input string) <-chan string { return s.RequestSuggesting(tool, input, nil) }
+
+// RequestSuggesting is Request, with the client's suggestions for allowing the call from now on.
+func (s *Slot) RequestSuggesting(tool, input string, suggestions json.RawMessage) <-chan string {
 	ev := claude.Event{Name: claude.PermissionRequest, Cwd: s.Session.Worktree, Transcript: s.Session.Transcript,
-		ToolCall: claude.ToolCall{ToolName: tool, ToolInput: json.RawMessage(input)}}
+		ToolCall: claude.ToolCall{ToolName: tool, ToolInput: json.RawMessage(input)}, Suggestions: suggestions}
 	s.Report(ev)
 	output := make(chan string, 1)
 	var waiting sync.WaitGroup

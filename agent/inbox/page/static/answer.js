@@ -12,7 +12,8 @@ export async function sendAnswer(ask, reply) {
     return true;
   } catch (error) {
     const gone = error.status === 410;
-    const typed = reply.text ? ` You wrote: ${reply.text}` : "";
+    const words = reply.text || reply.answers?.join("; ");
+    const typed = words ? ` You wrote: ${words}` : "";
     if (!error.status) warn(`The connection was lost, so your answer to ${ask.who} may not have been sent.${typed}`, key);
     else warn(`Not sent: ${error.message}.${gone ? typed : ""}`, key);
     return gone;
