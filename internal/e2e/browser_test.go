@@ -92,26 +92,31 @@ func (b *tab) shows(words string) {
 	b.until(fmt.Sprintf("document.body.innerText.includes(%q)", words))
 }
 
-// press taps or clicks the first control that has these words, once nothing covers it.
+// press taps or clicks the first control that has these words, once nothing covers it. It tries again if the control
+// has moved from under the finger.
 func (b *tab) press(words string) {
 	b.t.Helper()
-	var at []float64
 	testrig.Eventually(b.t, "a control with "+words, func() bool {
-		at = run(b, chromedp.Evaluate[[]float64](fmt.Sprintf(`(() => {
+		at := run(b, chromedp.Evaluate[[]float64](fmt.Sprintf(`(() => {
 			const control = [...document.querySelectorAll("button, a, label, textarea, input")]
 				.find((c) => c.checkVisibility() && !c.matches(":disabled") && (c.placeholder || c.innerText).includes(%q));
 			if (!control) return [];
 			control.scrollIntoView({ block: "center" });
+			window.missed = true;
+			control.addEventListener("pointerdown", () => (window.missed = false), { once: true });
 			const box = control.getBoundingClientRect(), [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
 			return control.contains(document.elementFromPoint(x, y)) ? [x, y] : [];
 		})()`, words)))
-		return len(at) == 2
+		switch {
+		case len(at) == 0:
+			return false
+		case b.touch:
+			run(b, chromedp.TapXY(at[0], at[1]))
+		default:
+			run(b, chromedp.MouseClickXY(at[0], at[1]))
+		}
+		return b.value("window.missed") != "true"
 	})
-	if b.touch {
-		run(b, chromedp.TapXY(at[0], at[1]))
-	} else {
-		run(b, chromedp.MouseClickXY(at[0], at[1]))
-	}
 }
 
 func (b *tab) keys(keys string) {

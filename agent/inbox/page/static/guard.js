@@ -31,8 +31,18 @@ const sizes = new ResizeObserver((entries) => {
   }
 });
 
-// guard watches an ask's element for as long as it is in the page.
-export const guard = (element) => sizes.observe(element);
+// guard holds a new ask, and watches it for as long as it is in the page.
+export function guard(element) {
+  hold(element);
+  sizes.observe(element);
+}
+
+// What appears above the list moves all of it.
+let listTop = 0;
+new ResizeObserver(() => {
+  if (list.offsetTop !== listTop) hold();
+  listTop = list.offsetTop;
+}).observe(document.body);
 
 list.addEventListener("pointerdown", ({ target }) => refuses(target));
 // Each of these uncovers the asks.
