@@ -159,10 +159,11 @@ func TestPageNamesAndLinksEachAsk(t *testing.T) {
 	b.visit(link)
 	b.shows("Needs your input · 4")
 
-	testrig.Equal(t, b.value(`[...asks.querySelectorAll(".subject a")].map((a) => [a.innerText, a.getAttribute("href"), a.target].join(" ").trim()).join("\n")`),
+	testrig.Equal(t, b.value(`[...asks.querySelectorAll("a.title, .origin a")].map((a) => [a.innerText, a.getAttribute("href"), a.target].join(" ").trim()).join("\n")`),
 		"#1 Retry uploads that time out on a slow connection #card-1\nIssue "+site+"/issues/1 _blank\nFailing check "+site+"/runs/5 _blank\n#2 Keep carts #card-2")
-	testrig.Contains(t, b.text(), "PR #8", "Restore the cards", "Leave them closed")
-	testrig.Equal(t, b.value(`[...asks.querySelectorAll("a, button, textarea")].filter((c) => c.offsetWidth < 44 || c.offsetHeight < 44).map((c) => c.outerHTML)`), "")
+	testrig.Contains(t, b.text(), "PR #8", "The base is red", "The base has lost landed cards", "Restore the cards", "Leave them closed")
+	testrig.Equal(t, b.value(`[...asks.querySelectorAll("a, button, textarea")]
+		.filter((c) => c.checkVisibility() && Math.min(c.offsetWidth, c.offsetHeight) < 44).map((c) => c.outerHTML)`), "")
 	b.look("base")
 	b.press("Check again")
 	b.until(`notices.innerText.includes("recheck") && !asks.querySelector("[aria-busy]")`)

@@ -3,14 +3,17 @@
 import { sendAnswer } from "./answer.js";
 import { answerControls, needsForm } from "./choices.js";
 import { conversationOf } from "./conversation.js";
-import { age, build, el, link, mark, visible } from "./dom.js";
+import { age, build, el, isWeb, link, mark, visible } from "./dom.js";
 import { clearFields, restoreDraft, saveDraft, typedIn } from "./drafts.js";
 
 // The headings of the kinds whose detail repeats the summary in full.
 const headings = {
-  verify: "", split: "Split the card", parked: "", landing: "", trouble: "Only you can fix this", plan: "",
+  verify: "", split: "Split the card", parked: "", landing: "", trouble: "", plan: "",
   stalled: "Stopped with its card unfinished", terminal: "Waits in its terminal",
 };
+
+// The troubles of the base are told apart by their first choice.
+const troubleTitles = { recheck: "The base is red", restore: "The base has lost landed cards" };
 
 // askCard returns the ask's element. It calls answered when an answer is no longer under way, with whether that closed
 // the ask.
@@ -49,16 +52,24 @@ export function askCard(ask, answered) {
 
 function header(ask) {
   const links = [
-    ask.url && link(ask.url, "Issue"),
+    isWeb(ask.url) && link(ask.url, "Issue"),
     ask.pr && link(ask.pr_url, `PR #${ask.pr}`),
-    ask.check_url && link(ask.check_url, "Failing check"),
-  ].filter(Boolean);
-  const title = ask.card && el("a", { className: "title", href: `#card-${ask.card}` },
-    el("span", {}, el("strong", {}, `#${ask.card}`), ` ${visible(ask.title ?? "")}`));
-  return el("header", {},
-    el("div", { className: "meta" }, mark(), el("strong", {}, ask.who), el("span", { className: "kind" }, ask.kind),
-      el("a", { href: `#${ask.id}`, title: "Link to this ask" }, age(ask.since))),
-    el("div", { className: "subject" }, title, links.length > 0 && el("div", {}, links)));
+    isWeb(ask.check_url) && link(ask.check_url, "Failing check"),
+  ];
+  const asker = ask.slot > 0 && ask.who.replace(/ #\d+$/, ""); // the title has the card's number
+  return el("div", { className: "head" },
+    el("div", { className: "meta" }, mark(), title(ask), el("a", { href: `#${ask.id}`, title: "Link to this ask" }, age(ask.since))),
+    el("div", { className: "origin" }, el("span", {}, [asker, ask.kind].filter(Boolean).join(" · ")), links));
+}
+
+function title(ask) {
+  if (ask.card) {
+    const words = el("span", {}, el("strong", {}, `#${ask.card}`), ` ${visible(ask.title ?? "")}`);
+    return el("a", { className: "title", href: `#card-${ask.card}` }, words);
+  }
+  let words = "No card";
+  if (ask.kind === "trouble") words = troubleTitles[ask.choices[0]] ?? "Only you can fix this";
+  return el("span", { className: "title" }, words);
 }
 
 // heading omits the text that the detail repeats in full.
