@@ -16,6 +16,7 @@ import "embed"
 //go:embed agent/attention/compat.go
 //go:embed agent/attention/report.go
 //go:embed agent/board/board.go
+//go:embed agent/board/fetch.go
 //go:embed agent/board/print.go
 //go:embed agent/board/slot.go
 //go:embed agent/board/source.go
@@ -44,6 +45,7 @@ import "embed"
 //go:embed agent/claude/policy.go
 //go:embed agent/claude/preflight.go
 //go:embed agent/claude/proceed.go
+//go:embed agent/claude/readable.go
 //go:embed agent/claude/registry.go
 //go:embed agent/claude/rule.go
 //go:embed agent/claude/sandbox.go
@@ -82,9 +84,12 @@ import "embed"
 //go:embed agent/inbox/base.go
 //go:embed agent/inbox/compat.go
 //go:embed agent/inbox/confirm.go
+//go:embed agent/inbox/confirmation.go
+//go:embed agent/inbox/conversation.go
 //go:embed agent/inbox/denial.go
 //go:embed agent/inbox/describe.go
 //go:embed agent/inbox/desk.go
+//go:embed agent/inbox/evidence.go
 //go:embed agent/inbox/hook.go
 //go:embed agent/inbox/ledger/compat.go
 //go:embed agent/inbox/ledger/ledger.go
@@ -93,6 +98,7 @@ import "embed"
 //go:embed agent/inbox/list.go
 //go:embed agent/inbox/naming.go
 //go:embed agent/inbox/notify.go
+//go:embed agent/inbox/page/answer.go
 //go:embed agent/inbox/page/api.go
 //go:embed agent/inbox/page/card.go
 //go:embed agent/inbox/page/door.go
@@ -409,6 +415,7 @@ import "embed"
 //go:embed internal/cli/demo/standin/play.go
 //go:embed internal/cli/demo/standin/question.go
 //go:embed internal/cli/demo/standin/script.go
+//go:embed internal/cli/demo/standin/transcript.go
 //go:embed internal/cli/demo/throwaway/ci.go
 //go:embed internal/cli/demo/throwaway/server.go
 //go:embed internal/cli/demo/throwaway/site.go

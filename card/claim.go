@@ -173,6 +173,9 @@ func (c *Claim) describe(card forge.Card) {
 	c.URL = card.URL
 }
 
+// Err says why the claim could not be read, in which case it has only its Card.
+func (c Claim) Err() error { return c.err }
+
 // Expired reports whether a lease has run out.
 func (c Claim) Expired(now time.Time) bool {
 	return c.State == Working && !c.Expires.IsZero() && now.After(c.Expires)

@@ -26,6 +26,8 @@ type Board struct {
 	Landing []Landing   `json:"landing"` // by place, then those that wait for a person
 	Pools   []pool.Pool `json:"pools"`
 	Asks    []inbox.Ask `json:"asks"`
+	// AsksUnknown says why more may wait than Asks lists. It is empty when the list is known to be whole.
+	AsksUnknown string `json:"asks_unknown,omitempty"`
 	// CameBack lists the cards that have lately left a slot or landing, and are in the queue again.
 	CameBack []Return `json:"came_back,omitempty"`
 	// AwaySince is when an ask timed out, if nobody has answered one since. Asks then wait only briefly.

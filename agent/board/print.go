@@ -36,6 +36,10 @@ func (b Board) lines(terminal text.Terminal, now time.Time) []string {
 	s.cameBack(b.CameBack)
 	s.pools(b.Pools)
 	s.asks(b.Asks)
+	if b.AsksUnknown != "" {
+		s.Heading("More may need you")
+		s.Wrap(text.Yellow, " ", strings.Fields(b.AsksUnknown))
+	}
 	if !b.AwaySince.IsZero() {
 		s.Heading("You are away · " + s.Age(b.AwaySince))
 		s.Wrap(text.Dim, " ", strings.Fields(fmt.Sprintf("an ask timed out, so others wait %s at most until you answer one", text.Span(operator.AwayPatience))))

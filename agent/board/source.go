@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -13,7 +14,7 @@ import (
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
-// Open uses no network. A board is of use without the forge, so a missing token only keeps the source from
+// Open uses no network. A board is of use without the forge, so a missing token only keeps the queue from
 // being refreshed, and becomes a warning.
 func Open(ctx context.Context, ws *workspace.Workspace) (*Source, error) {
 	q, err := card.OpenClaims(ctx, ws)
@@ -21,6 +22,9 @@ func Open(ctx context.Context, ws *workspace.Workspace) (*Source, error) {
 		return nil, err
 	}
 	s := &Source{Queue: q}
+	if q.Shared.Remote != "" {
+		s.unfetched = errUnfetched
+	}
 	if f, err := connect.Open(ctx, ws); err != nil {
 		s.stale = outOfDate(err)
 	} else {
@@ -38,6 +42,9 @@ type Source struct {
 	readAt  time.Time
 	changed time.Time
 	stale   error
+
+	fetchedAt time.Time // when the claims were last fetched, or failed to be
+	unfetched error     // why they may be out of date
 }
 
 func outOfDate(cause error) error {
@@ -47,42 +54,43 @@ func outOfDate(cause error) error {
 // Refresh learns what other machines did, by the poll that the clone's slots share, and so within their budget of
 // requests. It waits no longer than patience.
 func (s *Source) Refresh(ctx context.Context, patience time.Duration) {
-	s.refresh(ctx, patience, s.look)
+	s.refresh(ctx, patience, claimsLife)
 }
 
 // Fetch is Refresh for one look by a person. It also fetches the refs, so that a pause shows at once.
 func (s *Source) Fetch(ctx context.Context, patience time.Duration) {
-	s.refresh(ctx, patience, func(ctx context.Context) error {
-		if err := s.look(ctx); err != nil {
-			return err
-		}
-		return s.Queue.Shared.Sync(ctx)
-	})
+	s.refresh(ctx, patience, 0)
 }
 
-func (s *Source) look(ctx context.Context) error {
-	_, err := s.Queue.Look(ctx, s.Queue.Me, nil, 0)
-	return err
-}
-
-func (s *Source) refresh(ctx context.Context, patience time.Duration, learn func(context.Context) error) {
+// refresh looks at the queue, and fetches the claims if they are older than maxAge.
+func (s *Source) refresh(ctx context.Context, patience, maxAge time.Duration) {
 	q := s.Queue
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	defer inbox.RecheckTroubles(ctx, q)
-	if q.Forge == nil || !q.Forge.Info().Remote && q.Shared.Remote == "" {
+	if q.Shared.Remote == "" && (q.Forge == nil || !q.Forge.Info().Remote) {
 		return
 	}
-	err := learn(ctx)
+	var err error
+	if q.Forge != nil {
+		_, err = q.Look(ctx, q.Me, nil, 0)
+	}
+	if err != nil { // the remote may be down as well
+		maxAge = 0
+	}
+	err = cmp.Or(err, s.fetchClaims(ctx, maxAge))
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("no answer from the remote within %s", patience)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.readAt = time.Time{}
-	s.stale = nil
-	if err != nil {
+	switch {
+	case q.Forge == nil: // Open's warning stands
+	case err != nil:
 		s.stale = outOfDate(err)
+	default:
+		s.stale = nil
 	}
 }
 
@@ -113,6 +121,7 @@ func (s *Source) Read(ctx context.Context) (Board, error) {
 		s.changed = changed
 	}
 	b, err := s.refs.board(q.Workspace, q)
+	b.AsksUnknown = s.whyAsksUnknown(err)
 	b.Warnings = append(linesOf(err), linesOf(s.stale)...)
 	if failure := inbox.NotifyFailure(q.State); failure != "" {
 		b.Warnings = append(b.Warnings, "the last notification failed: "+failure)

@@ -144,12 +144,16 @@ func (claudeCode) ReadTranscript(path string) (driver.Transcript, error) {
 	transcript := driver.Transcript{Turns: read.Turns()}
 	for _, use := range read.Uses() {
 		transcript.Uses = append(transcript.Uses, driver.Use{
-			Gist:     use.gist(),
-			Began:    use.Began,
-			Ended:    use.Ended,
-			Result:   use.Result,
-			Rejected: use.Rejected(),
-			Answers:  use.Answers,
+			Tool:       use.ToolName,
+			Identity:   use.identity(),
+			Gist:       use.gist(),
+			Decided:    use.decided,
+			Ran:        use.ran,
+			Began:      use.Began,
+			Ended:      use.Ended,
+			Result:     use.Result,
+			InTerminal: use.inTerminal,
+			Answers:    use.Answers,
 		})
 	}
 	return transcript, err

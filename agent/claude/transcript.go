@@ -26,6 +26,23 @@ type transcribed struct {
 		Content blocks `json:"content"`
 	} `json:"message"`
 	Response json.RawMessage `json:"toolUseResult"`
+
+	// A result says who decided on the call, and whether it was stopped while it ran.
+	Permission struct{ Decision, Source string } `json:"permissionDecision"`
+	DenialKind string                            `json:"toolDenialKind"`
+	CallEnded  string                            `json:"toolCallEnded"`
+
+	Started    string                                                `json:"toolUseId"` // in a callStarted row
+	Attachment struct{ Type, Decision, ToolUseID, HookEvent string } `json:"attachment"`
+}
+
+// callStarted is the row that the client writes as a tool begins to run. It writes none for a Read, or in a subagent.
+const callStarted = "call-started"
+
+// isHookDecision reports whether the row is a PermissionRequest hook's answer. It is written only with the call's result,
+// but has the time of the answer.
+func (m transcribed) isHookDecision() bool {
+	return m.Attachment.Type == "hook_permission_decision" && m.Attachment.HookEvent == PermissionRequest
 }
 
 // TranscriptOf returns the transcript of a subagent, or with no agentID that of the session itself.
@@ -59,7 +76,7 @@ func ReadTranscript(path string) (t Transcript, err error) {
 
 func parseMessage(line []byte) (m transcribed, ok bool) {
 	err := json.Unmarshal(line, &m)
-	return m, err == nil && !m.Meta && (m.Type == "user" || m.Type == "assistant")
+	return m, err == nil && !m.Meta && (m.Type == "user" || m.Type == "assistant" || m.Type == callStarted || m.isHookDecision())
 }
 
 // Turn is one step of a conversation.
@@ -73,7 +90,7 @@ func (t Transcript) Turns() (turns []Turn) {
 			case "text":
 				turns = append(turns, Turn{Role: m.Type, Text: b.Text, At: m.Timestamp})
 			case "tool_use":
-				turns = append(turns, Turn{Role: "tool", Text: b.Name + ": " + ToolCall{ToolInput: b.Input}.Subject(), At: m.Timestamp})
+				turns = append(turns, Turn{Role: "tool", Text: ToolCall{ToolName: b.Name, ToolInput: b.Input}.readable(), At: m.Timestamp})
 			case "tool_result":
 				turns = append(turns, Turn{Role: "result", Text: b.Content.text(), At: m.Timestamp})
 			}
@@ -89,6 +106,9 @@ type Use struct {
 	Ended   time.Time // zero while it waits or runs
 	Result  string
 	Answers map[string]string // of an AskUserQuestion
+
+	decided         time.Time
+	ran, inTerminal bool
 }
 
 // Rejected reports whether the person said no in the terminal.
@@ -100,22 +120,43 @@ func (u Use) Rejected() bool {
 func (t Transcript) Uses() (uses []Use) {
 	place := map[string]int{}
 	for _, m := range t {
+		if i, ok := place[m.Started]; ok && m.Type == callStarted {
+			uses[i].decide(m.Timestamp, true)
+		}
+		if i, ok := place[m.Attachment.ToolUseID]; ok && m.isHookDecision() {
+			uses[i].decide(m.Timestamp, m.Attachment.Decision == "allow")
+		}
 		for _, b := range m.Message.Content {
 			if b.Type == "tool_use" {
 				place[b.ID] = len(uses)
 				uses = append(uses, Use{ToolCall: ToolCall{b.Name, b.Input, b.ID}, Began: m.Timestamp})
 			} else if i, ok := place[b.UseID]; ok && b.Type == "tool_result" {
-				var response struct {
-					Answers map[string]string `json:"answers"`
-				}
-				_ = json.Unmarshal(m.Response, &response) // each tool has a shape of its own
-				uses[i].Ended = m.Timestamp
-				uses[i].Result = b.Content.text()
-				uses[i].Answers = response.Answers
+				uses[i].end(m, b)
 			}
 		}
 	}
 	return uses
+}
+
+func (u *Use) decide(at time.Time, ran bool) {
+	if u.decided.IsZero() || at.Before(u.decided) {
+		u.decided = at
+	}
+	u.ran = u.ran || ran
+}
+
+func (u *Use) end(m transcribed, result block) {
+	var response struct {
+		Answers map[string]string `json:"answers"`
+	}
+	_ = json.Unmarshal(m.Response, &response) // each tool has a shape of its own
+	u.Ended = m.Timestamp
+	u.Result = result.Content.text()
+	u.Answers = response.Answers
+	// Esc during a tool leaves the words of a refusal.
+	refused := m.Permission.Decision == "reject" || m.DenialKind != "" || u.Rejected()
+	u.decide(m.Timestamp, !refused || m.CallEnded == "stopped_during_run")
+	u.inTerminal = strings.HasPrefix(m.Permission.Source, "user") || u.Rejected() && !u.ran
 }
 
 type block struct {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -197,6 +198,16 @@ func (c ToolCall) Fingerprint() string {
 	return fmt.Sprintf("%s %.8x", c.ToolName, sha256.Sum256(sorted))
 }
 
+// identity is the fingerprint that a call has in a hook and in the transcript alike: the client fills in defaults,
+// which are empty values.
+func (c ToolCall) identity() string {
+	var input map[string]any
+	_ = json.Unmarshal(c.ToolInput, &input) // no input is an input too
+	maps.DeleteFunc(input, func(_ string, value any) bool { return value == nil || value == false || value == "" })
+	c.ToolInput, _ = json.Marshal(input)
+	return c.Fingerprint()
+}
+
 // gist is a looser fingerprint: the transcript has the input as the model wrote it, without the client's defaults,
 // and with the scratch folder's variable where the hook has spelled it out.
 func (c ToolCall) gist() string {
@@ -214,7 +225,7 @@ func (c ToolCall) gist() string {
 }
 
 func (e Event) request() driver.Request {
-	request := driver.Request{Transcript: TranscriptOf(e.Transcript, e.AgentID), Gist: e.gist()}
+	request := driver.Request{Transcript: TranscriptOf(e.Transcript, e.AgentID), Identity: e.identity(), Gist: e.gist()}
 	switch in := e.Input(); {
 	case e.ToolName == AskUserQuestion && len(in.Questions) > 0:
 		request.Kind = driver.Questions

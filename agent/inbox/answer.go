@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
@@ -18,49 +19,68 @@ import (
 	"github.com/slotkit/slotkit/internal/state"
 )
 
-// takeDeadline is how long an answer lies ready for a process that is frozen or starved.
-const takeDeadline = 10 * time.Second
+const (
+	// takeDeadline is how long an answer lies ready for a process that is frozen or starved.
+	takeDeadline = 10 * time.Second
+	// confirmDeadline is how long a command waits for a session to show that an answer counted.
+	confirmDeadline = 5 * time.Second
+)
 
 // ErrInside refuses an agent what only the operator may do.
 var ErrInside = errors.New("an agent cannot answer asks: a person runs `mage answer` outside the slot's session")
 
 // Answer answers an ask, and returns the reply as it was sent. No error means that this was the first answer and
-// that the asker has taken it. One that came too late is ErrGone, and one that does not fit has the code
-// exit.BadUsage. q needs no forge.
+// that the asker has taken it, as far as Confirmation.Err goes. One that came too late is ErrGone, and one that does not
+// fit has the code exit.BadUsage. q needs no forge.
 func Answer(ctx context.Context, q *card.Queue, id string, r Reply) (Reply, error) {
-	_, sent, err := answer(ctx, q, id, func(Ask) (Reply, error) { return r, nil })
-	return sent, err
+	c, err := Submit(ctx, q, id, r, confirmDeadline)
+	return c.Reply, cmp.Or(err, c.Err())
 }
 
 // AnswerTyped answers an ask with the words of a command line, of which there is at least one.
 func AnswerTyped(ctx context.Context, q *card.Queue, id string, words []string) (Ask, Reply, error) {
-	return answer(ctx, q, id, func(ask Ask) (Reply, error) { return parseReply(ask, words) })
+	c, err := SubmitTyped(ctx, q, id, words)
+	return c.Ask, c.Reply, cmp.Or(err, c.Err())
 }
 
-func answer(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Reply, error)) (ask Ask, r Reply, err error) {
+// Submit is Answer for a caller that shows how sure the delivery is. It waits at most patience for a session to confirm.
+func Submit(ctx context.Context, q *card.Queue, id string, r Reply, patience time.Duration) (Confirmation, error) {
+	return answer(ctx, q, id, patience, func(Ask) (Reply, error) { return r, nil })
+}
+
+// SubmitTyped is Submit for the words of a command line.
+func SubmitTyped(ctx context.Context, q *card.Queue, id string, words []string) (Confirmation, error) {
+	return answer(ctx, q, id, confirmDeadline, func(ask Ask) (Reply, error) { return parseReply(ask, words) })
+}
+
+func answer(ctx context.Context, q *card.Queue, id string, patience time.Duration, replyTo func(Ask) (Reply, error)) (Confirmation, error) {
 	if caller.Identify(q.State).Role != caller.Person {
-		return ask, r, ErrInside
+		return Confirmation{}, ErrInside
 	}
-	ask, r, err = answerOnce(ctx, q, id, replyTo)
+	c, err := answerOnce(ctx, q, id, patience, replyTo)
 	if errors.Is(err, errTimedOut) { // under this very answer, and it is now listed elsewhere
-		ask, r, err = answerOnce(ctx, q, id, replyTo)
+		c, err = answerOnce(ctx, q, id, patience, replyTo)
+	}
+	if errors.Is(err, store.ErrSuperseded) {
+		err = tooLate(c.Ask.ID, ledger.Abandoned)
 	}
 	if err == nil {
 		operator.Answered(q.State, time.Now())
 	}
-	return ask, r, err
+	return c, err
 }
 
-func answerOnce(ctx context.Context, q *card.Queue, id string, replyTo func(Ask) (Reply, error)) (ask Ask, r Reply, err error) {
+func answerOnce(ctx context.Context, q *card.Queue, id string, patience time.Duration, replyTo func(Ask) (Reply, error)) (Confirmation, error) {
 	ask, d, err := locate(ctx, q, id)
 	if err != nil {
-		return ask, r, err
+		return Confirmation{}, err
 	}
-	if r, err = replyTo(ask); err != nil {
-		return ask, r, err
+	r, err := replyTo(ask)
+	if err == nil {
+		r, err = r.check(ask)
 	}
-	if r, err = r.check(ask); err != nil {
-		return ask, r, err
+	if err != nil {
+		return Confirmation{Ask: ask, Reply: r}, err
 	}
 	given := time.Now() // so that the journal has the answer before what it leads to
 	switch {
@@ -77,20 +97,25 @@ func answerOnce(ctx context.Context, q *card.Queue, id string, replyTo func(Ask)
 	case ask.Kind == Message:
 		err = d.pass(ask, r)
 	case d.hasDialog(ask.ID):
-		err = d.answerDialog(ctx, ask, r)
+		return d.answerDialog(ctx, ask, r, patience) // which is journalled once it is confirmed
 	default:
 		err = d.answerRaised(ctx, ask, r)
 	}
-	if errors.Is(err, store.ErrSuperseded) {
-		err = tooLate(ask.ID, ledger.Abandoned)
+	c := Confirmation{Ask: ask, Reply: r}
+	if lost, ok := errors.AsType[textLost](err); ok {
+		c.Failure = lost.Error()
+		err = nil
 	}
 	if err == nil {
 		entry := d.journalEntry(journal.Answer, ask, r.Words())
 		entry.At = given
 		journal.Append(q.State, entry)
 	}
-	return ask, r, err
+	return c, err
 }
+
+// textLost is the error of an answer that has counted, though the text that came with it could not be delivered.
+type textLost struct{ error }
 
 func (d desk) hasDialog(id string) bool {
 	l, _ := d.read() // the answer then fails with the error
@@ -116,7 +141,10 @@ func (d desk) changeOpen(id string, change func(*ledger.Entry) error) error {
 func (d desk) leaveReply(ctx context.Context, id string, r Reply) error {
 	leave := func(e *ledger.Entry) error {
 		e.Reply = (*ledger.Reply)(&r)
-		return nil
+		if e.Call == "" {
+			return nil
+		}
+		return d.handover(id).Write(handover{ID: id, Reply: r, At: time.Now(), Launched: d.rec.Started})
 	}
 	if err := d.changeOpen(id, leave); err != nil {
 		return err
@@ -136,6 +164,7 @@ func (d desk) leaveReply(ctx context.Context, id string, r Reply) error {
 			result = tooLate(id, ledger.Abandoned)
 		case e.Open():
 			e.Reply = nil
+			_ = os.Remove(d.handover(id).Path) // only an ask that has a dialog has one
 			result = fmt.Errorf("slot %d did not take the answer, so it was not sent: look at its terminal, or try again", d.slot.N)
 		case e.Outcome != ledger.Answered:
 			result = tooLate(id, e.Outcome)

@@ -20,6 +20,9 @@ import (
 
 // The asks of cards that were set aside. Their answers go to the claim, and so work from any clone.
 
+// noteLength is the limit on one of a card's notes, in characters.
+const noteLength = 1000
+
 func asideOf(s stored) aside.Ask {
 	return aside.Ask{ID: s.ID, Kind: string(s.Kind), At: s.Since.UTC(), Summary: s.Summary, Detail: s.Detail, Format: string(s.Format),
 		Choices: s.Choices, TextHint: s.TextHint, Questions: s.Questions, Spec: s.Spec}
@@ -67,9 +70,11 @@ func deliver(ctx context.Context, q *card.Queue, c card.Claim, ask Ask, r Reply)
 	case r.Choice != Allow:
 	case ask.Kind == Split:
 		children, err := q.AllowSplit(ctx, c.Card, ask.ID)
-		if err == nil {
-			r.Text = "filed " + forge.Numbers(children, ", ")
+		if err != nil {
+			return r, err
 		}
+		err = noteRemark(ctx, q, r, children...)
+		r.Text = strings.TrimSuffix("filed "+forge.Numbers(children, ", ")+"; "+r.Text, "; ")
 		return r, err
 	case ask.Kind == Protected:
 		return r, q.AllowProtected(ctx, c.Card, answer)
@@ -78,20 +83,39 @@ func deliver(ctx context.Context, q *card.Queue, c card.Claim, ask Ask, r Reply)
 		if err != nil {
 			return r, err
 		}
-		return r, plan.Approve(ctx, q, s, q.Me.String(), func(current card.Claim) error { return current.Awaits(ask.ID) })
+		if err := plan.Approve(ctx, q, s, q.Me.String(), func(current card.Claim) error { return current.Awaits(ask.ID) }); err != nil {
+			return r, err
+		}
+		return r, noteRemark(ctx, q, r, c.Card)
 	}
 	return r, q.Answer(ctx, c.Card, answer)
+}
+
+// noteRemark puts the text of an allowing reply in the cards' ledgers, where a session reads it. A long one takes
+// several notes.
+func noteRemark(ctx context.Context, q *card.Queue, r Reply, cards ...int) error {
+	for _, number := range cards {
+		for part := range slices.Chunk([]rune(r.Text), noteLength) {
+			if strings.TrimSpace(string(part)) == "" {
+				continue
+			}
+			if err := q.AddNote(ctx, number, q.Me, string(part)); err != nil {
+				return textLost{fmt.Errorf("your text could not be noted on card #%d: %w", number, err)}
+			}
+		}
+	}
+	return nil
 }
 
 // forNextSession words a checked reply for a session that may not have seen the ask's choices.
 func (r Reply) forNextSession(ask Ask) string {
 	switch {
 	case ask.Kind == Plan && r.Choice == Allow:
-		return "The plan is approved."
+		return "The plan is approved." + r.remark()
 	case ask.Kind == Plan:
 		return "The plan is not approved. " + r.reason()
 	case ask.Kind == Protected && r.Choice == Allow:
-		return "That exact change is allowed."
+		return "That exact change is allowed." + r.remark()
 	case ask.Kind == Protected:
 		return "The change is not allowed. " + r.reason()
 	case ask.Kind == Split:

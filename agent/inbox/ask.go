@@ -86,7 +86,7 @@ type Ask struct {
 	Rules []string `json:"rules,omitempty"`
 	// Denied marks a Permission that holds nothing up any more. It is listed to be allowed for next time.
 	Denied bool `json:"denied,omitempty"`
-	// Session reports that a conversation lies behind the ask, for Source and SideQuestion.
+	// Session reports that a conversation lies behind the ask, for Source and SideQuestion. It may be in another clone.
 	Session bool `json:"session"`
 }
 

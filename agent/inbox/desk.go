@@ -43,7 +43,10 @@ func (d desk) text(id string) state.File[stored] {
 type stored struct {
 	Ask
 	Transcript string `json:"transcript,omitempty"`
-	Gist       string `json:"gist,omitempty"` // of the tool call
+	// Identity, Gist and Tool find the call in the transcript, each more loosely than the last.
+	Identity string `json:"identity,omitempty"`
+	Gist     string `json:"gist,omitempty"`
+	Tool     string `json:"tool,omitempty"`
 	// Call tells one Permission from another, exactly.
 	Call string `json:"call,omitempty"`
 	// Spec is what a Plan would approve, if a spec has its rules.
@@ -73,6 +76,8 @@ func (d desk) update(change func(*ledger.Ledger) error) error {
 func (d desk) discard(id string) {
 	_ = os.Remove(d.text(id).Path)
 	_ = os.Remove(d.waiter(id))
+	_ = os.Remove(d.handover(id).Path)
+	_ = os.Remove(d.handover(id).Path + ".lock")
 }
 
 // stamp makes an ask this session's, as of now.

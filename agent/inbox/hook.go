@@ -45,7 +45,7 @@ func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev d
 		return driver.Reply{}, err
 	}
 	defer lock.Release()
-	s := stored{Ask: ask, Transcript: ev.Request.Transcript, Gist: ev.Request.Gist, Call: callOf(ev)}
+	s := stored{Ask: ask, Transcript: ev.Request.Transcript, Identity: ev.Request.Identity, Gist: ev.Request.Gist, Tool: ev.Tool.Name, Call: callOf(ev)}
 	if ask.Kind == Plan {
 		s.Spec = specOf(ctx, rec, ev.Request.Plan)
 	}

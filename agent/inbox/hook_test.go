@@ -184,52 +184,6 @@ func TestFollowingADialog(t *testing.T) {
 	}
 }
 
-// transcript writes a call that began before the request and, unless result is empty, ended after it.
-func transcript(t *testing.T, ev claude.Event, result, response string) {
-	line := func(role string, after time.Duration, block, rest string) string {
-		return fmt.Sprintf(`{"type":%q,"timestamp":%q,"message":{"content":[%s]}%s}`+"\n", role, time.Now().Add(after).Format(time.RFC3339Nano), block, rest)
-	}
-	use := func(id string) string {
-		return fmt.Sprintf(`{"type":"tool_use","id":%q,"name":%q,"input":%s}`, id, ev.ToolName, ev.ToolInput)
-	}
-	content := line("assistant", -3*time.Second, use("earlier"), "") +
-		line("user", -2*time.Second, `{"type":"tool_result","tool_use_id":"earlier","content":"Not now"}`, "") + line("assistant", -time.Second, use("this"), "")
-	if result != "" {
-		content += line("user", time.Hour, fmt.Sprintf(`{"type":"tool_result","tool_use_id":"this","content":%q}`, result), `,"toolUseResult":`+response)
-	}
-	testrig.Must(t, os.WriteFile(ev.Transcript, []byte(content), 0o600))
-}
-
-func TestAKeyInTheTerminalAMomentBeforeWins(t *testing.T) {
-	t.Parallel()
-	const rejected = "The user doesn't want to proceed with this tool use. The tool use was rejected"
-	for name, c := range map[string]struct {
-		request, answer, result, response string
-		sent                              bool
-	}{
-		"allowed, and it runs":   {"Bash", "allow", "", "", true},
-		"allowed after No":       {"Bash", "allow", rejected, `"rejected"`, false},
-		"denied":                 {"Bash", "Not now", "Not now", `"Error: Not now"`, true},
-		"denied after Yes":       {"Bash", "Not now", "done", `{}`, false},
-		"denied, and it runs":    {"Bash", "Not now", "", "", false},
-		"a question":             {"AskUserQuestion", "SQLite", "answered", `{"answers":{"Which DB?":"SQLite"}}`, true},
-		"another answer's first": {"AskUserQuestion", "SQLite", "answered", `{"answers":{"Which DB?":"Postgres"}}`, false},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := start(t)
-			ev := r.event("PermissionRequest." + c.request)
-			ev.Transcript = r.repo.Path("transcript.jsonl")
-			transcript(t, ev, c.result, c.response)
-			hook := r.request(ev)
-			if c.sent {
-				testrig.Must(t, r.answer(hook.ID, c.answer))
-			} else {
-				r.late(hook.ID, c.answer)
-			}
-		})
-	}
-}
-
 func TestStoredFormat(t *testing.T) {
 	r := start(t)
 	d := desk{r.Slot.Slot, r.Rec}

@@ -66,6 +66,20 @@ func listWith(q *card.Queue, claims []card.Claim, host func() forge.Info) (asks 
 	return complete(asks, address(q.State, q.Config)), errors.Join(err, unread, unlisted)
 }
 
+// UnreadClaims names the claims that are damaged or from a later release, and whose asks no list has. It is "" for none.
+func UnreadClaims(claims []card.Claim) string {
+	var cards []int
+	for _, c := range claims {
+		if c.Err() != nil {
+			cards = append(cards, c.Card)
+		}
+	}
+	if cards == nil {
+		return ""
+	}
+	return fmt.Sprintf("the claim of %s could not be read, and `mage card show` says why", forge.Numbers(cards, " and of "))
+}
+
 // distinct drops the second sight of an ask that has moved, from a session to its card or to the denials.
 func distinct(asks []Ask) []Ask {
 	kept := []Ask{}
@@ -129,7 +143,10 @@ func ofSlot(slot session.Slot) (asks []Ask, err error) {
 	}
 	switch {
 	case d.rec.Aside != nil && d.rec.Holds():
-		return []Ask{ofAside(d.rec.Card, d.rec.Aside.Ask)}, nil
+		ask := ofAside(d.rec.Card, d.rec.Aside.Ask)
+		ask.Title = d.rec.Title
+		ask.Session = true
+		return []Ask{ask}, nil
 	case d.rec.Aside != nil, !running:
 		return nil, nil
 	}
@@ -198,6 +215,8 @@ func tooLate(id string, how ledger.Outcome) error {
 	return exit.Describe(cause, "too late for ask %s: %s; `mage asks` lists the open ones", id, how)
 }
 
+func cleanID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }
+
 // Find returns an open ask. Otherwise the error is ErrGone, and says what became of it where that is known.
 func Find(ctx context.Context, q *card.Queue, id string) (Ask, error) {
 	ask, d, err := locate(ctx, q, id)
@@ -211,7 +230,7 @@ func Find(ctx context.Context, q *card.Queue, id string) (Ask, error) {
 // locate finds an open ask, and the session that has it, if one does. It fetches the claims only for an id that this
 // clone does not know.
 func locate(ctx context.Context, q *card.Queue, id string) (Ask, desk, error) {
-	id = strings.ToLower(strings.TrimSpace(id))
+	id = cleanID(id)
 	named := func(a Ask) bool { return a.ID == id }
 	var unread error
 	for _, slot := range session.All(q.State) {

@@ -55,6 +55,9 @@ func (a Ask) named(claims []card.Claim, host func() forge.Info) Ask {
 		a.PR = c.PR
 		a.PRURL = weblink.Pull(host(), c.PR)
 	}
+	if _, worked := lastTenure(c, a.Since); worked && a.Slot == 0 {
+		a.Session = true
+	}
 	cameBackFor := c.Reason
 	if c.Ask != nil {
 		cameBackFor = c.Ask.Earlier

@@ -140,10 +140,11 @@ func (d desk) timeOut(s stored) (bool, error) {
 		return false, err
 	}
 	d.journal(journal.Answer, s.Ask, string(outcome))
-	if s.Kind != Permission {
-		err = attention.Lower(d.slot, d.rec, s.ID)
+	if s.Kind == Permission {
+		d.journalDenial(s.Ask, "nobody answered in time")
+		return true, nil
 	}
-	return true, err
+	return true, attention.Lower(d.slot, d.rec, s.ID)
 }
 
 func (d desk) setAside(s stored, call string) error {

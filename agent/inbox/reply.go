@@ -31,6 +31,14 @@ func (r Reply) Words() string {
 
 func (r Reply) reason() string { return cmp.Or(r.Text, "The operator said no.") }
 
+// remark is the text of an allowing reply, to follow the sentence that says what was allowed.
+func (r Reply) remark() string {
+	if r.Text == "" {
+		return ""
+	}
+	return " The operator adds: " + r.Text
+}
+
 func (r Reply) byQuestion(ask Ask) map[string]string {
 	answers := map[string]string{}
 	for i, answer := range r.Answers {
@@ -54,6 +62,8 @@ func parseReply(ask Ask, words []string) (Reply, error) {
 		choice = synonym(ask.Choices, first)
 	}
 	switch {
+	case choice == Allow && len(words) > 2: // "1 file is enough" is a reason to deny
+		return Reply{}, exit.Usagef("it is not clear whether this allows: put the text in quotes, after allow or deny")
 	case choice != "":
 		return Reply{Choice: choice, Text: rest}, nil
 	case rest != "" || len(ask.Choices) == 0:
@@ -154,14 +164,14 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 	case Elsewhere:
 		return r, fmt.Errorf("ask %s can only be answered on its own machine: run `mage asks` on %s", ask.ID, ask.Host)
 	}
-	if ask.Denied || ask.Kind == Permission && r.Choice == always {
-		return r.checkLasting(ask)
-	}
-	offered := slices.Contains(ask.Choices, r.Choice)
 	r.Text = strings.TrimSpace(text.LF(r.Text))
 	if len(r.Words()) > MaxText {
 		return r, exit.Usagef("an answer may have at most %d KiB: put longer text in a file, and name that", MaxText>>10)
 	}
+	if ask.Denied || ask.Kind == Permission && r.Choice == always {
+		return r.checkLasting(ask)
+	}
+	offered := slices.Contains(ask.Choices, r.Choice)
 	if ask.Kind == Question && len(r.Answers) == 0 && (offered || r.Choice == "") {
 		r = Reply{Answers: []string{r.Words()}}
 	}
@@ -174,10 +184,6 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 	case r.Words() == "" || slices.ContainsFunc(r.Answers, func(a string) bool { return strings.TrimSpace(a) == "" }):
 		return r, exit.Usagef("the answer is empty: `mage asks %s` shows the choices", ask.ID)
 	case ask.Kind != Permission && ask.Kind != Plan && ask.Kind != Split && ask.Kind != Protected && ask.Kind != Message:
-	case r.Choice == Allow && r.Text != "" && ask.isAside():
-		return r, exit.Usagef("allow takes no text: give the rest first, with `mage card note %d TEXT`", ask.Card)
-	case r.Choice == Allow && r.Text != "":
-		return r, exit.Usagef("allow takes no text: allow first, then send the rest with `mage tell %d TEXT`", ask.Slot)
 	case r.Choice == "":
 		r.Choice = Deny
 	}
@@ -190,9 +196,9 @@ func (r Reply) checkLasting(ask Ask) (Reply, error) {
 	case r.Choice == always && len(ask.Rules) == 0:
 		return r, exit.Usagef("no rule is known that would allow ask %s always: give %s, or write one in agent.allow", ask.ID, Numbered(ask.Choices))
 	case r.Choice == always, r.Choice == dismiss:
-		return Reply{Choice: r.Choice}, nil
+		return Reply{Choice: r.Choice, Text: r.Text}, nil
 	case r.Choice == Deny:
-		return Reply{Choice: dismiss}, nil
+		return Reply{Choice: dismiss, Text: r.Text}, nil
 	}
 	return r, exit.Describe(ErrGone, "too late for ask %s: it was denied, and its session has gone on; for next time, give %s", ask.ID, Numbered(ask.Choices))
 }

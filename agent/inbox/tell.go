@@ -144,6 +144,12 @@ func (d desk) pass(ask Ask, r Reply) error {
 	if err != nil || r.Text == "" {
 		return err
 	}
+	if r.Choice == Allow { // a message of its own, so that no agent's text can pass for it
+		if _, err := Send(d.slot, fmt.Sprintf("%sAbout the message from slot %d: %s", fromOperator, ask.Slot, r.Text)); err != nil {
+			return textLost{fmt.Errorf("your text was %w", err)}
+		}
+		return nil
+	}
 	from := session.Slot{N: ask.Slot, State: d.slot.State}
 	if sender, _ := deskOf(from); sender.rec.Card != ask.Card {
 		err = noSession(from)
@@ -151,7 +157,7 @@ func (d desk) pass(ask Ask, r Reply) error {
 		_, err = Send(from, fmt.Sprintf("%sYour message to slot %d was not passed on. %s", fromOperator, d.slot.N, r.Text))
 	}
 	if err != nil {
-		return fmt.Errorf("the message was dropped, but your reason was %w", err)
+		return textLost{fmt.Errorf("your reason was %w", err)}
 	}
 	return nil
 }

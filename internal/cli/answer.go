@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,18 +29,21 @@ func (a *app) answer() *cobra.Command {
 		Use:   "answer ID allow|always|deny|NUMBER|TEXT",
 		Short: "Answer an ask",
 		Long: "Answer an ask. The first answer wins, wherever it is given; one that comes too late fails.\n" +
-			"Text alone denies a permission or a plan, with that text as the reason.\n" +
+			"Text alone denies a permission or a plan, with that text as the reason. Text after allow is sent along.\n" +
+			"An answer to a dialog is \"not confirmed\" until the session shows that it counted.\n" +
 			"always allows a permission, and keeps its rule for this clone's sessions: `mage asks --rules` lists those.",
 		Example: "  mage answer k7f2qab allow\n  mage answer k7f2qab deny \"Use the staging database\"\n" +
 			"  mage answer k7f2qab 2               the second choice\n  mage answer k7f2qab 1,3 \"Tomorrow\"  one argument for each question",
 		Args: takes(2, math.MaxInt),
 		RunE: inInbox(func(ctx context.Context, q *card.Queue, args []string) error {
-			ask, reply, err := inbox.AnswerTyped(ctx, q, args[0], args[1:])
-			if err != nil {
+			c, err := inbox.SubmitTyped(ctx, q, args[0], args[1:])
+			if err := cmp.Or(err, c.Err()); err != nil {
 				return err
 			}
-			fmt.Fprintf(a.out, "Answered %s: %s\n", ask.Who(), reply)
-			switch {
+			fmt.Fprintln(a.out, confirmationLine(c))
+			switch ask, reply := c.Ask, c.Reply; {
+			case c.Pending:
+				fmt.Fprintf(a.log, "`mage asks %s` says what became of it.\n", ask.ID)
 			case reply.Choice == "always" && ask.Kind == inbox.Permission:
 				for _, rule := range ask.Rules {
 					fmt.Fprintf(a.out, "This clone's sessions now have the rule %s\n", text.Line(rule))
@@ -51,6 +55,10 @@ func (a *app) answer() *cobra.Command {
 			return nil
 		}),
 	}
+}
+
+func confirmationLine(c inbox.Confirmation) string {
+	return cmp.Or(c.Warning(), fmt.Sprintf("Answered %s: %s", c.Ask.Who(), c.Words()))
 }
 
 func (a *app) ask() *cobra.Command {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -67,18 +68,28 @@ func (a *app) asks() *cobra.Command {
 // fetchTimeout is how long the list of asks waits for those of other clones.
 const fetchTimeout = 10 * time.Second
 
-func (a *app) fetchAsks(ctx context.Context, q *card.Queue) {
+func (a *app) fetchAsks(ctx context.Context, q *card.Queue) (fetched bool) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	if err := q.Shared.Sync(ctx); err != nil {
+	err := q.Shared.Sync(ctx)
+	if err != nil {
 		fmt.Fprintln(a.log, "The asks of cards may be out of date:", text.Line(err.Error()))
 	}
 	inbox.RecheckTroubles(ctx, q)
+	return err == nil
 }
 
 func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
-	a.fetchAsks(ctx, q)
+	fetched := a.fetchAsks(ctx, q)
 	asks, readErr := inbox.List(ctx, q)
+	claims, _ := q.Claims(ctx) // List has the error
+	unknown := inbox.UnreadClaims(claims)
+	if !fetched {
+		unknown = "the claims could not be fetched"
+	}
+	if unknown != "" {
+		fmt.Fprintf(a.log, "More may need you than is listed: %s.\n", unknown)
+	}
 	if failure := inbox.NotifyFailure(q.State); failure != "" {
 		fmt.Fprintln(a.log, "The last notification failed:", text.Line(failure))
 	}
@@ -102,7 +113,7 @@ func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
 	}
 	if len(asks) > 0 {
 		fmt.Fprintln(a.log, "\n`mage asks ID` shows one in full.\n`mage answer ID NUMBER|TEXT` answers it.")
-	} else if readErr == nil {
+	} else if readErr == nil && unknown == "" {
 		fmt.Fprintln(a.log, "Nothing needs you.")
 	}
 	return readErr
@@ -143,7 +154,9 @@ func (a *app) showAsk(ctx context.Context, q *card.Queue, id string, asJSON bool
 		a.fetchAsks(ctx, q)
 		ask, err = inbox.Find(ctx, q, id)
 	}
-	if err != nil {
+	if errors.Is(err, inbox.ErrGone) {
+		return whatBecameOf(q, id, err)
+	} else if err != nil {
 		return err
 	} else if asJSON {
 		return a.printJSON(ask)
@@ -172,6 +185,17 @@ func (a *app) showAsk(ctx context.Context, q *card.Queue, id string, asJSON bool
 		fmt.Fprintf(a.out, "%s: mage answer %s TEXT\n", ask.TextHint, ask.ID)
 	}
 	return nil
+}
+
+// whatBecameOf explains a closed ask by the fate of its answer, where that is known, and otherwise by closed.
+func whatBecameOf(q *card.Queue, id string, closed error) error {
+	switch c, err := inbox.FollowUp(q, id); {
+	case err == nil:
+		return exit.Describe(inbox.ErrGone, "ask %s is no longer open. %s", c.Ask.ID, confirmationLine(c))
+	case errors.Is(err, inbox.ErrGone):
+		return err
+	}
+	return closed
 }
 
 // indented quotes an agent's text, so that it cannot be mistaken for slotkit's own output.

@@ -126,6 +126,9 @@ func (a *app) awaitApproval(ctx context.Context, q *card.Queue, own *work.Sessio
 			"Change the spec and submit it again. If the answer does not say how, ask.\n", text.Safe(reply.Words()))
 		return errReported
 	}
+	if reply.Text != "" {
+		fmt.Fprintln(a.out, "With the approval, the operator wrote:", text.Safe(reply.Text))
+	}
 	if _, err := own.Apply(lifecycle.PlanApproved{Plan: shown}); err != nil {
 		return err
 	}

@@ -142,8 +142,10 @@ type Request struct {
 	// Rules would allow the call from now on, in the syntax of agent.allow. There are none where no rule can.
 	Rules []string
 
-	// Transcript is the file in which a TranscriptReader finds what came of the request, as the Use with this Gist.
+	// Transcript is the file in which a TranscriptReader finds what came of the request, as the Use with this Identity.
+	// Where the client has rewritten the input, the Use may have only its Gist.
 	Transcript string
+	Identity   string
 	Gist       string
 }
 

@@ -96,12 +96,18 @@ type Turn struct {
 
 // Use is a tool call and what came of it.
 type Use struct {
-	Gist     string // as in the call's Request
-	Began    time.Time
-	Ended    time.Time // zero while it waits or runs
-	Result   string
-	Rejected bool              // the person said no in the terminal
-	Answers  map[string]string // by question, where it asked any
+	Tool string // its name
+	// Identity is of the whole input, and Gist of what the call acts on, as in its Request.
+	Identity, Gist string
+
+	Began   time.Time
+	Decided time.Time // the first sign that it was allowed or refused; zero while there is none
+	Ended   time.Time // zero while it waits or runs
+
+	Ran        bool // it was allowed, even if it then failed or was stopped
+	InTerminal bool // a person is known to have decided it there
+	Result     string
+	Answers    map[string]string // by question, where it asked any
 }
 
 // Forker can put a question to a copy of a session. The copy changes nothing, and the session is not disturbed.

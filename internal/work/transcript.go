@@ -27,7 +27,7 @@ func Transcripts(clone state.Dir, card int) (all []Transcript) {
 		if e.Card != card || e.Transcript == "" {
 			continue
 		}
-		found := Transcript{Session: e.Session, Path: e.Transcript, Worktree: e.Worktree, Slot: e.Slot, Started: e.At}
+		found := transcriptOf(e)
 		if i := slices.IndexFunc(all, func(t Transcript) bool { return t.Session == e.Session }); i >= 0 {
 			found.Started = all[i].Started
 			all = slices.Delete(all, i, i+1)
@@ -35,4 +35,20 @@ func Transcripts(clone state.Dir, card int) (all []Transcript) {
 		all = append(all, found)
 	}
 	return all
+}
+
+// TranscriptBetween returns the last conversation on a card that a session began or went on with in a stretch of time.
+func TranscriptBetween(clone state.Dir, card int, from, to time.Time) (last Transcript, found bool) {
+	events, err := journal.ReadSince(clone, from)
+	logging.Dropped(err, "read the journal", "card", card)
+	for _, e := range slices.Backward(events) {
+		if e.Card == card && e.Transcript != "" && !e.At.After(to) {
+			return transcriptOf(e), true
+		}
+	}
+	return Transcript{}, false
+}
+
+func transcriptOf(e journal.Event) Transcript {
+	return Transcript{Session: e.Session, Path: e.Transcript, Worktree: e.Worktree, Slot: e.Slot, Started: e.At}
 }

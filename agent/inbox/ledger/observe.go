@@ -34,19 +34,27 @@ func CloseEnded(slot session.Slot, rec session.Record, ev driver.Event, at time.
 
 func (l Ledger) endedBy(ev driver.Event, at time.Time) []*Entry {
 	return slices.DeleteFunc(slices.Clone(l.Entries), func(e *Entry) bool {
-		return !e.Open() || e.Call == "" || e.Since.After(at) || !ends(ev, e)
+		return !e.Open() || e.Call == "" || e.Since.After(at) || !l.ends(ev, e)
 	})
 }
 
-func ends(ev driver.Event, e *Entry) bool {
+func (l Ledger) ends(ev driver.Event, e *Entry) bool {
 	sameAgent := ev.Subagent.ID == e.AgentID
 	switch ev.Kind {
 	case driver.ToolDone, driver.PlanApproved:
-		return sameAgent && ev.Tool.Key == e.Call
+		return sameAgent && ev.Tool.Key == e.Call && !l.hasTwin(e)
 	case driver.ToolsDone, driver.TurnEnded, driver.TurnFailed:
 		return sameAgent
 	case driver.SubagentEnded:
 		return sameAgent && !ev.FromMainAgent()
 	}
 	return ev.Kind == driver.Exited
+}
+
+// hasTwin reports whether an identical call has waited beside this one. The end of either then looks the same, so the ask
+// stays until its whole batch has ended.
+func (l Ledger) hasTwin(e *Entry) bool {
+	return slices.ContainsFunc(l.Entries, func(other *Entry) bool {
+		return other != e && other.Call == e.Call && other.AgentID == e.AgentID && (other.Open() || other.ClosedAt.After(e.Since))
+	})
 }

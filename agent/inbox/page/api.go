@@ -1,7 +1,6 @@
 package page
 
 import (
-	"context"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -30,6 +29,7 @@ func (s *Server) routes() map[string]http.Handler {
 		"GET /api/report":                   replying(s.report),
 		"GET /api/asks/{id}":                replying(s.ask),
 		"GET /api/asks/{id}/source":         replying(s.transcript),
+		"GET /api/asks/{id}/delivery":       replying(s.delivery),
 		"POST /api/asks/{id}/answer":        replying(s.answer),
 		"POST /api/asks/{id}/about":         replying(s.about),
 		"GET /api/cards/{number}":           replying(s.card),
@@ -66,6 +66,9 @@ func replying[T any](f func(*http.Request) (T, error)) http.HandlerFunc {
 		switch {
 		case err == nil:
 			w.Header().Set("Content-Type", "application/json")
+			if own, ok := any(reply).(interface{ status() int }); ok {
+				w.WriteHeader(own.status())
+			}
 			_ = json.NewEncoder(w).Encode(reply) // fails only when the browser has gone
 		case errors.Is(err, inbox.ErrGone):
 			http.Error(w, text.Safe(err.Error()), http.StatusGone)
@@ -126,17 +129,6 @@ func (s *Server) ask(r *http.Request) (shown, error) {
 
 func (s *Server) transcript(r *http.Request) ([]driver.Turn, error) {
 	return inbox.Source(r.Context(), s.source.Queue, r.PathValue("id"))
-}
-
-// answer returns the answer as it was sent, on one line.
-func (s *Server) answer(r *http.Request) (string, error) {
-	reply, err := decode[inbox.Reply](r)
-	if err != nil {
-		return "", err
-	}
-	// A phone that loses its connection must not leave an answer half given.
-	reply, err = inbox.Answer(context.WithoutCancel(r.Context()), s.source.Queue, r.PathValue("id"), reply)
-	return reply.String(), err
 }
 
 func (s *Server) about(r *http.Request) (*node, error) {

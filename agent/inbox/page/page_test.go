@@ -188,7 +188,7 @@ func TestGetChangesNothing(t *testing.T) {
 		return all
 	}
 	before := files()
-	for path, want := range map[string]int{"/": 200, "/api/board": 200, ask: 200, ask + "/source": 409, ask + "/answer": 405, ask + "/about": 405} {
+	for path, want := range map[string]int{"/": 200, "/api/board": 200, ask: 200, ask + "/source": 200, ask + "/delivery": 409, ask + "/answer": 405, ask + "/about": 405} {
 		for _, method := range []string{"GET ", "HEAD "} {
 			testrig.Equal(t, s.do(method+path+"?choice=allow", allow).status, want)
 		}

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/attention"
+	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/work"
 )
@@ -34,9 +36,10 @@ func (s *slot) watch(ctx context.Context, live *work.Session, cmd *exec.Cmd) {
 		close(ended)
 	}()
 	inSession, stop := context.WithCancel(ctx)
-	var patience sync.WaitGroup
-	patience.Go(func() { s.enforcePatience(inSession) })
-	defer patience.Wait()
+	var asks sync.WaitGroup
+	asks.Go(func() { s.enforcePatience(inSession) })
+	asks.Go(func() { s.confirmAnswers(ended) })
+	defer asks.Wait()
 	defer stop()
 	ticks := time.NewTicker(tick)
 	defer ticks.Stop()
@@ -73,6 +76,18 @@ func (s *slot) watch(ctx context.Context, live *work.Session, cmd *exec.Cmd) {
 		case !signalled.IsZero() && time.Since(signalled) > termGrace:
 			_ = cmd.Process.Kill()
 		}
+	}
+}
+
+// confirmAnswers follows up the answers that were not confirmed as they were given, until the client has ended.
+func (s *slot) confirmAnswers(ended <-chan struct{}) {
+	for last := false; !last; {
+		select {
+		case <-ended:
+			last = true
+		case <-time.After(time.Second):
+		}
+		logging.Dropped(inbox.ConfirmAnswers(s.Slot, last), "confirm the answers to the session's asks", "slot", s.N)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/cli/demo/standin"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
@@ -68,8 +69,14 @@ func (s *Slot) RequestSuggesting(tool, input string, suggestions json.RawMessage
 	output := make(chan string, 1)
 	var waiting sync.WaitGroup
 	waiting.Go(func() {
-		reply, _ := inbox.AwaitReply(s.t.Context(), s.Slot, s.Session, ev.Translate())
-		out, _ := ev.Answer(reply)
+		var out *claude.Output
+		standin.Transcribe(ev.Transcript, ev.ToolCall, func() *claude.Decision {
+			reply, _ := inbox.AwaitReply(s.t.Context(), s.Slot, s.Session, ev.Translate())
+			if out, _ = ev.Answer(reply); out == nil {
+				return nil
+			}
+			return out.Specific.Decision
+		})
 		raw, _ := json.Marshal(out)
 		output <- string(raw)
 	})

@@ -27,6 +27,9 @@ export async function syncAsks(board) {
   }
   name = board.name;
   listed = board.asks;
+  const isUnloaded = ({ status, reason }) => status === "rejected" && reason.status !== 410;
+  const unknown = board.asks_unknown ?? (fetched.some(isUnloaded) && "an ask could not be loaded");
+  $("calm").textContent = unknown ? `It is not known whether anything needs you: ${unknown}.` : "Nothing needs you.";
   arrange(listed.filter((id) => open.has(id)));
 }
 

@@ -232,7 +232,7 @@ func (c *client) awaitPermission(tool claude.ToolCall) (allowed bool) {
 		}
 		asked.Suggestions = suggestExactly(tool.Input().Command)
 	}
-	decision := c.fire(asked).Specific.Decision
+	decision := c.raise(asked)
 	if decision == nil || decision.Behavior != "allow" {
 		return false
 	}
@@ -245,6 +245,11 @@ func (c *client) awaitPermission(tool claude.ToolCall) (allowed bool) {
 		}
 	}
 	return true
+}
+
+// raise fires a PermissionRequest, and returns its hook's decision.
+func (c *client) raise(request claude.Event) *claude.Decision {
+	return Transcribe(c.transcript, request.ToolCall, func() *claude.Decision { return c.fire(request).Specific.Decision })
 }
 
 func exactRule(command string) string {

@@ -41,7 +41,7 @@ func (a agent) play(verb, rest string) error {
 func (c *client) choose(question string) string {
 	input := fmt.Sprintf(`{"questions":[{"question":%q,"options":[{"label":"Slate"},{"label":"Tin"}]}]}`, question)
 	tool := claude.ToolCall{ToolName: claude.AskUserQuestion, ToolInput: json.RawMessage(input)}
-	decision := c.fire(claude.Event{Name: claude.PermissionRequest, ToolCall: tool}).Specific.Decision
+	decision := c.raise(claude.Event{Name: claude.PermissionRequest, ToolCall: tool})
 	var answered struct{ Answers map[string]string }
 	if decision == nil || json.Unmarshal(decision.UpdatedInput, &answered) != nil {
 		return ""
