@@ -8,8 +8,11 @@ type Effect interface{ effect() }
 type (
 	// Journal appends an event to the clone's journal.
 	Journal struct{ journal.Event }
-	// Spend adds to the day's cost.
-	Spend struct{ Dollars float64 }
+	// Spend counts a launch's cost so far in the day's. Doing that twice changes nothing.
+	Spend struct {
+		Launch  string
+		Dollars float64
+	}
 	// ClaimCard claims the next card, and then applies Briefed or ClaimFailed.
 	ClaimCard struct{}
 	// Brief gives the model its card's brief.

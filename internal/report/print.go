@@ -128,8 +128,10 @@ func (r Report) cardSection(title string, cards []Card) section {
 		if c.PR != 0 {
 			pull = fmt.Sprint("PR #", c.PR)
 		}
-		if c.Seconds > 0 || c.Cost > 0 {
+		if c.Seconds > 0 {
 			worked = text.Span(time.Duration(c.Seconds) * time.Second)
+		}
+		if c.Cost > 0 {
 			cost = dollars(c.Cost)
 		}
 		cells := []sheet.Cell{sheet.Plain(fmt.Sprint("#", c.Card)), sheet.Dim(stamp(c.At, r.Until)), sheet.Dim(pull), sheet.Dim(worked), sheet.Dim(cost)}

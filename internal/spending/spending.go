@@ -13,6 +13,13 @@ import (
 type total struct {
 	Day  string
 	Cost float64
+	// Counted is how much of each slot's latest launch has been counted, on this day or before.
+	Counted map[int]counted `json:",omitempty"`
+}
+
+type counted struct {
+	Launch string
+	Cost   float64
 }
 
 func fileOf(clone state.Dir) state.File[total] {
@@ -33,16 +40,25 @@ func Today(clone state.Dir) (float64, error) {
 	return stored.Cost, err
 }
 
-// Add adds to today's cost.
-func Add(clone state.Dir, dollars float64) error {
+// Count adds to today's cost what it lacks of dollars, which is all that a slot's launch has cost so far.
+func Count(clone state.Dir, slot int, launch string, dollars float64) error {
 	if _, err := Today(clone); err != nil {
 		return err
 	}
 	return fileOf(clone).Update(func(stored *total) error {
 		if stored.Day != today() {
-			*stored = total{Day: today()}
+			stored.Day = today()
+			stored.Cost = 0
 		}
-		stored.Cost += dollars
+		before := 0.0
+		if last := stored.Counted[slot]; last.Launch == launch {
+			before = last.Cost
+		}
+		if stored.Counted == nil {
+			stored.Counted = map[int]counted{}
+		}
+		stored.Cost += max(0, dollars-before)
+		stored.Counted[slot] = counted{launch, max(before, dollars)}
 		return nil
 	})
 }
@@ -53,17 +69,17 @@ func recount(clone state.Dir) (total, error) {
 	if err != nil {
 		return total{}, err
 	}
-	counted := total{Day: today()}
+	sum := total{Day: today()}
 	for _, e := range events {
-		if e.At.Local().Format(time.DateOnly) == counted.Day {
-			counted.Cost += e.Cost
+		if e.At.Local().Format(time.DateOnly) == sum.Day {
+			sum.Cost += e.Cost
 		}
 	}
 	err = fileOf(clone).UpdateOrReset(func(stored *total) error {
-		if stored.Day != counted.Day { // or another process was first
-			*stored = counted
+		if stored.Day != sum.Day { // or another process was first
+			*stored = sum
 		}
 		return nil
 	})
-	return counted, err
+	return sum, err
 }

@@ -17,11 +17,14 @@ func TestADayAddsUpAndEndsAtMidnight(t *testing.T) {
 			testrig.Must(t, err)
 			return dollars
 		}
-		testrig.Must(t, Add(clone, 7))
+		testrig.Must(t, Count(clone, 1, "night", 7))
 		time.Sleep(24 * time.Hour)
 		testrig.Equal(t, spent(), 0.0)
-		testrig.Must(t, Add(clone, 1))
-		testrig.Must(t, Add(clone, 2))
+		testrig.Must(t, Count(clone, 1, "night", 8))
+		testrig.Must(t, Count(clone, 2, "other", 2))
+		testrig.Must(t, Count(clone, 1, "night", 8))
 		testrig.Equal(t, spent(), 3.0)
+		testrig.Must(t, Count(clone, 1, "morning", 4))
+		testrig.Equal(t, spent(), 7.0)
 	})
 }
