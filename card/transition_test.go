@@ -100,7 +100,7 @@ func TestATenureCarriesWhatAnotherCloneNeeds(t *testing.T) {
 	c.renew(Lease{Token: "first", Spent: Usage{60, 0.5}, Session: "s1"}, rules, noon)
 	c.handOff("head", noon.Add(time.Minute))
 	c.finish(endMerged, noon.Add(time.Hour))
-	testrig.Equal(t, c.History, []Tenure{{Started: noon, By: "slot 1 on alpha", Outcome: "merged", Usage: Usage{60, 0.5}, Lease: "first", Slot: 1,
+	testrig.Equal(t, c.History, []Tenure{{Started: noon, By: "slot 1 on alpha", Outcome: "merged", Usage: Usage{60, 0.5}, Lease: "first", Clone: "a", Slot: 1,
 		Session: "s1", Attempt: 1, PR: 7, HandedOff: noon.Add(time.Minute), Ended: noon.Add(time.Hour), Ending: endMerged}})
 }
 

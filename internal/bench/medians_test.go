@@ -21,7 +21,9 @@ func medians(rounds int, runs ...func()) []float64 {
 	}
 	middle := make([]float64, len(runs))
 	for i := range runs {
-		middle[i] = slices.Sorted(slices.Values(times[i]))[rounds/2]
+		middle[i] = median(times[i])
 	}
 	return middle
 }
+
+func median(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }

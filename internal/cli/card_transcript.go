@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -34,29 +33,26 @@ func (a *app) printTranscripts(q *card.Queue, number int, events []journal.Event
 	if len(transcripts) == 0 {
 		return noTranscript(number, events)
 	}
-	out := bufio.NewWriter(a.out)
-	terminal := text.TerminalOf(a.out)
 	turns := []transcriptTurn{}
 	var failures []error
 	for _, t := range transcripts {
-		visit := func(turn driver.Turn) { turns = append(turns, transcriptTurn{turn, t.Slot, t.Session}) }
-		if !asJSON {
-			fmt.Fprintf(out, "%s\n\n", terminal.Paint(text.Bold, text.Line(fmt.Sprintf("Session %s in slot %d, from %s", t.Session, t.Slot, stamp(t.Started)))))
-			visit = func(turn driver.Turn) { printTurn(out, terminal, turn) }
-		}
-		err := driver.ReadHistory(drivers.Default(), t.Path, visit)
-		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("the transcript of session %s is gone, or was never written: %s", t.Session, t.Path)
-		}
-		if err != nil {
+		var said []driver.Turn
+		err := driver.ReadHistory(drivers.Default(), t.Path, func(turn driver.Turn) { said = append(said, turn) })
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			failures = append(failures, fmt.Errorf("the transcript of session %s is gone, or was never written: %s", t.Session, t.Path))
+		case err != nil:
 			failures = append(failures, err)
+		case asJSON:
+			for _, turn := range said {
+				turns = append(turns, transcriptTurn{turn, t.Slot, t.Session})
+			}
+		default:
+			printConversation(a.out, t, said)
 		}
 	}
 	if len(failures) == len(transcripts) {
 		return errors.Join(failures...)
-	}
-	if err := out.Flush(); err != nil {
-		return err
 	}
 	for _, failure := range failures {
 		fmt.Fprintln(a.log, "Left out:", text.Line(failure.Error()))
@@ -74,6 +70,18 @@ func noTranscript(number int, events []journal.Event) error {
 		}
 	}
 	return fmt.Errorf("no session has worked on card #%d: `mage card log %[1]d` shows what has happened to it", number)
+}
+
+func printConversation(out io.Writer, t work.Transcript, turns []driver.Turn) {
+	terminal := text.TerminalOf(out)
+	heading := fmt.Sprintf("Session %s in slot %d, from %s", t.Session, t.Slot, stamp(t.Started))
+	fmt.Fprintf(out, "%s\n\n", terminal.Paint(text.Bold, text.Line(heading)))
+	if len(turns) == 0 {
+		fmt.Fprint(out, "Its transcript is empty.\n\n")
+	}
+	for _, turn := range turns {
+		printTurn(out, terminal, turn)
+	}
 }
 
 func printTurn(out io.Writer, terminal text.Terminal, turn driver.Turn) {

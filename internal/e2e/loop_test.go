@@ -65,7 +65,6 @@ func TestSlotTakesTwoCardsToTheBase(t *testing.T) {
 	term := p.With("CLAUDE_PID=1", "CLAUDECODE=1", "CLAUDE_CODE_CHILD_SESSION=1").Terminal("slotkit", "slot", "--drain")
 	first := api.WaitFor("Card #1: Mend the roof")
 	testrig.Eventually(t, "the card in the title", func() bool { return strings.Contains(term.Title(), "#1 Mend the roof") })
-	transcript := p.Record(1).Transcript
 	close(seen)
 	testrig.Equal(t, term.Wait(), 0) // nothing was typed, so no dialog came up
 
@@ -76,9 +75,9 @@ func TestSlotTakesTwoCardsToTheBase(t *testing.T) {
 	second := api.WaitFor("Card #2: Paint the door")
 	testrig.Equal(t, second.First() && second.Session != first.Session, true)
 	testrig.Lacks(t, second.Raw, "Mend the roof", "Welsh slate", "goodbye")
-	saved, err := os.ReadFile(transcript)
-	testrig.Must(t, err)
-	testrig.Contains(t, string(saved), "Delivered, and goodbye.")
+	conversation := p.Slotkit("card", "log", "1", "--transcript")
+	testrig.Contains(t, conversation, "cksum README.md", "Welsh slate", "Delivered, and goodbye.")
+	testrig.Lacks(t, conversation, "Paint the door", `{"`)
 	testrig.Equal(t, term.Cooked(), true)
 	testrig.Equal(t, p.Exists("repo", ".claude") || p.Exists("repo.slots", "1", ".claude") || p.Exists("home", ".claude", "settings.json"), false)
 
@@ -130,6 +129,7 @@ func TestGuardsRefusalReachesTheModel(t *testing.T) {
 	testrig.Contains(t, results[2].Text, "slotkit refuses this", "without isolation")
 	testrig.Contains(t, results[3].Text, "slotkit refuses this", "use another type of agent")
 	testrig.Contains(t, results[5].Text, "slotkit refuses this", "stay in")
+	testrig.Contains(t, p.Slotkit("report"), "Denied", "Bash: git status && sh -c 'git stash'")
 	testrig.Equal(t, p.Read("new.txt"), "")
 	testrig.Equal(t, p.Exists("repo", ".claude", "worktrees"), false)
 	testrig.Equal(t, slices.ContainsFunc(api.Requests(), func(r claudetest.Request) bool { return r.Subagent }), false)
@@ -179,6 +179,7 @@ func TestKilledSessionResumesItsConversation(t *testing.T) {
 	close(killed)
 	testrig.Equal(t, term.Wait(), 0)
 	testrig.Equal(t, p.Read("draft.txt"), "uncommitted")
+	testrig.Equal(t, strings.Count(p.Slotkit("card", "log", "1", "--transcript"), "left behind "), 1)
 	testrig.Equal(t, p.Card(1).Attempts, 2)
 	testrig.Equal(t, term.Cooked(), true)
 }

@@ -47,7 +47,7 @@ func bookEarlierHours(clone state.Dir, slots int) {
 // The slots and Chromium are real, and the agent is the stand-in.
 func TestPageSaysWhatTheNightBrought(t *testing.T) {
 	t.Parallel()
-	p := slottest.New(t, "cards.max_attempts = 2", `cards.backoff = "100ms"`)
+	p := slottest.New(t, "cards.max_attempts = 2", `cards.lease = "9s"`)
 	link, _ := servePage(p.Repo, "0")
 	b := openTab(t, p.Sandbox)
 	b.asPhone()

@@ -27,3 +27,18 @@ func TestEventsComeBackInOrderAsOneBoundedLineEach(t *testing.T) {
 	testrig.Contains(t, events[1].Text, "It conflicts", "with main")
 	testrig.Equal(t, len([]rune(events[2].Text)), maxText)
 }
+
+func TestReadSinceLeavesOutOnlyWhatIsEarlier(t *testing.T) {
+	clone := state.Dir(t.TempDir())
+	since := time.Date(2026, 3, 2, 22, 0, 0, 5e8, time.FixedZone("east", 7200))
+	for _, after := range []time.Duration{time.Hour, -time.Hour, -time.Millisecond, 0, time.Second / 2} {
+		Append(clone, Event{At: since.Add(after), Kind: Gate, Text: after.String()})
+	}
+	events, err := ReadSince(clone, since)
+	testrig.Must(t, err)
+	var texts []string
+	for _, e := range events {
+		texts = append(texts, e.Text)
+	}
+	testrig.Equal(t, texts, []string{"0s", "500ms", "1h0m0s"})
+}

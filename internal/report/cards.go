@@ -91,7 +91,7 @@ func (f facts) addCard(r *Report, e card.Entry) {
 	case waiting.For != "":
 		r.Waiting = append(r.Waiting, waiting)
 	case e.State == card.Working:
-		row.Why = e.Claim.Owner.String()
+		row.Why = f.holderWords(e.Claim)
 		r.Working = append(r.Working, row)
 	default:
 		r.Drafts = append(r.Drafts, row)
@@ -106,6 +106,27 @@ func (f facts) rowOf(e card.Entry) Card {
 		row.Seconds += tenure.Seconds
 	}
 	return row
+}
+
+// holderWords names who holds a card, and says so if nobody is at work on it.
+func (f facts) holderWords(c card.Claim) string {
+	if slot, isOwn := f.ownHolder(c); isOwn && slot.Dead {
+		return c.Owner.String() + ", which is dead"
+	}
+	if c.Expired(f.until) {
+		return c.Owner.String() + ", whose lease has run out"
+	}
+	return c.Owner.String()
+}
+
+// ownHolder returns the slot of this clone that has a card, if one does.
+func (f facts) ownHolder(c card.Claim) (board.Slot, bool) {
+	for _, slot := range f.board.Slots {
+		if c.Owner.Clone == f.me.Clone && slot.Host == "" && slot.Slot == c.Owner.Slot && slot.Card != nil && *slot.Card == c.Card {
+			return slot, true
+		}
+	}
+	return board.Slot{}, false
 }
 
 func asLanded(row Card, e card.Entry, at time.Time) Card {

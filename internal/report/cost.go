@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/slotkit/slotkit/agent/board"
 	"github.com/slotkit/slotkit/card"
@@ -38,12 +37,9 @@ func CostOf(c card.Claim, b board.Board, me card.Owner) float64 {
 
 // unbooked is what a slot of this clone has spent on a card since it last wrote to the claim.
 func (f facts) unbooked(c card.Claim) float64 {
-	holds := func(s board.Slot) bool {
-		return s.Host == "" && s.Slot == c.Owner.Slot && s.Card != nil && *s.Card == c.Card
-	}
-	i := slices.IndexFunc(f.board.Slots, holds)
-	if i < 0 || c.Owner.Clone != f.me.Clone || len(c.History) == 0 {
+	slot, isOwn := f.ownHolder(c)
+	if !isOwn || len(c.History) == 0 {
 		return 0
 	}
-	return max(0, f.board.Slots[i].Cost-c.History[len(c.History)-1].Cost)
+	return max(0, slot.Cost-c.History[len(c.History)-1].Cost)
 }

@@ -64,30 +64,41 @@ func (r Report) layOut(terminal text.Terminal, sections []section, most int) []s
 		if len(part.rows)+len(part.after) == 0 {
 			continue
 		}
-		if most == 0 || most > 2 {
-			s.Add()
-		}
-		s.Add(sheet.Styled(part.title, text.Bold))
-		shown := slices.Clone(part.rows)
-		if most > 0 && len(shown) > most {
-			shown = shown[:max(1, most-1)]
-		}
-		for i := range shown {
-			shown[i].WrapRest = most == 0
-		}
-		s.Table(shown)
-		if left := len(part.rows) - len(shown); left > 0 {
-			isCut = true
-			s.Add(sheet.Dim(fmt.Sprintf("  … %d more %s", left, ranges(part.cards[min(len(shown), len(part.cards)):]))))
-		}
-		for _, line := range part.after {
-			s.Add(sheet.Plain("  " + line))
-		}
+		isCut = part.addTo(&s, most) || isCut
 	}
 	if isCut {
 		s.Add(sheet.Dim("`mage report --all` shows every row."))
 	}
 	return s.Lines
+}
+
+// addTo reports whether it left rows out. With room for one row only, the heading says which.
+func (part section) addTo(s *sheet.Sheet, most int) (isCut bool) {
+	shown := slices.Clone(part.rows)
+	if most > 0 && len(shown) > most {
+		shown = shown[:max(1, most-1)]
+	}
+	for i := range shown {
+		shown[i].WrapRest = most == 0
+	}
+	isCut = len(shown) < len(part.rows)
+	leftOut := sheet.Dim(fmt.Sprintf("  … %d more %s", len(part.rows)-len(shown), ranges(part.cards[min(len(shown), len(part.cards)):])))
+	heading := []sheet.Cell{sheet.Styled(part.title, text.Bold)}
+	if isCut && most == 1 {
+		heading = append(heading, leftOut)
+	}
+	if most == 0 || most > 2 {
+		s.Add()
+	}
+	s.Add(heading...)
+	s.Table(shown)
+	if isCut && most > 1 {
+		s.Add(leftOut)
+	}
+	for _, line := range part.after {
+		s.Add(sheet.Plain("  " + line))
+	}
+	return isCut
 }
 
 func (r Report) totals() []string {

@@ -101,6 +101,7 @@ func chaos(t *testing.T, cards, strikes int) {
 
 	checkLanding(first, origin, start, cards, open)
 	checkWork(clones, origin)
+	checkReports(clones, origin, start)
 	checkAnswers(first, origin, answers, cards)
 	testrig.Eventually(t, "every process to end", func() bool { return len(proc.Marked("TMPDIR="+first.Path("tmp"))) == 0 })
 	testrig.Contains(t, first.Slotkit("status", "--json"), `"pools":[]`)
@@ -116,7 +117,7 @@ func fileCards(p slottest.Project, count int) {
 	p.Write("../write.sh", fmt.Sprintf("mkdir -p cards pairs && echo written-$1-$$ > cards/$1-$$.txt && echo written-$1-$$ >> %s", p.Path("written")))
 	var lines strings.Builder
 	for n := 1; n <= count; n++ {
-		script, blockers := fmt.Sprintf("run sh %s %d\n", p.Path("write.sh"), n), "[]"
+		script, blockers := fmt.Sprintf("cost 0.25\nrun sh %s %d\n", p.Path("write.sh"), n), "[]"
 		switch n % 12 {
 		case 2, 3:
 			script += fmt.Sprintf("run echo %d > shared.txt\n", n)
