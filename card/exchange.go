@@ -26,6 +26,7 @@ type Record struct {
 	Why       string   `json:"why,omitempty"`
 	Plan      string   `json:"plan,omitempty"` // none, drafted, approved or stale; only in listings
 
+	// These two are only in listings as well.
 	Ending Ending  `json:"ending,omitempty"` // of a card that is done: merged or closed
 	Cost   float64 `json:"cost_usd,omitempty"`
 }
@@ -40,6 +41,12 @@ func (e Entry) Record() Record {
 	if e.Claim.PR != 0 {
 		r.PR = &e.Claim.PR
 	}
+	return r
+}
+
+// Listing is Record, with what an export leaves out since no import could bring it back.
+func (e Entry) Listing() Record {
+	r := e.Record()
 	r.Ending = e.Ending()
 	r.Cost = e.Claim.Cost()
 	return r
@@ -63,7 +70,7 @@ func (e Entry) Detail() Detail {
 	for i := range history {
 		history[i].Lease = "" // a lease lets its bearer write, so it is not printed
 	}
-	return Detail{e.Record(), c.Branch, c.Reason, c.Spent(), c.Notes, history, c.Extensions}
+	return Detail{e.Listing(), c.Branch, c.Reason, c.Spent(), c.Notes, history, c.Extensions}
 }
 
 // Imported counts what Import did.

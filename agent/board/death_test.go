@@ -7,12 +7,12 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/testrig"
+	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/timesheet"
 )
 
 func TestADeadSlotAndACardThatCameBackShowForADay(t *testing.T) {
-	repo := newRepo(t)
-	source := open(t, repo)
+	source := open(t, newRepo(t))
 	q := source.Queue
 	keeper := func(slot int, ago time.Duration) *timesheet.Keeper {
 		k := &timesheet.Keeper{Clone: q.State, Slot: slot}
@@ -28,12 +28,13 @@ func TestADeadSlotAndACardThatCameBackShowForADay(t *testing.T) {
 
 	b := read(t, source)
 	testrig.Equal(t, []bool{b.Slots[0].Dead, b.Slots[1].Dead, b.Slots[2].Dead}, []bool{true, false, false})
-	printed := strings.Join(strings.Fields(repo.Slotkit("status")), " ")
+	printed := strings.Join(strings.Fields(strings.Join(b.lines(text.Terminal{}, time.Now()), " ")), " ")
 	testrig.Contains(t, printed, "slot 1 dead", "killed or crashed while on #1", "Came back", "Fix the roof", "slot 1 was no longer running")
 
 	claims, err := q.Claims(t.Context())
 	testrig.Must(t, err)
 	testrig.Equal(t, cameBack(claims, time.Now().Add(lately)), nil)
-	repo.Slotkit("card", "claim")
+	_, err = q.Claim(t.Context(), work.Card, q.Slot(2))
+	testrig.Must(t, err)
 	testrig.Equal(t, read(t, source).CameBack, nil)
 }

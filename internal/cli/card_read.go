@@ -70,7 +70,7 @@ func (a *app) cardList() *cobra.Command {
 			case asJSON:
 				records := make([]card.Record, len(entries))
 				for i, e := range entries {
-					records[i] = e.Record()
+					records[i] = e.Listing()
 					records[i].Plan = string(plans[i])
 				}
 				return cmp.Or(a.printJSON(records), doubt)

@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"agent/session", "agent/guard", "agent/worktree", "internal/drivers", "internal/spending"},
 	{"agent/claude"},
 	{"internal/driver"},
-	{"pr"}, {"internal/landing"}, {"internal/proof"}, {"internal/planning"}, {"plan"}, {"card"}, {"gate"}, {"spec"}, {"internal/feedback"}, {"forge", "pr/note"},
+	{"pr"}, {"internal/landing"}, {"internal/proof"}, {"internal/planning"}, {"plan"}, {"card"}, {"gate"}, {"spec"}, {"internal/feedback", "internal/weblink"}, {"forge", "pr/note"},
 	{"internal"},
 }
 
