@@ -172,6 +172,7 @@ func (r Report) waitingSection() section {
 		cards[i].Why = cmp.Or(c.Why, "waits "+awaitedWords[c.For])
 	}
 	part := r.cardSection("Waiting", cards)
+	part.title = "Waiting" // and how many for what
 	for _, awaited := range Awaitables {
 		if count := len(waitingFor(r.Waiting, awaited)); count > 0 {
 			part.title += fmt.Sprintf(" · %d %s", count, awaitedWords[awaited])

@@ -2,6 +2,7 @@
 
 import { age, el, mark } from "./dom.js";
 import { cardLink, list, quiet, section } from "./rows.js";
+import { tellButton } from "./steer.js";
 import { dollars, slotName } from "./words.js";
 
 const row = (head, ...lines) => el("li", {}, el("div", { className: "meta" }, head), lines.map((line) => line && el("p", {}, line)));
@@ -40,5 +41,5 @@ function slotRow(slot, ask) {
   return row(
     [needsYou ? mark() : el("span", { className: "mark none" }), el("strong", {}, slotName(slot)), state, age(slot.since)],
     slot.card && cardLink(slot.card, slot.title),
-    quiet(facts.filter(Boolean).join(" · ")));
+    el("span", { className: "slot-facts" }, quiet(facts.filter(Boolean).join(" · ")), slot.card && tellButton(slot)));
 }
