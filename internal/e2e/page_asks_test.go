@@ -82,6 +82,9 @@ func TestPageKeysAnswerOnlyWhatWasSeen(t *testing.T) {
 	b.awaitFocus(asks[0])
 	ignored("just after j")
 
+	b.value(`asks.before(Object.assign(document.createElement("p"), { textContent: "News" }))`)
+	ignored("just after the list was pushed down")
+
 	b.value(`scrollTo(0, document.body.scrollHeight)`)
 	ignored("an ask that is off the screen")
 
@@ -166,7 +169,7 @@ func TestPageNamesAndLinksEachAsk(t *testing.T) {
 		.filter((c) => c.checkVisibility() && Math.min(c.offsetWidth, c.offsetHeight) < 44).map((c) => c.outerHTML)`), "")
 	b.look("base")
 	b.press("Check again")
-	b.until(`notices.innerText.includes("recheck") && !asks.querySelector("[aria-busy]")`)
+	b.until(`notices.textContent.includes("recheck") && !asks.querySelector("[aria-busy]")`)
 	testrig.Contains(t, b.text(), "Needs your input · 4", "The base main is red")
 	b.value(`asks.lastChild.scrollIntoView()`)
 	b.look("links")

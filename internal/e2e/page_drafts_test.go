@@ -60,6 +60,16 @@ func TestPageGivesBackWhatWasTyped(t *testing.T) {
 	b.visit(line.link)
 	b.press("×")
 
+	// One that succeeds after its ask has closed leaves nothing to give back.
+	s.request(2, "ExitPlanMode", `{"plan": "# Keep carts in a cookie"}`)
+	b.write("Ask for changes", "Sign it\r")
+	b.until(`asks.querySelector("[aria-busy]")`)
+	s.Slotkit("answer", listedAsks(s.Repo, 2)[1].ID, "deny")
+	b.shows("Needs your input · 1")
+	reply(http.StatusOK, `"changes asked for"`)
+	b.until(`notices.textContent.includes("Sent to slot 2")`)
+	testrig.Lacks(t, b.text(), "You had typed")
+
 	// A permission that has timed out takes no text.
 	b.write("Deny, with a reason", "Not before Monday")
 	testrig.Must(t, inbox.TimeOut(s.slots[2].Slot, time.Nanosecond, nil))
@@ -91,7 +101,7 @@ func TestPageSendsWhatWasTypedWithDecline(t *testing.T) {
 	b.press("Ops")
 	b.press("Send answers")
 	testrig.Contains(t, <-s.outputs[2], `"Where?":"Staging, in Europe"`)
-	b.until(`notices.innerText.includes("Europe") && !asks.firstChild`)
+	b.until(`notices.textContent.includes("Europe") && !asks.firstChild`)
 	testrig.Equal(t, b.value(`notices.querySelectorAll(".kept").length`), "0")
 }
 
