@@ -18,6 +18,8 @@ func (r reader) spec(ctx context.Context, slot int) Part {
 	s, err := r.draftOf(ctx, slot)
 	if errors.Is(err, spec.ErrNone) {
 		s, err = plan.Find(ctx, r.q, r.claim)
+	} else if err != nil {
+		return Part{Note: "The session's draft is not a whole spec yet: " + text.Line(err.Error())}
 	}
 	switch {
 	case errors.Is(err, spec.ErrNone) && r.entry.State == card.Working && slot == 0:

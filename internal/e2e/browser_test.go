@@ -98,7 +98,8 @@ func (b *tab) press(words string) {
 	b.t.Helper()
 	testrig.Eventually(b.t, "a control with "+words, func() bool {
 		at := run(b, chromedp.Evaluate[[]float64](fmt.Sprintf(`(() => {
-			const control = [...document.querySelectorAll("button, a, label, textarea, input")]
+			const onTop = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document;
+			const control = [...onTop.querySelectorAll("button, a, label, textarea, input")]
 				.find((c) => c.checkVisibility() && !c.matches(":disabled") && (c.placeholder || c.innerText).includes(%q));
 			if (!control) return [];
 			control.scrollIntoView({ block: "center" });

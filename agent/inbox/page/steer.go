@@ -155,7 +155,7 @@ func (s *Server) pause(r *http.Request, body struct{ Reason string }) (outcome, 
 	case standing == nil:
 		return outcome{}, err
 	case err != nil:
-		return outcome{}, fmt.Errorf("%s But auto-merge may still be on, so fix this and pause again: %w", steer.Paused(*standing), err)
+		return outcome{}, fmt.Errorf("%s But auto-merge may still be on, so fix this and pause again: %s", steer.Paused(*standing), err.Error())
 	}
 	return outcome{Said: steer.Paused(*standing)}, nil
 }
