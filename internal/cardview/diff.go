@@ -100,7 +100,18 @@ func (r reader) between(ctx context.Context, base, head, note string) Part {
 		note += fmt.Sprintf(" Left out as too large or not text, %d of %s: %s. `git diff %s...%s` prints it all.",
 			len(rest), text.Count(len(whole), "file"), named(rest.Paths()), git.Short(base), git.Short(head))
 	}
-	return Part{Note: note, Content: shown.String(), Format: inbox.Diff}
+	return Part{Note: note, Content: withoutBlobIDs(shown.String()), Format: inbox.Diff}
+}
+
+// withoutBlobIDs drops the lines that would fill four lines of a phone's screen for each file. No line of a hunk starts so.
+func withoutBlobIDs(diff string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(diff) {
+		if !strings.HasPrefix(line, "index ") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 func named(paths []string) string {

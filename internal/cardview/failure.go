@@ -32,7 +32,11 @@ func (r reader) failures(ctx context.Context, events []journal.Event) (parts []P
 		parts = append(parts, unreadable("pull request", r.pullErr))
 	}
 	for _, fault := range standing.DescribeFailed(ctx, r.q, r.failedChecks()) {
-		parts = append(parts, Part{Note: "On its pull request now:", Content: fault, Format: inbox.Markdown})
+		note := "On its pull request now:"
+		if !strings.Contains(fault, "\n") {
+			note = "On its pull request now, with no log that can be shown here:"
+		}
+		parts = append(parts, Part{Note: note, Content: fault, Format: inbox.Markdown})
 	}
 	// The heading has a short reason whole. A long one may hold the log that landing sent the card back with.
 	if reason := r.claim.Reason; reason != "" && r.claim.Ask == nil && !strings.HasSuffix(r.entry.Why, reason) {

@@ -22,8 +22,8 @@ func (r reader) spec(ctx context.Context, slot int) Part {
 		return Part{Note: "The session's draft is not a whole spec yet: " + text.Line(err.Error())}
 	}
 	switch {
-	case errors.Is(err, spec.ErrNone) && r.entry.State == card.Working && slot == 0:
-		return Part{Note: fmt.Sprintf("No spec has been pushed. Only %s can see a draft.", text.Line(r.claim.Owner.String()))}
+	case errors.Is(err, spec.ErrNone) && r.entry.State == card.Working && r.claim.Owner.Clone != r.q.Me.Clone:
+		return Part{Note: fmt.Sprintf("No spec has been pushed. A draft by %s cannot be seen from this clone.", text.Line(r.claim.Owner.String()))}
 	case errors.Is(err, spec.ErrNone):
 		return Part{Note: "It has no spec."}
 	case err != nil:

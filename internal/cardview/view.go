@@ -121,7 +121,7 @@ func (r reader) heading(ctx context.Context, b board.Board) View {
 	e.Why = cmp.Or(steer.PullTrouble(ctx, r.q, e), e.Why)
 	v := View{
 		Card: e.Number, Title: text.Line(e.Title), State: e.State, Ending: e.Ending(), Why: steer.Standing(e),
-		Priority: e.Priority, Labels: e.Labels, Blockers: e.Blockers(), Digest: Digest(e.Card), Cost: report.CostOf(c, b, r.q.Me),
+		Priority: e.Priority, Labels: r.ownLabels(), Blockers: e.Blockers(), Digest: Digest(e.Card), Cost: report.CostOf(c, b, r.q.Me),
 		URL: cmp.Or(e.URL, weblink.Issue(site, e.Number)), PR: c.PR, PRURL: weblink.Pull(site, c.PR), CheckURL: r.checkURL(),
 		Unanswered: c.Ask != nil,
 	}
@@ -142,6 +142,13 @@ func (r reader) heading(ctx context.Context, b board.Board) View {
 		v.Slot = c.Owner.Slot
 	}
 	return v
+}
+
+// ownLabels leaves out those that only repeat the state and the priority.
+func (r reader) ownLabels() []string {
+	return slices.DeleteFunc(slices.Clone(r.entry.Labels), func(label string) bool {
+		return label != r.q.Config.Plan.ExemptLabel && slices.Contains(r.q.Labels(), label)
+	})
 }
 
 // text is never cut, since a person may vouch for it. For the same reason an outsider's is not rendered.

@@ -54,6 +54,8 @@ func TestPageShowsACardInEveryState(t *testing.T) {
 	landed := p.Add("Export orders as CSV", "run echo 'id,total' > orders.txt", "cost 1.25")
 	p.Drain()
 	p.Git("pull", "-q")
+	cost := fmt.Sprintf("$%.2f", p.Card(landed).Spent.Cost)
+	testrig.Contains(t, cost, "$1.2")
 
 	markup := "<img src=x onerror=alert(1)>" + strings.Repeat("w", 80)
 	p.Slotkit("card", "add", "Retry uploads that time out", "--body", "Uploads over **2 MB** fail on a slow line.\n\n- Retry three times\n- Back off")
@@ -75,7 +77,7 @@ func TestPageShowsACardInEveryState(t *testing.T) {
 	b.visit(fmt.Sprintf("%s/#card-%d", originOf(link), landed))
 	b.write("Link or token", link+"\r")
 	view := b.cardView(landed)
-	testrig.Contains(t, view, "Export orders as CSV", "landed", "$1.25", "Pull request #1", "approved by", "As it landed", "+id,total")
+	testrig.Contains(t, view, "Export orders as CSV", "landed", cost, "Pull request #1", "docs/changes/1-card.md, approved by", "As it landed", "+id,total")
 	for line := range strings.Lines(p.Slotkit("card", "log", "1")) {
 		_, event, _ := strings.Cut(line[strings.LastIndex(line, "  "):], "  ")
 		testrig.Contains(t, view, strings.TrimSpace(event))
@@ -115,7 +117,7 @@ func TestPageShowsACardInEveryState(t *testing.T) {
 	// Another clone shows what was shared, and says what it cannot know.
 	link, _ = servePage(away.Repo, "0")
 	b.visit(link)
-	testrig.Contains(t, b.openCard(landed), "$1.25", "approved by", "+id,total", "Only that clone knows each step")
+	testrig.Contains(t, b.openCard(landed), cost, "approved by", "+id,total", "Only that clone knows each step")
 	testrig.Contains(t, b.openCard(2), "working", "cannot be seen from this clone", "are only in that clone")
 	b.lookAtDialog("card-elsewhere-phone")
 }

@@ -10,12 +10,12 @@ const steady = () => new Promise((resolve) => setTimeout(resolve, steadyFor));
 // crypto.randomUUID is missing on a page without HTTPS.
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-// sentence makes one of a Go error.
-export const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1) + (/[.!?]$/.test(words) ? "" : ".");
+// sentence makes one of a Go error. A path or a key at its start keeps its case.
+export const sentence = (words) => words.replace(/^[a-z](?=[a-z]*[ ,])/, (first) => first.toUpperCase()) + (/[.!?]$/.test(words) ? "" : ".");
 
 // act never throws. It returns {said, card}, or {problem}. Requests with the same body and once are carried out only once.
-export async function act(path, body, once = newId()) {
-  const [reply] = await Promise.allSettled([call(`${path}?once=${once}`, body), steady()]);
+export async function act(path, body, once) {
+  const [reply] = await Promise.allSettled([call(once ? `${path}?once=${once}` : path, body), steady()]);
   document.dispatchEvent(new Event("changed")); // a failure may have changed something too
   if (reply.value) return reply.value;
   if (reply.reason.status) return { problem: sentence(reply.reason.message) };
@@ -30,8 +30,8 @@ export function modal(properties, ...children) {
 }
 
 // A draft outlasts its form and a reload, until it has been sent.
-function draftAt(key) {
-  const name = `slotkit-draft ${key}`;
+function draftAt(path) {
+  const name = `slotkit-form ${path}`;
   const draft = JSON.parse(sessionStorage.getItem(name)) ?? { once: newId(), values: {} };
   return {
     ...draft,
@@ -46,10 +46,11 @@ const valueProperty = (control) => (control.type === "checkbox" ? "checked" : "v
 export const field = (caption, control) => el("label", { className: `field ${control.type}` }, el("span", {}, caption), control);
 
 // askFirst opens a form. Once the action has succeeded it closes, and calls done with the outcome. bodyOf is given the
-// fields' values by name. key names the draft.
-export function askFirst({ path, key = path, title, explain, fields = [], verb, destructive, bodyOf, done }) {
+// fields' values by name. addsUp is for an action that would be done twice if it were sent twice. Any other is carried out
+// each time, since an earlier outcome may no longer hold.
+export function askFirst({ path, title, explain, fields = [], verb, destructive, addsUp, bodyOf, done }) {
   if (document.querySelector("dialog.action")) return;
-  const draft = draftAt(key);
+  const draft = draftAt(path);
   const problem = el("p", { className: "error", role: "alert", hidden: true });
   const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   const submit = el("button", { className: destructive ? "destructive" : "primary", disabled: true }, verb);
@@ -73,7 +74,7 @@ export function askFirst({ path, key = path, title, explain, fields = [], verb, 
     if (controls.length > 0) draft.keep(values());
     problem.hidden = true;
     setBusy(true);
-    const outcome = await act(path, bodyOf(values()), draft.once);
+    const outcome = await act(path, bodyOf(values()), addsUp && draft.once);
     setBusy(false);
     if (outcome.problem) {
       problem.textContent = outcome.problem;

@@ -1,6 +1,5 @@
 // Draws what is known of a card.
 
-import { sentence } from "./action.js";
 import { build, el, isWeb, link, visible } from "./dom.js";
 
 const stateWord = ({ state, ending }) => ({ merged: "landed", closed: "closed" })[ending] ?? state.replace("-", " ");
@@ -42,7 +41,7 @@ export function cardSections(card) {
 }
 
 const section = (title, children) => el("details", { open: true }, el("summary", {}, title), el("div", {}, children));
-const note = (words) => words && el("p", { className: "quiet" }, words.endsWith(":") ? visible(words) : sentence(visible(words)));
+const note = (words) => words && el("p", { className: "quiet" }, visible(words));
 const part = ({ note: words, content }) => [note(words), content && build(content)];
 
 function eventRow({ at, slot, kind, text }) {

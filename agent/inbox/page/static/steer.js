@@ -7,7 +7,7 @@ import { tell } from "./notice.js";
 // priorities has the words for 0 to 3.
 export const priorities = ["urgent", "high", "normal", "low"];
 
-const confirm = ({ said }) => tell(said);
+const announce = ({ said }) => tell(said);
 let drawnPause;
 
 // showSteering draws the buttons above the asks, and the pause if one stands.
@@ -16,7 +16,6 @@ export function showSteering({ paused }) {
   if (wantedPause === drawnPause) return;
   drawnPause = wantedPause;
   const steering = document.getElementById("steering");
-  steering.classList.toggle("paused", Boolean(paused));
   steering.replaceChildren(...[
     el("button", { onclick: addCard }, "Add card"),
     paused ? el("button", { onclick: () => resume(paused) }, "Resume") : el("button", { onclick: pause }, "Pause"),
@@ -38,8 +37,9 @@ function addCard() {
       field("Keep it out of the queue, as a draft", el("input", { name: "draft", type: "checkbox" })),
     ],
     verb: "Add this card",
+    addsUp: true,
     bodyOf: (values) => ({ ...values, priority: Number(values.priority) }),
-    done: confirm,
+    done: announce,
   });
 }
 
@@ -51,7 +51,7 @@ function pause() {
     fields: [field("Reason", el("textarea", { name: "reason", placeholder: "Why, for everyone to see" }))],
     verb: "Pause everywhere",
     bodyOf: (values) => values,
-    done: confirm,
+    done: announce,
   });
 }
 
@@ -62,19 +62,19 @@ function resume(paused) {
     explain: `They were paused by ${whoAndWhy(paused)}`,
     verb: "Resume everywhere",
     bodyOf: () => ({}),
-    done: confirm,
+    done: announce,
   });
 }
 
 // tellButton takes a slot of the board. It returns null for one that cannot be told: a stopped one, or another clone's.
-export function tellButton({ slot, card, host, state }, done = confirm) {
+export function tellButton({ slot, card, host, state }, done = announce) {
   if (host || state === "stopped") return null;
   const onclick = () => askFirst({
     path: `slots/${slot}/tell`,
-    key: `tell ${slot}`,
     title: card ? `Tell slot ${slot}, on #${card}` : `Tell slot ${slot}`,
     fields: [field("Message", el("textarea", { name: "text", required: true, placeholder: "What the session should know" }))],
     verb: "Send message",
+    addsUp: true,
     bodyOf: ({ text }) => ({ text, card: card ?? 0 }),
     done,
   });
