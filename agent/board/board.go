@@ -112,16 +112,21 @@ func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 			line[i].InBatch = false
 		}
 	}
+	unknown := inbox.UnreadClaims(r.claims)
+	if r.err != nil || askErr != nil {
+		unknown = "some of the clone's state could not be read"
+	}
 	return Board{
-		AwaySince:  operator.AwaySince(ws.State),
-		UsageLimit: usageLimitAt(time.Now()),
-		Slots:      append(slots, otherSlots(q.Me, r.claims)...),
-		Queue:      r.queue,
-		Paused:     r.pause,
-		Landing:    line,
-		CameBack:   cameBack(r.claims, time.Now()),
-		Pools:      append([]pool.Pool{}, pools...),
-		Asks:       slices.Insert(asks, 0, r.ofBase...),
+		AsksUnknown: unknown,
+		AwaySince:   operator.AwaySince(ws.State),
+		UsageLimit:  usageLimitAt(time.Now()),
+		Slots:       append(slots, otherSlots(q.Me, r.claims)...),
+		Queue:       r.queue,
+		Paused:      r.pause,
+		Landing:     line,
+		CameBack:    cameBack(r.claims, time.Now()),
+		Pools:       append([]pool.Pool{}, pools...),
+		Asks:        slices.Insert(asks, 0, r.ofBase...),
 	}, joinDistinct(r.err, slotErr, askErr, poolErr)
 }
 

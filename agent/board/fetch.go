@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/slotkit/slotkit/agent/inbox"
 )
 
 // The slots' poll fetches no claims while nothing is ready or held, so it never shows a fresh clone a parked card.
 
-// claimsLife is how long a board goes by claims that the poll may not have fetched. It costs 60 requests an hour.
-const claimsLife = 3 * time.Minute
+// claimsLife is how long a board goes by claims that the poll may not have fetched. It costs 18 requests an hour.
+const claimsLife = 10 * time.Minute
 
 var errUnfetched = errors.New("the claims have not been fetched yet")
 
@@ -32,15 +30,13 @@ func (s *Source) fetchClaims(ctx context.Context, maxAge time.Duration) error {
 	return err
 }
 
-// whyAsksUnknown says why more may wait than a board lists, or "". unread is the board's own error.
-func (s *Source) whyAsksUnknown(unread error) string {
+// whyUnfetched says why the claims may be out of date, or "".
+func (s *Source) whyUnfetched() string {
 	switch {
 	case errors.Is(s.unfetched, errUnfetched):
 		return errUnfetched.Error()
 	case s.unfetched != nil:
 		return "the claims could not be fetched"
-	case unread != nil:
-		return "some of the clone's state could not be read"
 	}
-	return inbox.UnreadClaims(s.refs.claims)
+	return ""
 }

@@ -121,7 +121,7 @@ func (s *Source) Read(ctx context.Context) (Board, error) {
 		s.changed = changed
 	}
 	b, err := s.refs.board(q.Workspace, q)
-	b.AsksUnknown = s.whyAsksUnknown(err)
+	b.AsksUnknown = cmp.Or(s.whyUnfetched(), b.AsksUnknown)
 	b.Warnings = append(linesOf(err), linesOf(s.stale)...)
 	if failure := inbox.NotifyFailure(q.State); failure != "" {
 		b.Warnings = append(b.Warnings, "the last notification failed: "+failure)
