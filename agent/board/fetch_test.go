@@ -20,8 +20,9 @@ func (h hosted) Info() forge.Info {
 func TestAFreshCloneLearnsOfAParkedCardThoughNothingIsReady(t *testing.T) {
 	repo := newRepo(t)
 	repo.Publish()
-	repo.Slotkit("card", "add", "Mend the roof")
-	repo.Slotkit("card", "park", "1", "--reason", "The slates are sold out")
+	q := open(t, repo).Queue
+	testrig.Must(t, q.SetAside(t.Context(), add(t, q, "Mend the roof"), "The slates are sold out"))
+	testrig.Must(t, q.Forge.EditCard(t.Context(), 1, forge.Edit{RemoveLabels: []string{q.Config.Cards.ReadyLabel}}))
 	for name, connect := range map[string]func(forge.Forge) forge.Forge{
 		"hosted":   func(f forge.Forge) forge.Forge { return hosted{f} },
 		"no-token": func(forge.Forge) forge.Forge { return nil },
@@ -40,11 +41,7 @@ func TestAFreshCloneLearnsOfAParkedCardThoughNothingIsReady(t *testing.T) {
 
 func TestAClaimThatCannotBeReadMayHoldAnAsk(t *testing.T) {
 	repo := newRepo(t)
-	repo.Slotkit("card", "add", "Mend the roof")
 	later := repo.Git("commit-tree", "HEAD^{tree}", "-m", `{"version": 99, "card": 1, "state": "parked"}`)
 	repo.Git("update-ref", "refs/slotkit/claims/1", later)
 	testrig.Contains(t, read(t, open(t, repo)).AsksUnknown, "the claim of #1 could not be read")
-	listed := repo.Run("slotkit", "asks").Stderr
-	testrig.Contains(t, listed, "the claim of #1 could not be read")
-	testrig.Lacks(t, listed, "Nothing needs you")
 }

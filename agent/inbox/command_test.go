@@ -154,3 +154,12 @@ func TestAMessageBetweenSlotsIsHeld(t *testing.T) {
 	from.inside().Slotkit("tell", "2", "Straight through")
 	testrig.Contains(t, next(t, receiver), "not the operator", "Straight through")
 }
+
+func TestAsksClaimsNoCalmWithAClaimThatItCannotRead(t *testing.T) {
+	repo := start(t).repo
+	later := repo.Git("commit-tree", "HEAD^{tree}", "-m", `{"version": 99, "card": 1, "state": "parked"}`)
+	repo.Git("update-ref", "refs/slotkit/claims/1", later)
+	listed := repo.Run("slotkit", "asks").Stderr
+	testrig.Contains(t, listed, "the claim of #1 could not be read")
+	testrig.Lacks(t, listed, "Nothing needs you")
+}
