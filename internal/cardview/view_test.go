@@ -89,6 +89,19 @@ func TestALandedCardShowsOnlyItsOwnChangeInAnyClone(t *testing.T) {
 	}
 }
 
+func TestTheLogThatLandingSentACardBackWithIsShownInAnyClone(t *testing.T) {
+	t.Parallel()
+	p := slottest.New(t, `gate.step = [{name = "apart", run = "if [ -f oil ] && [ -f water ]; then echo they do not $((1+1))mix; false; fi"}]`)
+	p.Publish()
+	p.HandOff("Oil", "oil", "\n")
+	second := p.HandOff("Water", "water", "\n")
+	p.Run("slotkit", "land")
+	v := viewIn(p.Clone("away"), second)
+	testrig.Equal(t, v.State, card.Ready)
+	testrig.Contains(t, v.Failures[0].Content, "they do not 2mix")
+	testrig.Contains(t, v.Diff.Content, "b/water")
+}
+
 func TestARunningSessionsSpecIsReadFromItsWorktree(t *testing.T) {
 	t.Parallel()
 	p := slottest.New(t)
@@ -103,7 +116,7 @@ func TestARunningSessionsSpecIsReadFromItsWorktree(t *testing.T) {
 	worktree := p.At(slot.Session.Worktree)
 	worktree.Slotkit("plan", "new", "1")
 	testrig.Contains(t, viewIn(p, 1).Spec.Note, "not a whole spec yet", "not filled in")
-	worktree.Write("docs/changes/1-paint.md", "# Paint\n\n## Rules\n\n- R1.1: The wall is green.\n")
+	worktree.Write("docs/changes/1-paint.md", "# Paint\n\n## Rules\n\n- R1.1: The wall is green.\n\n## Paths\n\n- `wall.txt`\n")
 
 	v := viewIn(p, 1)
 	testrig.Equal(t, v.Slot, 1)

@@ -82,14 +82,17 @@ func TestPageShowsACardInEveryState(t *testing.T) {
 		_, event, _ := strings.Cut(line[strings.LastIndex(line, "  "):], "  ")
 		testrig.Contains(t, view, strings.TrimSpace(event))
 	}
+	testrig.Lacks(t, b.value(`[...card.querySelectorAll(".added, .removed")].map((run) => run.textContent)`), "+++ b/", "--- /dev/null")
 	testrig.Lacks(t, view, "Close card", "P2")
 	b.lookAtDialog("card-landed-phone")
 	b.closeCardView()
 
 	// Back leaves the view, and Forward returns to it.
 	b.press("Board")
+	b.value(`void new MutationObserver(() => (window.wasHeld ??= card.querySelector(".actions")?.inert)).observe(card, { childList: true, subtree: true })`)
 	b.press("Retry uploads")
 	testrig.Contains(t, b.cardView(2), "working", "Uploads over 2 MB fail", `The step "check" failed`, "upload.txt:1:BROKEN "+markup, "+BROKEN", "1 of 2 files: huge.txt")
+	testrig.Equal(t, b.value("wasHeld"), "true") // the second tap of a double tap on the link does nothing
 	b.lookAtDialog("card-working-phone")
 	b.asDesktop()
 	b.lookAtDialog("card-working-desktop")

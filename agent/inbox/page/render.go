@@ -50,7 +50,7 @@ func diffRuns(diff string) (runs []node) {
 	inHunk := false
 	from, at := 0, 0
 	for line := range strings.Lines(diff) {
-		inHunk = inHunk || strings.HasPrefix(line, "@@")
+		inHunk = inHunk && !strings.HasPrefix(line, "diff --git ") || strings.HasPrefix(line, "@@")
 		class := "head"
 		if inHunk {
 			class = map[byte]string{'+': "added", '-': "removed", '@': "head"}[line[0]]

@@ -3,10 +3,10 @@
 import { call } from "./api.js";
 import { el } from "./dom.js";
 
-// How long a form takes no tap after it opens, and stays after it is sent, so that a double tap lands on nothing else.
+// How long new buttons take no tap, and a form stays after it is sent, so that a double tap lands on nothing else.
 const steadyFor = 500;
 
-const steady = () => new Promise((resolve) => setTimeout(resolve, steadyFor));
+export const steady = () => new Promise((resolve) => setTimeout(resolve, steadyFor));
 // crypto.randomUUID is missing on a page without HTTPS.
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 

@@ -1,12 +1,13 @@
 // What a person can do to a card from its own view.
 
-import { act, askFirst, field } from "./action.js";
+import { act, askFirst, field, steady } from "./action.js";
 import { el, visible } from "./dom.js";
 import { priorities, tellButton } from "./steer.js";
 
 // cardActions calls done with the outcome of each, which may be {problem}.
 export function cardActions(card, done) {
-  const actions = el("fieldset", { className: "actions" });
+  const actions = el("fieldset", { className: "actions", inert: true });
+  steady().then(() => (actions.inert = false));
   const send = async (action, body) => {
     actions.disabled = true; // until the card is drawn again
     done(await act(`cards/${card.card}/${action}`, body));
