@@ -18,9 +18,9 @@ import (
 )
 
 // unblockTwoCards answers a session's question and unparks a card, both on the page, and sees a slot land them.
-func unblockTwoCards(p slottest.Project, b *tab) (asking, parked int) {
+func unblockTwoCards(p slottest.Project, b *tab) (parked int) {
 	t := p.T
-	asking = p.Add("Paint the door", "question Which colour?")
+	asking := p.Add("Paint the door", "question Which colour?")
 	parked = p.Add("Oil the hinges")
 	p.Slotkit("card", "park", strconv.Itoa(parked), "--reason", "No oil yet")
 	testrig.Contains(t, b.openCard(parked), "parked", "No oil yet")
@@ -37,7 +37,7 @@ func unblockTwoCards(p slottest.Project, b *tab) (asking, parked int) {
 	slot.Signal(syscall.SIGTERM)
 	slot.Wait()
 	testrig.Contains(t, b.openCard(asking), "landed", "As it landed", "Bottle green", fmt.Sprintf("answers/%d.txt", asking))
-	return asking, parked
+	return parked
 }
 
 // Caddy serves the page under a name and a path of its own, as a tunnel does.
@@ -122,7 +122,7 @@ func TestPageOnGitea(t *testing.T) {
 	state, _, _ := g.issue(1)
 	testrig.Equal(t, state, "closed")
 
-	_, parked := unblockTwoCards(p, b)
+	parked := unblockTwoCards(p, b)
 	state, _, _ = g.issue(parked)
 	testrig.Equal(t, state, "closed")
 

@@ -31,9 +31,9 @@ func (s *site) refuses(path, body string, status int, want string) {
 	testrig.Equal(s.t, res.status, status)
 }
 
-func (s *site) view(number int) (view shownCard) {
+func (s *site) firstCard() (view shownCard) {
 	s.t.Helper()
-	testrig.Must(s.t, json.Unmarshal([]byte(s.do(fmt.Sprint("GET /api/cards/", number), "").body), &view))
+	testrig.Must(s.t, json.Unmarshal([]byte(s.do("GET /api/cards/1", "").body), &view))
 	return view
 }
 
@@ -65,7 +65,7 @@ func TestARequestThatFailedIsCarriedOutAgain(t *testing.T) {
 	s.refuses("cards/1/priority?once=a", `{"priority": 0}`, http.StatusConflict, "not found")
 	s.act("cards", `{"title": "Paint"}`)
 	testrig.Equal(t, s.act("cards/1/priority?once=a", `{"priority": 0}`), "Card #1 has priority 0.")
-	testrig.Equal(t, s.view(1).Priority, 0)
+	testrig.Equal(t, s.firstCard().Priority, 0)
 }
 
 func TestABadActionSaysWhyAndChangesNothing(t *testing.T) {
@@ -87,20 +87,20 @@ func TestABadActionSaysWhyAndChangesNothing(t *testing.T) {
 	}
 	testrig.Equal(t, s.act("resume", `{}`), "Nothing was paused.")
 	testrig.Contains(t, s.do("GET /api/cards/2", "").body, "card #2 was not found")
-	s.view(1)
+	s.firstCard()
 	testrig.Equal(t, s.refs(), before)
 }
 
 func TestAnActionOnWhatHasMovedOnIsRefused(t *testing.T) {
 	s := newSite(t, "")
 	s.act("cards", `{"title": "Paint", "draft": true}`)
-	ready := fmt.Sprintf(`{"state": "draft", "digest": %q}`, s.view(1).Digest)
+	ready := fmt.Sprintf(`{"state": "draft", "digest": %q}`, s.firstCard().Digest)
 	q, err := card.Open(t.Context(), s.ws)
 	testrig.Must(t, err)
 
 	testrig.Must(t, q.Edit(t.Context(), 1, forge.Edit{Body: new("And the fence")}, nil))
 	s.refuses("cards/1/ready", ready, http.StatusConflict, "edited after you opened it")
-	testrig.Equal(t, s.view(1).State, card.Draft)
+	testrig.Equal(t, s.firstCard().State, card.Draft)
 
 	testrig.Must(t, q.Close(t.Context(), 1))
 	for action, body := range map[string]string{"ready": ready, "park": `{"state": "draft"}`, "close": `{"state": "draft"}`} {
