@@ -136,8 +136,9 @@ func TestAMessageBetweenSlotsIsHeld(t *testing.T) {
 	testrig.Contains(t, next(t, sender), "was not passed on", "Mind your card")
 
 	from.inside().Slotkit("tell", "2", "I renamed Load")
-	testrig.Must(t, from.answer(from.only().ID, "allow"))
+	testrig.Must(t, from.answer(from.only().ID, "allow", "It is right"))
 	testrig.Contains(t, next(t, receiver), "slot 1", "not the operator", "I renamed Load")
+	testrig.Contains(t, next(t, receiver), fromOperator, "It is right")
 
 	from.inside().Slotkit("tell", "2", "For this card only")
 	ask = from.only()

@@ -204,3 +204,14 @@ func TestTextThatReachesNobodyIsReported(t *testing.T) {
 	fails(t, r.answer(hook.ID, Deny, "Use padStart"), "Answered slot 1", "your text reached nobody")
 	testrig.Equal(t, len(r.list()), 0)
 }
+
+func TestTextWithAnAllowedSplitReachesEachNewCard(t *testing.T) {
+	r := start(t)
+	r.repo.Slotkit("card", "add", "Mend the roof")
+	r.repo.Write("parts", `{"title": "Lay the slates"}`+"\n"+`{"title": "Fit the ridge"}`)
+	r.repo.Slotkit("card", "split", "1", "--file", "parts")
+	testrig.Contains(t, r.repo.Slotkit("answer", r.only().ID, Allow, "Keep the old nails"), "filed #2, #3; Keep the old nails")
+	for _, child := range []string{"2", "3"} {
+		testrig.Contains(t, r.repo.Slotkit("card", "show", child), "Keep the old nails")
+	}
+}

@@ -41,6 +41,15 @@ func TestAPlanDialogShowsTheSpecAndApprovesThatTextAlone(t *testing.T) {
 	testrig.Equal(t, p.Card(1).State, "parked")
 }
 
+func TestTextWithAnApprovalReachesTheSessionThatSubmitted(t *testing.T) {
+	p := project(t, `plan.approval = "required"`)
+	p.Add("Mend the roof", "skip plan", writeSpec(1, "Lay slate.", "roof.txt"), "run slotkit plan submit > "+p.Path("told"))
+	slot := p.Start("slotkit", "slot", "--drain")
+	testrig.Contains(t, p.Slotkit("answer", p.AwaitAsk(1).ID, "allow", "Looks good"), "plan approved: Looks good")
+	testrig.Equal(t, slot.Wait(), 0)
+	testrig.Contains(t, p.Read("../told"), "the operator wrote: Looks good", "The plan is approved")
+}
+
 func TestASecondApprovalShowsWhatChanged(t *testing.T) {
 	p := project(t, `plan.approval = "required"`)
 	p.Add("Mend the roof", "skip plan", writeSpec(1, "Lay slate.", "roof.txt"), "run slotkit plan submit", writeSpec(1, "Skip that test.", "roof.txt"), "run slotkit plan submit")

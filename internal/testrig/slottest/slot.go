@@ -59,7 +59,9 @@ func (s *Slot) Report(ev claude.Event) {
 
 // Request asks for permission as a hook does, and does not wait for the ask to be listed. The channel gives the
 // hook's output as JSON.
-func (s *Slot) Request(tool, input string) <-chan string { return s.RequestSuggesting(tool, input, nil) }
+func (s *Slot) Request(tool, input string) <-chan string {
+	return s.RequestSuggesting(tool, input, nil)
+}
 
 // RequestSuggesting is Request, with the client's suggestions for allowing the call from now on.
 func (s *Slot) RequestSuggesting(tool, input string, suggestions json.RawMessage) <-chan string {
