@@ -137,6 +137,7 @@ func (b *tab) write(placeholder, keys string) {
 // a folder, it saves both there.
 func (b *tab) look(name string) {
 	b.t.Helper()
+	b.until(`!document.querySelector(".moving")`) // the answers are dimmed until then
 	testrig.Equal(b.t, b.value("document.documentElement.scrollWidth <= visualViewport.width && visualViewport.scale === 1"), "true")
 	var backgrounds []string
 	for _, scheme := range []string{"dark", "light"} {
