@@ -588,6 +588,7 @@ import "embed"
 //go:embed internal/markdown/document.go
 //go:embed internal/markdown/inline.go
 //go:embed internal/markdown/notes.go
+//go:embed internal/markdown/opening.go
 //go:embed internal/markdown/parser.go
 //go:embed internal/markdown/plain.go
 //go:embed internal/markdown/write.go

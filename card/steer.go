@@ -38,6 +38,7 @@ func (q *Queue) Close(ctx context.Context, number int) error {
 	if err == nil && !retired && e.State != Done { // it was never claimed, so there is only the event
 		unclaimed := Claim{Card: number}
 		unclaimed.finish(endClosed, now())
+		unclaimed.events[0].Subject = e.Title
 		q.emit(&unclaimed)
 	}
 	if err == nil {

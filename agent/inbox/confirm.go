@@ -116,7 +116,7 @@ func (d desk) confirm(id string, ended bool) (Confirmation, error) {
 		}
 	}
 	c := Confirmation{Ask: s.Ask, Reply: h.Reply, Doubt: h.Doubt, Failure: h.Failure, Pending: h.Verdict == undecided}
-	c.overdue = c.Doubt != "" && c.Doubt != noTranscript && (s.Agent == "" || h.Reply.Choice == Deny)
+	c.overdue = c.Doubt != "" && c.Doubt != noTranscript && h.Reply.Choice != Allow && h.Reply.Choice != always
 	if h.Verdict == overtaken {
 		return c, tooLate(id, ledger.InTerminal)
 	}

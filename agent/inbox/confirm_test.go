@@ -51,7 +51,12 @@ func (c transcribed) submit(reply Reply) {
 	got, err := Submit(c.r.t.Context(), c.r.q, c.ID, reply, 0)
 	testrig.Must(c.r.t, err)
 	testrig.Equal(c.r.t, got.Pending, true)
-	fails(c.r.t, got.Err(), "not confirmed", "mage asks "+c.ID)
+	testrig.Contains(c.r.t, got.Warning(), "not confirmed")
+	if reply.Choice == Allow || reply.Choice == always {
+		testrig.Must(c.r.t, got.Err())
+	} else {
+		fails(c.r.t, got.Err(), "not confirmed", "mage asks "+c.ID)
+	}
 }
 
 func (r *rig) journalled(kind journal.Kind) (texts []string) {
@@ -126,7 +131,7 @@ func TestAnAnswerStaysUnconfirmedWhenItsSessionEnds(t *testing.T) {
 	got, err := FollowUp(r.q, call.ID)
 	testrig.Must(t, err)
 	testrig.Equal(t, got.Pending, false)
-	fails(t, got.Err(), "not confirmed", "the session ended")
+	testrig.Contains(t, got.Warning(), "not confirmed", "the session ended")
 }
 
 func TestWithNoTranscriptNothingIsConfirmed(t *testing.T) {

@@ -58,8 +58,8 @@ func (c Confirmation) Warning() string {
 	return ""
 }
 
-// Err is the Warning as an error, unless it is only a doubt that was to be expected: of a subagent's tool that may still
-// run, or of a session with no transcript.
+// Err is the Warning as an error, unless it is only a doubt that was to be expected: of an allowed tool, which may leave no
+// trace while it runs, or of a session with no transcript.
 func (c Confirmation) Err() error {
 	if !c.overdue && c.Failure == "" {
 		return nil

@@ -181,7 +181,7 @@ func TestAnswerSaysThatAFrozenSessionHasNotConfirmed(t *testing.T) {
 	s := attend(t, needsPermission("echo slow"), claudetest.Say("Thawed."))
 	ask := s.dialog("echo slow")
 	thaw := s.freeze()
-	s.Refused(exit.Failed, "not confirmed", "answer", ask.ID, "allow")
+	testrig.Contains(t, s.Slotkit("answer", ask.ID, "allow"), "not confirmed")
 	thaw()
 	s.term.WaitFor("Thawed.")
 	s.Refused(exit.Failed, "Answered slot 1: allow", "asks", ask.ID)

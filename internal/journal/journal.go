@@ -65,7 +65,8 @@ type Event struct {
 	Lease   string  `json:"lease,omitempty"`    // names the tenure that the event belongs to
 	Cost    float64 `json:"cost_usd,omitempty"` // on Cost events only, so that a sum counts nothing twice
 
-	// Subject is the step of a Flaky event, the call of a Denied one and the activity of a Time one.
+	// Subject is the step of a Flaky event, the call of a Denied one, the activity of a Time one, and on a Close event the
+	// title of a card that has no claim to keep it.
 	Subject string    `json:"subject,omitempty"`
 	Since   time.Time `json:"since,omitzero"` // when what a Time event tells of began
 	// Transcript and Worktree are those of a Session event's conversation.

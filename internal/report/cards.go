@@ -8,6 +8,7 @@ import (
 	"github.com/slotkit/slotkit/agent/board"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/weblink"
@@ -95,6 +96,22 @@ func (f facts) addCard(r *Report, e card.Entry) {
 		r.Working = append(r.Working, row)
 	default:
 		r.Drafts = append(r.Drafts, row)
+	}
+}
+
+// addClosedUnclaimed adds the cards that a person closed in this clone before any claim, of which only the journal knows.
+func (f facts) addClosedUnclaimed(r *Report) {
+	listed := map[int]bool{}
+	for _, e := range f.entries {
+		listed[e.Number] = true
+	}
+	for _, event := range slices.Backward(f.events) {
+		if event.Kind == journal.Close && !listed[event.Card] {
+			listed[event.Card] = true
+			row := f.rowOf(card.Entry{Card: forge.Card{Number: event.Card, Title: event.Subject}, State: card.Done})
+			row.At = event.At
+			r.Closed = append(r.Closed, row)
+		}
 	}
 }
 

@@ -60,6 +60,7 @@ func (f facts) report() Report {
 	for _, e := range f.entries {
 		f.addCard(&r, e)
 	}
+	f.addClosedUnclaimed(&r)
 	latestFirst := func(a, b Card) int { return b.At.Compare(a.At) }
 	slices.SortStableFunc(r.Landed, latestFirst)
 	slices.SortStableFunc(r.Failed, latestFirst)

@@ -96,7 +96,9 @@ func TestTheCostIsThatOfThePeriodsWork(t *testing.T) {
 }
 
 func TestFlakesAndDenialsAreCountedOnceFromTheJournalAndTheClaims(t *testing.T) {
-	flake := func(at int) journal.Event { return journal.Event{At: minute(at), Kind: journal.Flaky, Subject: "step e2e"} }
+	flake := func(at int) journal.Event {
+		return journal.Event{At: minute(at), Kind: journal.Flaky, Subject: "step e2e"}
+	}
 	own := entry(1, card.Ready)
 	own.Claim.Highlights = []journal.Event{flake(1), {At: minute(2), Kind: journal.Denied}}
 	other := entry(2, card.Ready)

@@ -45,6 +45,7 @@ func TestTheReportTellsTheSameNightInEveryClone(t *testing.T) {
 		testrig.Contains(t, listed[0], "#1", "merged", "$0.50")
 		testrig.Contains(t, listed[3], "#4", "closed")
 	}
+	testrig.Equal(t, reportOf(p.Repo).Closed[0].Title, "Add a moat")
 	testrig.Contains(t, reportOf(p.Repo).Denied[0].What, "git push --force")
 	testrig.Lacks(t, p.Git("log", "-p", "--glob=refs/*archive*"), "git push --force")
 	p.Refused(2, "8h, 3d, 18:00", "report", "--since", "last night")

@@ -33,14 +33,14 @@ func (s *Server) routes() map[string]http.Handler {
 		"POST /api/asks/{id}/answer":        replying(s.answer),
 		"POST /api/asks/{id}/about":         replying(s.about),
 		"GET /api/cards/{number}":           replying(s.card),
-		"POST /api/cards":                   acting(&s.done, s.addCard),
-		"POST /api/cards/{number}/priority": acting(&s.done, s.prioritise),
-		"POST /api/cards/{number}/park":     acting(&s.done, s.park),
-		"POST /api/cards/{number}/ready":    acting(&s.done, s.makeReady),
-		"POST /api/cards/{number}/close":    acting(&s.done, s.closeCard),
-		"POST /api/slots/{number}/tell":     acting(&s.done, s.tell),
-		"POST /api/pause":                   acting(&s.done, s.pause),
-		"POST /api/resume":                  acting(&s.done, s.resume),
+		"POST /api/cards":                   acting(s.done, s.addCard),
+		"POST /api/cards/{number}/priority": acting(s.done, s.prioritise),
+		"POST /api/cards/{number}/park":     acting(s.done, s.park),
+		"POST /api/cards/{number}/ready":    acting(s.done, s.makeReady),
+		"POST /api/cards/{number}/close":    acting(s.done, s.closeCard),
+		"POST /api/slots/{number}/tell":     acting(s.done, s.tell),
+		"POST /api/pause":                   acting(s.done, s.pause),
+		"POST /api/resume":                  acting(s.done, s.resume),
 	}
 }
 

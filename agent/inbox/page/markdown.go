@@ -7,7 +7,6 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
-	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
 	"github.com/slotkit/slotkit/internal/markdown"
@@ -45,33 +44,13 @@ func newParser() markdown.Parser {
 	blocks := []util.PrioritizedValue{
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
 		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(keepingOpening{parser.NewListItemParser()}, 400),
+		util.Prioritized(markdown.KeepOpening(parser.NewListItemParser()), 400),
 		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(keepingOpening{parser.NewATXHeadingParser()}, 600),
+		util.Prioritized(markdown.KeepOpening(parser.NewATXHeadingParser()), 600),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	}
 	return markdown.NewParser(blocks, nil, nil)
-}
-
-// keepingOpening keeps the line that opens a block, since goldmark drops an item's marker and a heading's last #.
-type keepingOpening struct{ parser.BlockParser }
-
-const openingAttribute = "opening"
-
-func (p keepingOpening) Open(parent ast.Node, reader source.Reader, pc parser.Context) (ast.Node, parser.State) {
-	line, _ := reader.PeekLine()
-	block, state := p.BlockParser.Open(parent, reader, pc)
-	if block != nil {
-		block.SetAttributeString(openingAttribute, string(bytes.TrimSpace(line)))
-	}
-	return block, state
-}
-
-func openingOf(block ast.Node) string {
-	value, _ := block.AttributeString(openingAttribute)
-	line, _ := value.(string)
-	return line
 }
 
 func convert(block ast.Node, src []byte) node {
@@ -97,14 +76,14 @@ func convert(block ast.Node, src []byte) node {
 		return node{Tag: "ul", Children: children}
 	case *ast.ListItem:
 		// A browser would renumber the items, and give the + and - of a pasted diff the same bullet.
-		marker := node{Tag: "span", Class: "marker", Text: strings.Fields(openingOf(block))[0]}
+		marker := node{Tag: "span", Class: "marker", Text: strings.Fields(markdown.OpeningOf(block))[0]}
 		return node{Tag: "li", Children: []node{marker, {Tag: "div", Children: children}}}
 	}
 	return paragraph(linesOf(block, src))
 }
 
 func heading(block *ast.Heading) node {
-	line := openingOf(block)
+	line := markdown.OpeningOf(block)
 	words := strings.TrimSpace(line[block.Level:])
 	if words == "" {
 		return node{Tag: "p", Text: line}

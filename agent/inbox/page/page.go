@@ -38,15 +38,15 @@ type Server struct {
 	listener net.Listener
 	lock     *state.Lock
 	source   *board.Source
-	reports  report.Source
+	reports  *report.Source
 	door     door
-	done     outcomes
+	done     *outcomes
 }
 
 // Listen opens the port for the clone's page. A clone has only one page, so that all its links lead there and a new
 // token revokes the old one.
 func Listen(ctx context.Context, ws *workspace.Workspace, o Options) (_ *Server, err error) {
-	s := &Server{}
+	s := &Server{done: &outcomes{}}
 	if s.door.token, err = inbox.Token(ws.State, false); err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func Listen(ctx context.Context, ws *workspace.Workspace, o Options) (_ *Server,
 	if s.source, err = board.Open(ctx, ws); err != nil {
 		return nil, err
 	}
-	s.reports.Board = s.source
+	s.reports = &report.Source{Board: s.source}
 	if s.lock, err = state.Try(ws.State.Path("page.lock")); errors.Is(err, state.ErrLocked) {
 		address := strings.TrimSuffix(inbox.Link(ws.State, ws.Config, ""), "#")
 		return nil, fmt.Errorf("this clone's page is already served, at %s: use the link that it printed, or stop it first", address)

@@ -37,7 +37,6 @@ function draw(report) {
   const totals = totalsOf(report);
   const figures = () => totals.map(([figure, name]) => el("span", { className: `figure ${name === "failed" && figure > 0 ? "warning" : ""}` }, el("strong", {}, `${figure}`), ` ${name}`));
   redraw($("summary"), [period, totals], () => [quiet(period), figures()]);
-  $("summary").hidden = false;
   redraw($("totals"), totals, figures);
   const columns = columnsOf(report);
   redraw($("columns"), columns, () => columns.map(column));
