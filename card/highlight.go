@@ -15,7 +15,8 @@ import (
 // What a claim keeps for the report, which the journal of one clone could not give to the others.
 
 const (
-	maxHighlights = 60
+	// maxHighlights is the limit for each kind.
+	maxHighlights = 30
 	// maxKeptNote is the limit on a release note in a claim, in columns. The pull request has all of it.
 	maxKeptNote = 500
 )
@@ -45,10 +46,24 @@ func (c *Claim) highlight(events []journal.Event, tenure Tenure) (added bool) {
 		}
 	}
 	slices.SortStableFunc(latest, func(a, b journal.Event) int { return a.At.Compare(b.At) })
-	latest = latest[max(0, len(latest)-maxHighlights):]
+	latest = lastOfEachKind(latest)
 	added = !slices.EqualFunc(latest, c.Highlights, journal.Event.Is)
 	c.Highlights = latest
 	return added
+}
+
+func lastOfEachKind(events []journal.Event) (kept []journal.Event) {
+	left := map[journal.Kind]int{}
+	for _, e := range events {
+		left[e.Kind]++
+	}
+	for _, e := range events {
+		if left[e.Kind] <= maxHighlights {
+			kept = append(kept, e)
+		}
+		left[e.Kind]--
+	}
+	return kept
 }
 
 // keepNoteOf keeps the release note of a pull request, if that has been merged.

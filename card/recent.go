@@ -54,10 +54,11 @@ func (q *Queue) TakeCensus(ctx context.Context, since time.Time) (Census, error)
 		return census, nil
 	}
 	pulls, err := q.Forge.Merged(ctx, forge.MergedQuery{Since: since.Add(-git.ClockSkew)})
+	logging.Dropped(err, "read the release notes of merged cards")
 	for _, pull := range pulls {
 		census.merged[pull.Number] = pull
 	}
-	return census, err
+	return census, nil
 }
 
 // Recent returns the open cards in queue order, and those whose claim has changed since a time. It uses no network, and

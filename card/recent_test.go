@@ -54,10 +54,10 @@ func TestAClaimKeepsTheLatestHighlightsAndNoDeniedCommand(t *testing.T) {
 	testrig.Equal(t, c.highlight(events, Tenure{Slot: 1}), false)
 	testrig.Equal(t, c.Highlights, []journal.Event{{At: at(1), Kind: journal.Denied}, {At: at(6), Kind: journal.Time, Subject: "gate", Since: at(5)}})
 
-	for i := range maxHighlights {
+	for i := range maxHighlights + 1 {
 		events = append(events, journal.Event{At: at(10 + i), Kind: journal.Flaky, Card: 1})
 	}
 	c.highlight(events, Tenure{Slot: 1})
-	testrig.Equal(t, len(c.Highlights), maxHighlights)
-	testrig.Equal(t, c.Highlights[0].At, at(10))
+	testrig.Equal(t, len(c.Highlights), 2+maxHighlights)
+	testrig.Equal(t, c.Highlights[2].At, at(11))
 }

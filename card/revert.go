@@ -93,6 +93,7 @@ func (q *Queue) AddRevert(ctx context.Context, title, body string, undone Revert
 	}
 	lease := rand.Text()
 	c, err := q.change(ctx, filed.Number, infallible(func(c *Claim) {
+		c.describe(filed)
 		c.Reverts = undone
 		if forPerson && c.Lease != lease {
 			c.begin(q.Me, lease, branchOf(filed), q.Config.Cards, now())

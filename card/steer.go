@@ -158,8 +158,12 @@ func (q *Queue) changeOpen(ctx context.Context, number int, edit func(*Claim) er
 	if e.State == Done {
 		return e.Claim, fmt.Errorf("card #%d is done: `mage card ready %[1]d` opens it again", number)
 	}
+	// Sessions can read a claim's title. A look-up that fails leaves the one that it has.
+	isTrusted, _ := (&vetting{q: q}).trustsCard(ctx, e)
 	return q.change(ctx, number, func(c *Claim) error {
-		c.describe(e.Card)
+		if isTrusted {
+			c.describe(e.Card)
+		}
 		return edit(c)
 	})
 }

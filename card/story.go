@@ -25,6 +25,9 @@ func (e Entry) Ending() Ending {
 	return endClosed
 }
 
+// IsMerged reports whether the card is done by a merge.
+func (e Entry) IsMerged() bool { return e.Ending() == endMerged }
+
 // Cost is all that the card has cost, in US dollars, whether or not it counts against its budget.
 func (c Claim) Cost() float64 { return c.Spent().plus(c.Forgiven).minus(Usage{}).Cost }
 

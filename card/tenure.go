@@ -175,6 +175,8 @@ func (c *Claim) inherit(earlier Claim) {
 	for _, note := range notes {
 		c.note(note)
 	}
+	c.Title = cmp.Or(c.Title, earlier.Title)
+	c.URL = cmp.Or(c.URL, earlier.URL)
 	c.Highlights = slices.Concat(earlier.Highlights, c.Highlights)
 	c.sources = slices.Concat(c.sources, earlier.sources)
 }

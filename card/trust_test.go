@@ -48,6 +48,14 @@ func TestReadyPinsTheTextAsRead(t *testing.T) {
 	testrig.Equal(t, c.get(1).State, Draft)
 }
 
+func TestAClaimKeepsNoTitleThatNobodyHasVouchedFor(t *testing.T) {
+	c, hub := onGitHub(t)
+	hub.File(issue(forgetest.Outsider, "Theirs", ""))
+	ours := c.add("Ours")
+	testrig.Must(t, errors.Join(c.SetAside(t.Context(), 1, "later"), c.SetAside(t.Context(), ours, "later")))
+	testrig.Equal(t, []string{c.get(1).Claim.Title, c.get(ours).Claim.Title}, []string{"", "Ours"})
+}
+
 func TestUnparkingVouchesForNoText(t *testing.T) {
 	c, hub := onGitHub(t)
 	hub.File(issue(forgetest.Outsider, "Theirs", "first"))

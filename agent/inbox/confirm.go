@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
@@ -116,7 +117,8 @@ func (d desk) confirm(id string, ended bool) (Confirmation, error) {
 		}
 	}
 	c := Confirmation{Ask: s.Ask, Reply: h.Reply, Doubt: h.Doubt, Failure: h.Failure, Pending: h.Verdict == undecided}
-	c.overdue = c.Doubt != "" && c.Doubt != noTranscript && h.Reply.Choice != Allow && h.Reply.Choice != always
+	c.Unrecorded = h.Verdict == unrecorded
+	c.overdue = c.Doubt != "" && !c.Unrecorded && h.Reply.Choice != Allow && h.Reply.Choice != always
 	if h.Verdict == overtaken {
 		return c, tooLate(id, ledger.InTerminal)
 	}
@@ -126,11 +128,11 @@ func (d desk) confirm(id string, ended bool) (Confirmation, error) {
 // examine reads the transcript. doubt says why an answer is undecided or untraced.
 func (d desk) examine(s stored, h handover, ended bool) (_ verdict, doubt string) {
 	if info, err := os.Stat(s.Transcript); err != nil || info.Size() == 0 {
-		return untraced, noTranscript
+		return unrecorded, noTranscript
 	}
 	transcript, err := driver.ReadTranscript(drivers.Default(), s.Transcript)
 	if err != nil {
-		return untraced, noTranscript
+		return unrecorded, noTranscript
 	}
 	switch found := judge(transcript, s, h, d.twinsOf(s.ID)); {
 	case found == untraced:
@@ -170,8 +172,11 @@ func (d desk) conclude(s stored, found handover, ended bool) (final handover, er
 		if h.Verdict == undecided {
 			*h = found
 			d.journalVerdict(s, found)
-			if found.Verdict == taken || found.Doubt == noTranscript {
+			switch found.Verdict {
+			case taken, unrecorded:
 				h.Failure = d.carryOut(s, found.Reply, ended)
+			case untraced:
+				h.Failure = leftUndone(found.Reply)
 			}
 		}
 		final = *h
@@ -190,13 +195,25 @@ func (d desk) journalVerdict(s stored, h handover) {
 		if ask.Kind == Permission && wasRefusedInTerminal(usesOf(transcript, s, h)) {
 			d.journalDenial(ask, deniedInTerminal)
 		}
-	case h.Verdict == untraced && h.Doubt != noTranscript:
+	case h.Verdict == untraced:
 		entry.Text += " (not confirmed)"
 	case ask.Kind == Permission && h.Reply.Choice == Deny:
 		d.journalDenial(ask, "a person denied it: "+h.Reply.reason())
 	}
 	entry.At = h.At // so that the journal has the answer before what it leads to
 	journal.Append(d.slot.State, entry)
+}
+
+// leftUndone names what carryOut would have done.
+func leftUndone(r Reply) string {
+	var undone []string
+	if r.Choice == always {
+		undone = append(undone, "its rule was not kept")
+	}
+	if r.Text != "" && r.Choice != Deny {
+		undone = append(undone, "your text was not sent")
+	}
+	return strings.Join(undone, ", and ")
 }
 
 // carryOut does what an allowing answer asks for besides, and says what of that failed.

@@ -79,16 +79,17 @@ func TestOnlyTheTranscriptConfirmsAnAnswer(t *testing.T) {
 		then    func(transcribed)
 		sent    bool
 	}{
-		"allowed, and it runs":      {"Bash", allow, transcribed.starts, true},
-		"allowed, and it failed":    {"Bash", allow, func(c transcribed) { c.ends("Exit code 3", "") }, true},
-		"allowed, and Esc at once":  {"Bash", allow, func(c transcribed) { c.ends(refusal, `,"toolCallEnded":"stopped_during_run"`) }, true},
-		"allowed after No":          {"Bash", allow, func(c transcribed) { c.ends(refusal, "") }, false},
-		"allowed after Yes":         {"Bash", allow, func(c transcribed) { c.ends("done", `,"permissionDecision":{"source":"user_temporary"}`) }, false},
-		"denied":                    {"Bash", deny, func(c transcribed) { c.ends("Not now", "") }, true},
-		"denied after Yes":          {"Bash", deny, func(c transcribed) { c.ends("done", "") }, false},
-		"denied, and it runs":       {"Bash", deny, transcribed.starts, false},
-		"a question":                {"AskUserQuestion", Reply{Choice: "SQLite"}, func(c transcribed) { c.ends("", `,"toolUseResult":{"answers":{"Which DB?":"SQLite"}}`) }, true},
-		"another answer came first": {"AskUserQuestion", Reply{Choice: "SQLite"}, func(c transcribed) { c.ends("", `,"toolUseResult":{"answers":{"Which DB?":"Postgres"}}`) }, false},
+		"allowed, and it runs":       {"Bash", allow, transcribed.starts, true},
+		"allowed, and it failed":     {"Bash", allow, func(c transcribed) { c.ends("Exit code 3", "") }, true},
+		"allowed, and Esc at once":   {"Bash", allow, func(c transcribed) { c.ends(refusal, `,"toolCallEnded":"stopped_during_run"`) }, true},
+		"allowed after No":           {"Bash", allow, func(c transcribed) { c.ends(refusal, "") }, false},
+		"allowed after Yes":          {"Bash", allow, func(c transcribed) { c.ends("done", `,"permissionDecision":{"source":"user_temporary"}`) }, false},
+		"denied":                     {"Bash", deny, func(c transcribed) { c.ends("Not now", `,"permissionDecision":{"decision":"reject"}`) }, true},
+		"denied, and it says so too": {"Bash", deny, func(c transcribed) { c.ends("Not now or ever", "") }, false},
+		"denied after Yes":           {"Bash", deny, func(c transcribed) { c.ends("done", "") }, false},
+		"denied, and it runs":        {"Bash", deny, transcribed.starts, false},
+		"a question":                 {"AskUserQuestion", Reply{Choice: "SQLite"}, func(c transcribed) { c.ends("", `,"toolUseResult":{"answers":{"Which DB?":"SQLite"}}`) }, true},
+		"another answer came first":  {"AskUserQuestion", Reply{Choice: "SQLite"}, func(c transcribed) { c.ends("", `,"toolUseResult":{"answers":{"Which DB?":"Postgres"}}`) }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t)
@@ -126,12 +127,12 @@ func TestARuleAndATextWaitForTheConfirmation(t *testing.T) {
 func TestAnAnswerStaysUnconfirmedWhenItsSessionEnds(t *testing.T) {
 	r := start(t)
 	call := r.transcribe(r.event("PermissionRequest.Bash"))
-	call.submit(Reply{Choice: Allow})
+	call.submit(Reply{Choice: Allow, Text: "Looks good"})
 	r.Change(func(rec *session.Record) { rec.PID = 0 })
 	got, err := FollowUp(r.q, call.ID)
 	testrig.Must(t, err)
 	testrig.Equal(t, got.Pending, false)
-	testrig.Contains(t, got.Warning(), "not confirmed", "the session ended")
+	fails(t, got.Err(), "not confirmed", "the session ended", "your text was not sent")
 }
 
 func TestWithNoTranscriptNothingIsConfirmed(t *testing.T) {

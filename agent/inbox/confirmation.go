@@ -16,6 +16,8 @@ type Confirmation struct {
 	Doubt string
 	// Pending is set while FollowUp may yet end the doubt.
 	Pending bool
+	// Unrecorded is set when the doubt is only that the session keeps no transcript.
+	Unrecorded bool
 	// Failure says what part of the answer could not be carried out, such as its text or its rule.
 	Failure string
 

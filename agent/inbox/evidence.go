@@ -16,10 +16,11 @@ import (
 type verdict string
 
 const (
-	undecided verdict = ""
-	taken     verdict = "taken"
-	overtaken verdict = "overtaken" // the terminal was first
-	untraced  verdict = "untraced"  // it will never be known
+	undecided  verdict = ""
+	taken      verdict = "taken"
+	overtaken  verdict = "overtaken"  // the terminal was first
+	untraced   verdict = "untraced"   // it will never be known
+	unrecorded verdict = "unrecorded" // there is no transcript, so the hook's having taken it must do
 )
 
 // judge says what became of an answer to the ask s. twins are the answers to the other asks that have exactly its input.
@@ -102,6 +103,8 @@ func follows(use driver.Use, ask Ask, r Reply) bool {
 	switch {
 	case use.InTerminal:
 		return false
+	case r.Choice == Deny && use.Ran: // so it seems where the client marks no refusal; a tool's output could contain the reason
+		return use.Result == r.reason()
 	case r.Choice == Deny:
 		return strings.Contains(use.Result, r.reason()[:min(len(r.reason()), 200)]) // a long result is cut
 	case use.Answers != nil:

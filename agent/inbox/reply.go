@@ -54,16 +54,19 @@ func parseReply(ask Ask, words []string) (Reply, error) {
 	if ask.Kind == Question {
 		return parseAnswers(ask, words)
 	}
-	if ask.Kind == Permission && strings.EqualFold(first, always) && rest == "" {
-		return Reply{Choice: always}, nil
+	// The words after a choice may be the rest of a sentence, as in "1 moment", unless they were given in quotes.
+	isQuoted := len(words) == 2 && strings.Contains(rest, " ")
+	if ask.Kind == Permission && strings.EqualFold(first, always) && (rest == "" || isQuoted) {
+		return Reply{Choice: always, Text: rest}, nil
 	}
 	choice, err := pick(ask.Choices, first)
 	if choice == "" && (rest == "" || first == Allow || first == Deny) {
 		choice = synonym(ask.Choices, first)
 	}
 	switch {
-	case choice == Allow && len(words) > 2: // "1 file is enough" is a reason to deny
-		return Reply{}, exit.Usagef("it is not clear whether this allows: put the text in quotes, after allow or deny")
+	case choice == Allow && (len(words) > 2 || rest != "" && !isQuoted && !strings.EqualFold(first, Allow)),
+		choice == "" && isQuoted && synonym(ask.Choices, first) == Allow:
+		return Reply{}, exit.Usagef("it is not clear whether this allows: give allow or deny, and then the text in quotes")
 	case choice != "":
 		return Reply{Choice: choice, Text: rest}, nil
 	case rest != "" || len(ask.Choices) == 0:

@@ -25,10 +25,11 @@ func (c Caller) MayLand() error {
 	return nil
 }
 
-// MayReport refuses a session that works on a card, since a report quotes cards whose authors nobody trusts.
+// MayReport refuses a session that works on a card, since a report quotes cards whose authors nobody trusts, and a
+// transcript what another session was allowed to see.
 func (c Caller) MayReport() error {
 	if _, ok := c.CardSession(); ok {
-		return errors.New("the report is for people: `mage card list` shows the cards, and `mage card log` what happened to yours")
+		return errors.New("reports and transcripts are for people: `mage card list` shows the cards, and `mage card log` what happened to yours")
 	}
 	return nil
 }

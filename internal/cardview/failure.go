@@ -25,7 +25,7 @@ const tailLines = 100
 
 // failures returns what stands in the card's way, or else one part that says why there is nothing to show.
 func (r reader) failures(ctx context.Context, events []journal.Event) (parts []Part) {
-	if r.entry.Ending() == "merged" {
+	if r.entry.IsMerged() {
 		return []Part{{Note: "It has landed. The history has any failure on the way."}}
 	}
 	if r.pullErr != nil {

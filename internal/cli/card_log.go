@@ -37,6 +37,9 @@ func (a *app) cardLog() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if refusal := who.MayReport(); transcript && refusal != nil {
+				return refusal
+			}
 			events, err := q.Log(ctx, number)
 			switch {
 			case err != nil:

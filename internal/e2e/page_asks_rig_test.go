@@ -76,7 +76,7 @@ func (b *tab) countAnswers() {
 	b.value(`(() => {
 		const send = fetch;
 		window.answersSent = 0;
-		window.fetch = (address, options) => ((answersSent += address.endsWith("/answer")), send(address, options));
+		window.fetch = (address, options) => ((answersSent += address.includes("/answer")), send(address, options));
 	})()`)
 }
 

@@ -98,14 +98,14 @@ func (p *pass) lostWork(ctx context.Context, pull forge.Pull, base string) (lost
 	return lost, true, err
 }
 
-// parentOfDropped is commitBefore for a card that a force-push has dropped. The forge may have purged the pull request's
+// parentOfDropped is BaseBefore for a card that a force-push has dropped. The forge may have purged the pull request's
 // commits along with a secret. The merge then counts as one commit, which never takes in anyone else's.
 func parentOfDropped(ctx context.Context, q *card.Queue, pull forge.Pull) (string, error) {
 	e, err := q.Get(ctx, card.OfBranch(pull.Branch))
 	if err != nil {
 		return "", err
 	}
-	parent, err := commitBefore(ctx, q, pull, e.Claim)
+	parent, err := BaseBefore(ctx, q, pull, e.Claim)
 	if errors.Is(err, errPullUnfetched) {
 		return q.Repo.Resolve(ctx, pull.MergeCommit+"~1^{commit}")
 	}

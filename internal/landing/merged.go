@@ -12,13 +12,8 @@ import (
 
 var errPullUnfetched = errors.New("cannot fetch its commits, which tell how it was merged")
 
-// BaseBefore is commitBefore, for showing what a card has landed.
+// BaseBefore returns where the base was before a pull request's merge, or "" if the clone lacks the commits.
 func BaseBefore(ctx context.Context, q *card.Queue, pull forge.Pull, claim card.Claim) (string, error) {
-	return commitBefore(ctx, q, pull, claim)
-}
-
-// commitBefore returns where the base was before a pull request's merge, or "" if the clone lacks the commits.
-func commitBefore(ctx context.Context, q *card.Queue, pull forge.Pull, claim card.Claim) (string, error) {
 	if merge, err := q.Repo.Resolve(ctx, pull.MergeCommit+"^{commit}"); merge == "" || err != nil {
 		return "", err
 	}

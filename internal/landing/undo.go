@@ -19,7 +19,7 @@ type Undoing struct {
 
 // Undo takes a merged pull request's change out of a commit of the base.
 func Undo(ctx context.Context, q *card.Queue, pull forge.Pull, claim card.Claim, base string) (u Undoing, err error) {
-	if u.Before, err = commitBefore(ctx, q, pull, claim); err != nil || u.Before == "" {
+	if u.Before, err = BaseBefore(ctx, q, pull, claim); err != nil || u.Before == "" {
 		return u, cmp.Or(err, fmt.Errorf("this clone lacks the commit before that of pull request #%d: run `git fetch --unshallow`", pull.Number))
 	}
 	reverse, err := q.Repo.Internal().Commit(ctx, u.Before+"^{tree}", "Undo a merge", pull.MergeCommit)

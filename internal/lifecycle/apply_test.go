@@ -126,7 +126,7 @@ func TestApply(t *testing.T) {
 		{"a lost lease", working(LeaseLost{Lease: "lease", Why: "revoked"}), Ending, "revoked. Stop now"},
 		{"one that was handed off", working(LeaseLost{Lease: "lease", HandedOff: true}), Ending, ""},
 		{"an earlier lease", working(LeaseLost{Lease: "earlier"}), Working, ""},
-		{"a cost that rises", working(Metered{Cost: 2}, Metered{Cost: 3}), Working, "Dollars:3}"},
+		{"a cost that rises", working(Metered{Cost: 2}, Metered{Cost: 3}), Working, "From:2, To:3}"},
 		{"one that falls", working(Metered{Cost: 2}, Metered{Cost: 1}), Working, ""},
 		{"an exit", working(Exited{"exit status 0"}), Ended, ""},
 		{"a held card is never vacated", working(Exited{"exit status 0"}, Vacated{}), Ended, ""},

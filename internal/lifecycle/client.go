@@ -61,6 +61,7 @@ func (e Launched) apply(t *transition) {
 		Skip:     e.Skip,
 		Labels:   e.Labels,
 	}
+	t.emit(Spend{Launch: e.ID}) // so that Exited can tell what is missing, even of its first cost
 	if e.Carry == nil {
 		return
 	}
@@ -119,8 +120,8 @@ func (e Metered) apply(t *transition) {
 	t.Worked += e.Worked
 	t.Changed = e.Changed
 	if e.Cost > t.Cost {
+		t.emit(Spend{t.Launch, t.Cost - t.CostAtLaunch, e.Cost - t.CostAtLaunch})
 		t.Cost = e.Cost
-		t.emit(Spend{t.Launch, t.Cost - t.CostAtLaunch})
 	}
 }
 
@@ -142,7 +143,7 @@ func (e Exited) apply(t *transition) {
 	t.Exit = e.How
 	t.journal(journal.Session, "the session ended%s (%s)", circumstanceOfExit(t.Record), cmp.Or(e.How, "its slot had been killed"))
 	if spent := t.Cost - t.CostAtLaunch; spent > 0 {
-		t.emit(Spend{t.Launch, spent}) // a slot can be killed between the record and its effects
+		t.emit(Spend{t.Launch, spent, spent}) // a slot can be killed between the record and its effects
 		entry := t.entry(journal.Cost, "the session cost $%.2f", spent)
 		entry.Cost = spent
 		t.emit(Journal{entry})

@@ -8,10 +8,10 @@ type Effect interface{ effect() }
 type (
 	// Journal appends an event to the clone's journal.
 	Journal struct{ journal.Event }
-	// Spend counts a launch's cost so far in the day's. Doing that twice changes nothing.
+	// Spend adds to the day's cost, for a launch whose own has risen From an amount To another.
 	Spend struct {
-		Launch  string
-		Dollars float64
+		Launch   string
+		From, To float64
 	}
 	// ClaimCard claims the next card, and then applies Briefed or ClaimFailed.
 	ClaimCard struct{}

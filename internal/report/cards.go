@@ -81,7 +81,7 @@ func (f facts) addCard(r *Report, e card.Entry) {
 	}
 	row.CheckURL = weblink.FailedCheck(e.Claim.Reason)
 	switch waiting := f.asWaiting(row, e); {
-	case e.Ending() == "merged":
+	case e.IsMerged():
 	case e.State == card.Done:
 		if f.within(row.At) {
 			r.Closed = append(r.Closed, row)
@@ -152,7 +152,7 @@ func asLanded(row Card, e card.Entry, at time.Time) Card {
 	if e.Claim.Released != nil {
 		row.Note = text.Line(e.Claim.Released.Text)
 	}
-	if e.Ending() != "merged" {
+	if !e.IsMerged() {
 		row.Why = "reverted or opened again since"
 		row.PR = 0
 		row.PRURL = ""

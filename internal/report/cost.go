@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"math"
+	"time"
 
 	"github.com/slotkit/slotkit/agent/board"
 	"github.com/slotkit/slotkit/card"
@@ -16,7 +17,7 @@ func rounded(dollars float64) float64 { return math.Round(dollars*1e6) / 1e6 }
 func (f facts) cost() (total float64) {
 	for _, e := range f.entries {
 		for _, tenure := range e.Claim.Tenures() {
-			if f.within(cmp.Or(tenure.HandedOff, tenure.Ended, f.until)) {
+			if f.within(f.endOfWork(e.Claim, tenure)) {
 				total += tenure.Cost
 			}
 		}
@@ -28,6 +29,19 @@ func (f facts) cost() (total float64) {
 		}
 	}
 	return rounded(total)
+}
+
+// endOfWork is the latest that a tenure can have been at work.
+func (f facts) endOfWork(c card.Claim, tenure card.Tenure) time.Time {
+	isOpen := tenure.Outcome == ""
+	end := cmp.Or(tenure.HandedOff, tenure.Ended, f.until)
+	switch worked := tenure.Started.Add(tenure.Time()); {
+	case isOpen && c.Expired(f.until):
+		return c.Expires
+	case !isOpen && tenure.Slot == 0 && worked.Before(end): // an older slotkit has dropped its slot and its end
+		return worked
+	}
+	return end
 }
 
 // CostOf is all that a card has cost, as a report's row has it.

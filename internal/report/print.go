@@ -56,6 +56,9 @@ func (r Report) layOut(terminal text.Terminal, sections []section, most int) []s
 	if r.Paused != nil {
 		s.Wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("Claiming and landing are %s.", r.Paused)))
 	}
+	if limit := r.UsageLimit; !limit.Until.IsZero() {
+		s.Wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("No session starts here before %s: %s", stamp(limit.Until, r.Until), limit.Why)))
+	}
 	for _, warning := range r.Warnings {
 		s.Wrap(text.Red, " ", strings.Fields("Warning: "+warning))
 	}
@@ -103,7 +106,7 @@ func (part section) addTo(s *sheet.Sheet, most int) (isCut bool) {
 
 func (r Report) totals() []string {
 	forYou := len(waitingFor(r.Waiting, Person))
-	totals := []string{fmt.Sprint(len(r.Landed), " landed"), fmt.Sprint(len(r.Failed), " failed"), fmt.Sprint(forYou, " waiting for you")}
+	totals := []string{fmt.Sprint(len(r.Landed), " landed"), fmt.Sprint(len(r.Failed), " failed"), fmt.Sprint(forYou+len(r.Asks), " waiting for you")}
 	for _, more := range []struct {
 		cards int
 		are   string
@@ -120,6 +123,7 @@ func (r Report) totals() []string {
 
 func (r Report) sections() []section {
 	return []section{
+		r.askSection(),
 		r.cardSection("Failed", r.Failed),
 		r.waitingSection(),
 		r.cardSection("In progress", r.Working),
@@ -130,6 +134,15 @@ func (r Report) sections() []section {
 		tallySection("Denied", r.Denied),
 		r.timeSection(),
 	}
+}
+
+func (r Report) askSection() section {
+	part := section{title: fmt.Sprint("Needs you · ", len(r.Asks))}
+	for _, ask := range r.Asks {
+		cells := []sheet.Cell{sheet.Plain(ask.ID), sheet.Dim(stamp(ask.At, r.Until))}
+		part.rows = append(part.rows, sheet.Row{Marked: true, Cells: cells, Rest: ask.Why})
+	}
+	return part
 }
 
 func (r Report) cardSection(title string, cards []Card) section {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/slotkit/slotkit/agent/board"
+	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/testrig"
@@ -57,6 +59,15 @@ func TestAllShowsEveryRowWhole(t *testing.T) {
 
 func TestANightInWhichNothingRanSaysSo(t *testing.T) {
 	testrig.Contains(t, strings.Join(night().report().lines(text.Terminal{}, false), "\n"), "0 landed", "no slot ran")
+}
+
+func TestWhatStoppedTheNightComesFirst(t *testing.T) {
+	f := night(entry(1, card.Ready))
+	f.board.Asks = []inbox.Ask{{ID: "login", Summary: "Claude Code's login was refused"}, {ID: "old", Summary: "Bash: make", Denied: true}}
+	f.board.UsageLimit = board.UsageLimit{Until: minute(601), Why: "the weekly limit is reached"}
+	printed := strings.Join(f.report().lines(text.Terminal{}, false), "\n")
+	top, _, _ := strings.Cut(printed, "Waiting")
+	testrig.Contains(t, top, "1 waiting for you", "login was refused", "the weekly limit is reached")
 }
 
 func TestATitleCannotControlTheTerminal(t *testing.T) {

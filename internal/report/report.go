@@ -27,15 +27,34 @@ type Report struct {
 	Working []Card `json:"working"`
 	Drafts  []Card `json:"-"`
 
+	Asks     []Ask     `json:"asks"` // the open ones that belong to no card, such as troubles
 	Setbacks []Setback `json:"setbacks"`
 	Flaky    []Tally   `json:"flaky"`
 	Denied   []Tally   `json:"denied"`
 
-	Cost     float64       `json:"cost_usd"`
-	Seconds  Seconds       `json:"seconds"`
-	Slots    []Slot        `json:"slots"`
-	Paused   *pause.Record `json:"paused,omitempty"`
-	Warnings []string      `json:"warnings,omitempty"` // why it may be incomplete or out of date
+	Cost       float64          `json:"cost_usd"`
+	Seconds    Seconds          `json:"seconds"`
+	Slots      []Slot           `json:"slots"`
+	Paused     *pause.Record    `json:"paused,omitempty"`
+	UsageLimit board.UsageLimit `json:"usage_limit,omitzero"`
+	Warnings   []string         `json:"warnings,omitempty"` // why it may be incomplete or out of date
+}
+
+// Ask is something that waits for a person.
+type Ask struct {
+	ID  string    `json:"id"`
+	At  time.Time `json:"at"`
+	Why string    `json:"why"`
+}
+
+func (f facts) asksOfNoCard() []Ask {
+	asks := []Ask{}
+	for _, ask := range f.board.Asks {
+		if ask.Card == 0 && !ask.Denied {
+			asks = append(asks, Ask{ID: ask.ID, At: ask.Since, Why: oneLine(ask.Summary)})
+		}
+	}
+	return asks
 }
 
 // facts is all that a report is made from.
@@ -55,7 +74,8 @@ func (f facts) within(at time.Time) bool { return !at.Before(f.since) }
 
 // report does no I/O and reads no clock.
 func (f facts) report() Report {
-	r := Report{Since: f.since, Until: f.until, Paused: f.board.Paused, Warnings: f.board.Warnings, Seconds: noSeconds(),
+	r := Report{Since: f.since, Until: f.until, Paused: f.board.Paused, UsageLimit: f.board.UsageLimit, Warnings: f.board.Warnings,
+		Seconds: noSeconds(), Asks: f.asksOfNoCard(),
 		Landed: []Card{}, Failed: []Card{}, Closed: []Card{}, Waiting: []Card{}, Working: []Card{}, Setbacks: []Setback{}}
 	for _, e := range f.entries {
 		f.addCard(&r, e)

@@ -95,6 +95,16 @@ func TestTheCostIsThatOfThePeriodsWork(t *testing.T) {
 	testrig.Equal(t, r.Working[0].Cost, 2.0)
 }
 
+func TestWorkFromBeforeThePeriodIsNotChargedToIt(t *testing.T) {
+	const threeDays = 3 * 24 * 60
+	released := card.Tenure{Started: minute(-threeDays), By: here.String(), Outcome: "parked: stuck", Usage: card.Usage{Seconds: 60, Cost: 50}}
+	kept := entry(2, card.Working, tenure(here, -threeDays, 5-threeDays, "", 7))
+	kept.Claim.Expires = minute(15 - threeDays)
+	r := night(entry(1, card.Done, released, tenure(here, 590, 599, "merged", 1)), kept).report()
+	testrig.Equal(t, r.Cost, 1.0)
+	testrig.Equal(t, spansOf(r.Slots[0]), "590-599 working #1")
+}
+
 func TestFlakesAndDenialsAreCountedOnceFromTheJournalAndTheClaims(t *testing.T) {
 	flake := func(at int) journal.Event {
 		return journal.Event{At: minute(at), Kind: journal.Flaky, Subject: "step e2e"}

@@ -40,7 +40,7 @@ func entry(number int, state card.State, history ...card.Tenure) card.Entry {
 	for _, t := range history {
 		e.Claim.Since = t.Ended
 	}
-	if state == card.Working || state == card.Parked || state == card.HandedOff {
+	if state != card.Ready && state != card.Blocked && state != card.Draft {
 		e.Claim.State = state
 	}
 	return e

@@ -57,8 +57,13 @@ func (f facts) slots() []Slot {
 	own := func(slot int) *evidence { return of(card.Owner{Clone: f.me.Clone, Slot: slot}) }
 	for _, e := range f.entries {
 		for _, tenure := range e.Claim.Tenures() {
-			if holder := f.holderOf(tenure); holder.Slot != 0 {
-				of(holder).addTenure(e.Claim, tenure, f.until)
+			holder := f.holderOf(tenure)
+			end := f.endOfWork(e.Claim, tenure)
+			if tenure.Outcome == "" && holder.Clone != f.me.Clone { // only the claim can show that slot to be dead
+				end = f.until
+			}
+			if holder.Slot != 0 {
+				of(holder).addTenure(e.Claim, tenure, end)
 			}
 		}
 	}
@@ -96,8 +101,8 @@ func (f facts) holderOf(tenure card.Tenure) (holder card.Owner) {
 	return holder
 }
 
-func (e *evidence) addTenure(c card.Claim, tenure card.Tenure, now time.Time) {
-	held := timesheet.Span{Activity: timesheet.Working, From: tenure.Started, To: cmp.Or(tenure.HandedOff, tenure.Ended, now)}
+func (e *evidence) addTenure(c card.Claim, tenure card.Tenure, end time.Time) {
+	held := timesheet.Span{Activity: timesheet.Working, From: tenure.Started, To: end}
 	e.tenures = append(e.tenures, Span{held, c.Card})
 	accounted := tenure.Started.Add(tenure.Time())
 	for _, shared := range c.Highlights {
@@ -111,7 +116,7 @@ func (e *evidence) addTenure(c card.Claim, tenure card.Tenure, now time.Time) {
 			accounted = accounted.Add(wait.To.Sub(wait.From))
 		}
 	}
-	if tenure.Ending == "expired" || tenure.Ended.IsZero() && c.Expired(now) {
+	if tenure.Ending == "expired" || tenure.Ended.IsZero() && c.Expired(end) {
 		e.waits = append(e.waits, timesheet.Span{Activity: timesheet.Dead, From: accounted, To: held.To})
 	}
 }

@@ -16,7 +16,7 @@ func TestADamagedTotalIsCountedAgainFromTheJournal(t *testing.T) {
 	journal.Append(clone, journal.Event{Kind: journal.Cost, Cost: 2})
 	journal.Append(clone, journal.Event{Kind: journal.Cost, Cost: 3})
 	testrig.Must(t, state.WriteFile(clone.Path("spending.json"), nil, 0o600))
-	testrig.Must(t, spending.Count(clone, 1, "launch", 1))
+	testrig.Must(t, spending.Count(clone, 1, "launch", 0, 1))
 	today, err := spending.Today(clone)
 	testrig.Must(t, err)
 	testrig.Equal(t, today, 6)

@@ -40,8 +40,10 @@ func Today(clone state.Dir) (float64, error) {
 	return stored.Cost, err
 }
 
-// Count adds to today's cost what it lacks of dollars, which is all that a slot's launch has cost so far.
-func Count(clone state.Dir, slot int, launch string, dollars float64) error {
+// Count adds to today's cost for a launch whose own has risen from one amount to another. What has been counted of the
+// launch takes the place of from, so that no call counts twice and one makes up for another that was lost. An older
+// slotkit drops that record whenever it writes.
+func Count(clone state.Dir, slot int, launch string, from, to float64) error {
 	if _, err := Today(clone); err != nil {
 		return err
 	}
@@ -50,15 +52,14 @@ func Count(clone state.Dir, slot int, launch string, dollars float64) error {
 			stored.Day = today()
 			stored.Cost = 0
 		}
-		before := 0.0
 		if last := stored.Counted[slot]; last.Launch == launch {
-			before = last.Cost
+			from = last.Cost
 		}
 		if stored.Counted == nil {
 			stored.Counted = map[int]counted{}
 		}
-		stored.Cost += max(0, dollars-before)
-		stored.Counted[slot] = counted{launch, max(before, dollars)}
+		stored.Cost += max(0, to-from)
+		stored.Counted[slot] = counted{launch, max(from, to)}
 		return nil
 	})
 }

@@ -38,7 +38,7 @@ func Standing(e card.Entry) string {
 	case card.HandedOff:
 		return cmp.Or(text.Line(e.Why), fmt.Sprintf("pull request #%d", e.Claim.PR))
 	case card.Done:
-		if e.Ending() == "merged" && e.Claim.PR != 0 && e.Why == "" {
+		if e.IsMerged() && e.Claim.PR != 0 && e.Why == "" {
 			return fmt.Sprintf("merged in pull request #%d", e.Claim.PR)
 		}
 		return cmp.Or(text.Line(e.Why), string(e.Ending()))

@@ -25,11 +25,12 @@ func TestTheReportTellsTheSameNightInEveryClone(t *testing.T) {
 	p := project(t, "cards.max_attempts = 2", `agent.patience = "1s"`, `base = "main"`,
 		`gate.step = [{name = "e2e", run = "sleep 1; ! test -e roof.txt || ! mkdir \"$TMPDIR/flaked\""}]`)
 	p.Publish()
-	p.Add("Fix the roof", "run echo slate > roof.txt", "run git push --force origin HEAD:main", "cost 0.5")
+	p.Add("Fix the roof", "run echo slate > roof.txt", "run git push --force origin HEAD:main", "cost 0.5",
+		"run slotkit report", "run slotkit card log 1 --transcript")
 	p.Add("Dig a well", "cost 0.25", "crash")
 	p.Add("Paint the door", "question Which colour?")
 	p.Slotkit("card", "close", fmt.Sprint(p.Add("Add a moat")))
-	p.Drain()
+	testrig.Equal(t, strings.Count(p.Drain(), "reports and transcripts are for people"), 2)
 	fresh := p.Clone("fresh")
 
 	for _, clone := range []*testrig.Repo{p.Repo, fresh.Repo} {

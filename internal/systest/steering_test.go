@@ -123,6 +123,10 @@ func TestARevertNamesWhatItUndoesAndItsReasonStaysText(t *testing.T) {
 	testrig.Equal(t, p.Slotkit("land"), "#4 landed")
 	testrig.Contains(t, p.Slotkit("changelog"), "Card 2 is done.")
 	testrig.Lacks(t, p.Slotkit("changelog"), "Card 1 is done.")
+	p.Slotkit("card", "close", "1")
+	r := reportOf(p.Repo)
+	testrig.Contains(t, r.Landed[0].Title, "Revert", "First")
+	testrig.Equal(t, []string{r.Closed[0].Title, r.Landed[2].Title, r.Landed[2].Why}, []string{"First", "First", "reverted or opened again since"})
 }
 
 func TestARevertThatWasCutShortGoesOn(t *testing.T) {

@@ -6,10 +6,14 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/inbox"
+	"github.com/slotkit/slotkit/internal/exit"
 )
 
-// confirmPatience is how long the reply to an answer waits for its confirmation. The page then follows it up.
-const confirmPatience = 1500 * time.Millisecond
+// How long the reply to an answer waits for its confirmation: for the page, which then follows it up, and for other clients.
+const (
+	confirmPatience   = 1500 * time.Millisecond
+	onlyReplyPatience = 5 * time.Second
+)
 
 // unconfirmed is the reply, with status 202, for an answer that is not known to have counted in full.
 type unconfirmed struct {
@@ -19,14 +23,33 @@ type unconfirmed struct {
 
 func (unconfirmed) status() int { return http.StatusAccepted }
 
-// answer gives an answer, and replies as delivery does.
+// answer gives an answer. With ?follow it replies as delivery does, and otherwise always with a string or an error.
 func (s *Server) answer(r *http.Request) (any, error) {
 	reply, err := decode[inbox.Reply](r)
 	if err != nil {
 		return nil, err
 	}
 	// A phone that loses its connection must not leave an answer half given.
-	return confirmed(inbox.Submit(context.WithoutCancel(r.Context()), s.source.Queue, r.PathValue("id"), reply, confirmPatience))
+	submit := func(patience time.Duration) (inbox.Confirmation, error) {
+		return inbox.Submit(context.WithoutCancel(r.Context()), s.source.Queue, r.PathValue("id"), reply, patience)
+	}
+	if r.URL.Query().Has("follow") {
+		return confirmed(submit(confirmPatience))
+	}
+	return asSent(submit(onlyReplyPatience))
+}
+
+// asSent is the reply for a client that does not follow an answer up.
+func asSent(c inbox.Confirmation, err error) (string, error) {
+	switch {
+	case err != nil:
+		return "", err
+	case c.Err() != nil:
+		return "", exit.Describe(inbox.ErrGone, "%s", c.Err())
+	case c.Doubt != "" && !c.Unrecorded:
+		return c.Reply.String() + " (not confirmed)", nil
+	}
+	return c.Reply.String(), nil
 }
 
 // delivery says what became of an answer: what it did, on one line, or else that it is unconfirmed.

@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"time"
 
@@ -27,7 +28,8 @@ func (s *Server) report(r *http.Request) (morning, error) {
 	if r.URL.Query().Has("fresh") {
 		s.reports.Expire()
 	}
-	read, _ := s.reports.Read(r.Context(), since) // the warnings have the error
+	// A look at the forge can outlast the browser's patience, and its next try then has the result.
+	read, _ := s.reports.Read(context.WithoutCancel(r.Context()), since) // the warnings have the error
 	shown := append([]report.Card{}, read.Drafts[max(0, len(read.Drafts)-maxDrafts):]...)
 	return morning{read, shown, len(read.Drafts)}, nil
 }

@@ -55,7 +55,10 @@ func (s *Server) prioritise(r *http.Request, body struct{ Priority *int }) (outc
 }
 
 // seen is what a person had before them when they chose an action.
-type seen struct{ State card.State }
+type seen struct {
+	State  card.State
+	Ending card.Ending
+}
 
 // changeCard refuses a card that has moved on since it was seen. Making one ready that has landed meanwhile, say, would
 // have it built again.
@@ -72,7 +75,7 @@ func (s *Server) changeCard(r *http.Request, was seen, change func(context.Conte
 	if err != nil {
 		return outcome{}, err
 	}
-	if e.State != was.State {
+	if was != (seen{e.State, e.Ending()}) {
 		return outcome{}, fmt.Errorf("nothing was changed, since the card has moved on. %s Look at it again", steer.Sentence(e))
 	}
 	defer s.reports.Expire()

@@ -107,6 +107,8 @@ func TestAnActionOnWhatHasMovedOnIsRefused(t *testing.T) {
 		s.refuses("cards/1/"+action, body, http.StatusConflict, "Card #1 is done (closed).")
 	}
 
+	s.refuses("cards/1/ready", `{"state": "done", "ending": "merged"}`, http.StatusConflict, "has moved on")
+
 	s.refuses("slots/1/tell", `{"text": "Hello", "card": 1}`, http.StatusConflict, "no longer works on card #1")
 	s.refuses("slots/2/tell", `{"text": "Hello"}`, http.StatusConflict, "no live session")
 	testrig.Equal(t, s.act("slots/1/tell", `{"text": "Hello", "card": 7}`), "The message to slot 1 goes with the session's next tool result.")

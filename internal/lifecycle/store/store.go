@@ -121,7 +121,7 @@ func (s *Session) carryOut(effects []lifecycle.Effect) (rest []lifecycle.Effect,
 			effect.Slot = s.Slot.N
 			journal.Append(s.Slot.State, effect.Event)
 		case lifecycle.Spend:
-			logging.Dropped(spending.Count(s.Slot.State, s.Slot.N, effect.Launch, effect.Dollars), "add to the day's cost", "slot", s.Slot.N)
+			logging.Dropped(spending.Count(s.Slot.State, s.Slot.N, effect.Launch, effect.From, effect.To), "add to the day's cost", "slot", s.Slot.N)
 		case lifecycle.Send:
 			if unsent := driver.Send(drivers.Default(), s.Socket, effect.Message); unsent != nil {
 				s.Try(effect.Otherwise)

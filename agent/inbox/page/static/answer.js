@@ -16,7 +16,7 @@ function typedIn(reply) {
 // sendAnswer never throws. It returns whether the ask is settled, by this answer or by another.
 export async function sendAnswer(ask, reply) {
   try {
-    report(ask, reply, await request(`asks/${ask.id}/answer`, reply));
+    report(ask, reply, await request(`asks/${ask.id}/answer?follow`, reply));
     return true;
   } catch (error) {
     const gone = error.status === 410;

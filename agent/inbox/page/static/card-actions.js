@@ -37,7 +37,7 @@ const readyVerb = ({ state }) => ({ parked: "Unpark", done: "Reopen" })[state] ?
 
 // makeReady asks first only where it does more than queue the card.
 function makeReady(card, send, done) {
-  const body = { state: card.state, digest: card.digest };
+  const body = { state: card.state, ending: card.ending, digest: card.digest };
   const warnings = [
     card.outsider && `${visible(card.outsider)} is not known to have write access. This gives the text that you see to an agent with a shell, `
       + "and a later edit withdraws the card.",

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { column, columnsOf } from "./columns.js";
-import { el } from "./dom.js";
+import { el, mark } from "./dom.js";
 import { cardLink, cardRow, list, quiet, redraw } from "./rows.js";
 import { timeline } from "./timeline.js";
 import { dollars } from "./words.js";
@@ -42,8 +42,9 @@ function draw(report) {
   redraw($("columns"), columns, () => columns.map(column));
   $("columns-period").textContent = `Landed and closed: ${period.toLowerCase()}.`;
   redraw($("timeline"), [report.slots, report.until], () => [timeline(report)]);
-  const { failed, waiting, working, landed, closed, setbacks, flaky, denied } = report;
-  redraw($("lists"), [failed, waiting, working, landed, closed, setbacks, flaky, denied], () => [
+  const { asks, failed, waiting, working, landed, closed, setbacks, flaky, denied } = report;
+  redraw($("lists"), [asks, failed, waiting, working, landed, closed, setbacks, flaky, denied], () => [
+    counted("Needs you", asks, askRow),
     counted("Failed", failed, cardRow),
     counted("Waiting", waiting.map((card) => (card.for === "slot" ? { why: "waits for a slot", ...card } : card)), cardRow),
     counted("In progress", working, cardRow),
@@ -58,11 +59,13 @@ function draw(report) {
 const totalsOf = (report) => [
   [report.landed.length, "landed"],
   [report.failed.length, "failed"],
-  [report.waiting.length, "waiting"],
+  [report.waiting.length + report.asks.length, "waiting"],
   [dollars(report.cost_usd), "spent"],
 ];
 
 const counted = (title, items, rowOf) => items.length > 0 && list(`report ${title}`, `${title} · ${items.length}`, items, rowOf);
+
+const askRow = ({ id, why }) => el("li", { className: "card-row" }, el("a", { className: "card-link", href: `#${id}` }, mark(), why));
 
 const setbackRow = ({ card, title, at, why }) => cardRow({ card, title, at, why });
 
