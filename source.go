@@ -631,6 +631,7 @@ import "embed"
 //go:embed internal/report/cost.go
 //go:embed internal/report/print.go
 //go:embed internal/report/report.go
+//go:embed internal/report/sections.go
 //go:embed internal/report/since.go
 //go:embed internal/report/source.go
 //go:embed internal/report/tally.go

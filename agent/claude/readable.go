@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/driver"
 )
 
 // readable words a call for people: its tool, and its input with no JSON.
@@ -16,7 +18,7 @@ func (c ToolCall) readable() string {
 		return c.ToolName + ":\n" + strings.TrimSpace(in.Plan)
 	case c.ToolName == AskUserQuestion && len(in.Questions) > 0:
 		return c.ToolName + ": " + readableQuestions(in.Questions)
-	case subject != string(c.ToolInput):
+	case subject != string(c.ToolInput) && !c.changesFile():
 		return c.ToolName + ": " + subject
 	}
 	var input any
@@ -32,6 +34,9 @@ func (c ToolCall) readable() string {
 		return c.ToolName + ":\n" + strings.Join(lines, "\n")
 	}
 }
+
+// changesFile reports whether the call's subject, a path, leaves out what matters.
+func (c ToolCall) changesFile() bool { return c.tool().Action == driver.WriteFiles }
 
 func readableQuestions(questions []Question) string {
 	var lines []string

@@ -14,6 +14,7 @@ func TestACallIsWordedWithNoJSON(t *testing.T) {
 		{ExitPlanMode, `{}`, "ExitPlanMode"},
 		{AskUserQuestion, `{"questions": [{"question": "Which?", "options": [{"label": "Oak", "description": "Hard"}, {"label": "Pine"}]}]}`,
 			"AskUserQuestion: Which?\n- Oak: Hard\n- Pine"},
+		{"Write", `{"file_path": "/roof.txt", "content": "slate\n"}`, "Write:\ncontent: slate\nfile_path: /roof.txt"},
 		{"Glob", `{"pattern": "*.go"}`, "Glob: pattern: *.go"},
 		{"mcp__shop__file", `{"size": 12000000, "body": "one\ntwo", "todos": [{"done": true, "what": "a"}, "b"]}`,
 			"mcp__shop__file:\nbody:\n  one\n  two\nsize: 12000000\ntodos:\n  - done: true\n    what: a\n  - b"},

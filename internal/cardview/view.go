@@ -121,7 +121,7 @@ func (r reader) heading(ctx context.Context, b board.Board) View {
 	e.Why = cmp.Or(steer.PullTrouble(ctx, r.q, e), e.Why)
 	v := View{
 		Card: e.Number, Title: text.Line(e.Title), State: e.State, Ending: e.Ending(), Why: steer.Standing(e),
-		Priority: e.Priority, Labels: r.ownLabels(), Blockers: e.Blockers(), Digest: Digest(e.Card), Cost: report.CostOf(c, b, r.q.Me),
+		Priority: e.Priority, Labels: r.ownLabels(), Blockers: e.Blockers(), Digest: Digest(e.Card), Cost: report.CostOf(c, r.q.State),
 		URL: cmp.Or(e.URL, weblink.Issue(site, e.Number)), PR: c.PR, PRURL: weblink.Pull(site, c.PR), CheckURL: r.checkURL(),
 		Unanswered: c.Ask != nil,
 	}

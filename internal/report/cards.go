@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/board"
@@ -22,7 +23,7 @@ type Card struct {
 	Card     int        `json:"card"`
 	Title    string     `json:"title"`
 	State    card.State `json:"state"`
-	Priority int        `json:"priority"`
+	Priority *int       `json:"priority,omitempty"` // of a card that is open
 	URL      string     `json:"url,omitempty"`
 	PR       int        `json:"pr,omitempty"`
 	PRURL    string     `json:"pr_url,omitempty"`
@@ -77,12 +78,15 @@ func (f facts) addCard(r *Report, e card.Entry) {
 		}
 	}
 	if !landed.IsZero() {
-		r.Landed = append(r.Landed, asLanded(row, e, landed))
+		r.Landed = append(r.Landed, f.asLanded(row, e, landed))
 	}
 	row.CheckURL = weblink.FailedCheck(e.Claim.Reason)
 	switch waiting := f.asWaiting(row, e); {
 	case e.IsMerged():
 	case e.State == card.Done:
+		if len(e.Claim.Children) > 0 {
+			row.Why = "it was split into " + forge.Numbers(e.Claim.Children, ", ")
+		}
 		if f.within(row.At) {
 			r.Closed = append(r.Closed, row)
 		}
@@ -117,8 +121,11 @@ func (f facts) addClosedUnclaimed(r *Report) {
 
 func (f facts) rowOf(e card.Entry) Card {
 	c := e.Claim
-	row := Card{Card: e.Number, Title: text.Line(e.Title), State: e.State, Priority: e.Priority, URL: cmp.Or(e.URL, weblink.Issue(f.forge, e.Number)),
-		PR: c.PR, PRURL: weblink.Pull(f.forge, c.PR), At: c.Since, Why: oneLine(e.Why), Cost: rounded(c.Cost() + f.unbooked(c))}
+	row := Card{Card: e.Number, Title: text.Line(e.Title), State: e.State, URL: cmp.Or(e.URL, weblink.Issue(f.forge, e.Number)),
+		PR: c.PR, PRURL: weblink.Pull(f.forge, c.PR), At: c.Since, Why: oneLine(e.Why), Cost: f.meters.costOf(c)}
+	if e.State != card.Done {
+		row.Priority = &e.Priority
+	}
 	for _, tenure := range c.History {
 		row.Seconds += tenure.Seconds
 	}
@@ -127,7 +134,8 @@ func (f facts) rowOf(e card.Entry) Card {
 
 // holderWords names who holds a card, and says so if nobody is at work on it.
 func (f facts) holderWords(c card.Claim) string {
-	if slot, isOwn := f.ownHolder(c); isOwn && slot.Dead {
+	isDeadHolder := func(slot board.Slot) bool { return slot.Dead && slot.Slot == c.Owner.Slot }
+	if c.Owner.Clone == f.me.Clone && slices.ContainsFunc(f.board.Slots, isDeadHolder) {
 		return c.Owner.String() + ", which is dead"
 	}
 	if c.Expired(f.until) {
@@ -136,26 +144,21 @@ func (f facts) holderWords(c card.Claim) string {
 	return c.Owner.String()
 }
 
-// ownHolder returns the slot of this clone that has a card, if one does.
-func (f facts) ownHolder(c card.Claim) (board.Slot, bool) {
-	for _, slot := range f.board.Slots {
-		if c.Owner.Clone == f.me.Clone && slot.Host == "" && slot.Slot == c.Owner.Slot && slot.Card != nil && *slot.Card == c.Card {
-			return slot, true
-		}
-	}
-	return board.Slot{}, false
-}
-
-func asLanded(row Card, e card.Entry, at time.Time) Card {
+func (f facts) asLanded(row Card, e card.Entry, at time.Time) Card {
 	row.At = at
 	row.Why = ""
 	if e.Claim.Released != nil {
 		row.Note = text.Line(e.Claim.Released.Text)
 	}
-	if !e.IsMerged() {
-		row.Why = "reverted or opened again since"
-		row.PR = 0
-		row.PRURL = ""
+	if e.IsMerged() {
+		return row
+	}
+	row.Why = strings.TrimSuffix("opened again since: "+oneLine(e.Claim.Reason), ": ")
+	for _, tenure := range e.Claim.Tenures() {
+		if tenure.Ended.Equal(at) {
+			row.PR = tenure.PR
+			row.PRURL = weblink.Pull(f.forge, tenure.PR)
+		}
 	}
 	return row
 }

@@ -5,9 +5,11 @@ import (
 	"math"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/board"
+	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/work"
 )
 
 // rounded drops what adding floats leaves beyond a millionth of a dollar.
@@ -18,10 +20,9 @@ func (f facts) cost() (total float64) {
 	for _, e := range f.entries {
 		for _, tenure := range e.Claim.Tenures() {
 			if f.within(f.endOfWork(e.Claim, tenure)) {
-				total += tenure.Cost
+				total += tenure.Cost + f.meters.unbooked(tenure)
 			}
 		}
-		total += f.unbooked(e.Claim)
 	}
 	for _, event := range f.events {
 		if event.Kind == journal.Cost && event.Card == 0 {
@@ -44,16 +45,29 @@ func (f facts) endOfWork(c card.Claim, tenure card.Tenure) time.Time {
 	return end
 }
 
-// CostOf is all that a card has cost, as a report's row has it.
-func CostOf(c card.Claim, b board.Board, me card.Owner) float64 {
-	return rounded(c.Cost() + facts{board: b, me: me}.unbooked(c))
+// meters is what this clone's slots have spent on their latest tenures, by lease. A claim has it only after a renewal or
+// the session's end, which a killed slot leaves to whoever rescues it.
+type meters map[string]float64
+
+func readMeters(clone state.Dir) meters {
+	spent := meters{}
+	for _, slot := range session.All(clone) {
+		if s, _ := work.Read(slot); s.Lease != "" { // the board has the error
+			spent[s.Lease] = s.CostNow()
+		}
+	}
+	return spent
 }
 
-// unbooked is what a slot of this clone has spent on a card since it last wrote to the claim.
-func (f facts) unbooked(c card.Claim) float64 {
-	slot, isOwn := f.ownHolder(c)
-	if !isOwn || len(c.History) == 0 {
-		return 0
+func (m meters) unbooked(tenure card.Tenure) float64 { return max(0, m[tenure.Lease]-tenure.Cost) }
+
+func (m meters) costOf(c card.Claim) float64 {
+	total := c.Cost()
+	for _, tenure := range c.History {
+		total += m.unbooked(tenure)
 	}
-	return max(0, slot.Cost-c.History[len(c.History)-1].Cost)
+	return rounded(total)
 }
+
+// CostOf is all that a card has cost, as a report's row has it.
+func CostOf(c card.Claim, clone state.Dir) float64 { return readMeters(clone).costOf(c) }

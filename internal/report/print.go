@@ -10,7 +10,6 @@ import (
 
 	"github.com/slotkit/slotkit/internal/sheet"
 	"github.com/slotkit/slotkit/internal/text"
-	"github.com/slotkit/slotkit/internal/timesheet"
 )
 
 // The screen that a report fits where the terminal's size is not known.
@@ -27,7 +26,7 @@ func (r Report) Print(w io.Writer, whole bool) error {
 }
 
 func (r Report) lines(terminal text.Terminal, whole bool) []string {
-	sections := r.sections()
+	sections := rowMaker{r, whole}.sections()
 	if whole {
 		return r.layOut(terminal, sections, 0)
 	}
@@ -85,7 +84,8 @@ func (part section) addTo(s *sheet.Sheet, most int) (isCut bool) {
 		shown[i].WrapRest = most == 0
 	}
 	isCut = len(shown) < len(part.rows)
-	leftOut := sheet.Dim(fmt.Sprintf("  … %d more %s", len(part.rows)-len(shown), ranges(part.cards[min(len(shown), len(part.cards)):])))
+	cardsLeft := ranges(part.cards[min(len(shown), len(part.cards)):])
+	leftOut := sheet.Dim(strings.TrimRight(fmt.Sprintf("  … %d more %s", len(part.rows)-len(shown), cardsLeft), " "))
 	heading := []sheet.Cell{sheet.Styled(part.title, text.Bold)}
 	if isCut && most == 1 {
 		heading = append(heading, leftOut)
@@ -105,157 +105,21 @@ func (part section) addTo(s *sheet.Sheet, most int) (isCut bool) {
 }
 
 func (r Report) totals() []string {
-	forYou := len(waitingFor(r.Waiting, Person))
-	totals := []string{fmt.Sprint(len(r.Landed), " landed"), fmt.Sprint(len(r.Failed), " failed"), fmt.Sprint(forYou+len(r.Asks), " waiting for you")}
-	for _, more := range []struct {
-		cards int
-		are   string
-	}{{len(r.Waiting) - forYou, "waiting otherwise"}, {len(r.Working), "in progress"}, {len(r.Closed), "closed"}} {
-		if more.cards > 0 {
-			totals = append(totals, fmt.Sprint(more.cards, " ", more.are))
-		}
+	totals := []string{fmt.Sprint(len(r.Landed), " landed"), fmt.Sprint(len(r.Failed), " failed"), fmt.Sprint(len(r.Waiting), " waiting")}
+	if len(r.Working) > 0 {
+		totals = append(totals, fmt.Sprint(len(r.Working), " in progress"))
 	}
-	if len(r.Slots) == 0 {
+	if len(r.Closed) > 0 {
+		totals = append(totals, fmt.Sprint(len(r.Closed), " closed"))
+	}
+	if len(r.Slots) == 0 && len(r.Warnings) == 0 {
 		totals = append(totals, "no slot ran")
 	}
-	return append(totals, dollars(r.Cost))
-}
-
-func (r Report) sections() []section {
-	return []section{
-		r.askSection(),
-		r.cardSection("Failed", r.Failed),
-		r.waitingSection(),
-		r.cardSection("In progress", r.Working),
-		r.cardSection("Landed", r.Landed),
-		r.cardSection("Closed", r.Closed),
-		r.setbackSection(),
-		tallySection("Flaky", r.Flaky),
-		tallySection("Denied", r.Denied),
-		r.timeSection(),
+	totals = append(totals, dollars(r.Cost))
+	if r.OpenAsks > 0 {
+		totals = append(totals, text.Count(r.OpenAsks, "ask")+" for you")
 	}
-}
-
-func (r Report) askSection() section {
-	part := section{title: fmt.Sprint("Needs you · ", len(r.Asks))}
-	for _, ask := range r.Asks {
-		cells := []sheet.Cell{sheet.Plain(ask.ID), sheet.Dim(stamp(ask.At, r.Until))}
-		part.rows = append(part.rows, sheet.Row{Marked: true, Cells: cells, Rest: ask.Why})
-	}
-	return part
-}
-
-func (r Report) cardSection(title string, cards []Card) section {
-	part := section{title: fmt.Sprint(title, " · ", len(cards))}
-	for _, c := range cards {
-		var pull, worked, cost string
-		if c.PR != 0 {
-			pull = fmt.Sprint("PR #", c.PR)
-		}
-		if c.Seconds > 0 {
-			worked = text.Span(time.Duration(c.Seconds) * time.Second)
-		}
-		if c.Cost > 0 {
-			cost = dollars(c.Cost)
-		}
-		cells := []sheet.Cell{sheet.Plain(fmt.Sprint("#", c.Card)), sheet.Dim(stamp(c.At, r.Until)), sheet.Dim(pull), sheet.Dim(worked), sheet.Dim(cost)}
-		part.rows = append(part.rows, sheet.Row{Marked: c.Ask != "", Cells: cells, Rest: titled(c.Title, cmp.Or(c.Why, c.Note))})
-		part.cards = append(part.cards, c.Card)
-	}
-	return part
-}
-
-// maxTitle is the limit on a title that a reason or a note follows, in columns.
-const maxTitle = 40
-
-func titled(title, rest string) string {
-	if rest == "" {
-		return title
-	}
-	return text.Fit(title, maxTitle) + " · " + rest
-}
-
-var awaitedWords = map[Awaitable]string{
-	Person: "for you", Resume: "for `mage resume`", Base: "for a green base", Landing: "to land", Blocker: "for a blocker", Turn: "for a slot",
-}
-
-func (r Report) waitingSection() section {
-	cards := slices.Clone(r.Waiting)
-	for i, c := range cards {
-		cards[i].Why = cmp.Or(c.Why, "waits "+awaitedWords[c.For])
-	}
-	part := r.cardSection("Waiting", cards)
-	part.title = "Waiting" // and how many for what
-	for _, awaited := range Awaitables {
-		if count := len(waitingFor(r.Waiting, awaited)); count > 0 {
-			part.title += fmt.Sprintf(" · %d %s", count, awaitedWords[awaited])
-		}
-	}
-	return part
-}
-
-func waitingFor(cards []Card, awaited Awaitable) []Card {
-	return slices.DeleteFunc(slices.Clone(cards), func(c Card) bool { return c.For != awaited })
-}
-
-func (r Report) setbackSection() section {
-	part := section{title: fmt.Sprint("Came back or began again · ", len(r.Setbacks))}
-	for _, s := range r.Setbacks {
-		cells := []sheet.Cell{sheet.Plain(fmt.Sprint("#", s.Card)), sheet.Dim(stamp(s.At, r.Until))}
-		part.rows = append(part.rows, sheet.Row{Cells: cells, Rest: titled(s.Title, s.Why)})
-		part.cards = append(part.cards, s.Card)
-	}
-	return part
-}
-
-func tallySection(title string, tallies []Tally) section {
-	part := section{title: title}
-	for _, t := range tallies {
-		cells := []sheet.Cell{sheet.Plain(fmt.Sprint(t.Times, "×")), sheet.Dim(text.Fit(ranges(t.Cards), 24))}
-		part.rows = append(part.rows, sheet.Row{Cells: cells, Rest: t.What})
-	}
-	return part
-}
-
-var activityWords = map[timesheet.Activity]string{timesheet.CI: "waiting for CI", timesheet.Person: "waiting for a person"}
-
-func (r Report) timeSection() section {
-	part := section{title: "Time · " + text.Count(len(r.Slots), "slot")}
-	for _, slot := range r.Slots {
-		name := fmt.Sprint("slot ", slot.Slot)
-		if slot.Host != "" {
-			name += " on " + slot.Host
-		}
-		rest := slot.Seconds.words(false)
-		if slot.Death != "" {
-			rest = "dead: " + slot.Death + " · " + rest
-		}
-		part.rows = append(part.rows, sheet.Row{Cells: []sheet.Cell{sheet.Plain(name)}, Rest: rest})
-	}
-	if len(r.Slots) > 0 {
-		part.after = []string{r.Seconds.words(true)}
-	}
-	return part
-}
-
-// words leaves out what took no time. A total has shares, and always names the activities that every night has.
-func (s Seconds) words(isTotal bool) string {
-	sum := 0
-	for _, seconds := range s {
-		sum += seconds
-	}
-	var parts []string
-	for _, activity := range timesheet.Activities {
-		name := cmp.Or(activityWords[activity], string(activity))
-		switch {
-		case s[activity] == 0 && (!isTotal || activity == timesheet.Paused || activity == timesheet.Dead):
-		case isTotal:
-			parts = append(parts, fmt.Sprintf("%s %.0f%%", name, 100*float64(s[activity])/float64(max(1, sum))))
-		default:
-			parts = append(parts, name+" "+text.Span(time.Duration(s[activity])*time.Second))
-		}
-	}
-	return cmp.Or(strings.Join(parts, " · "), "under a second")
+	return totals
 }
 
 func dollars(cost float64) string { return fmt.Sprintf("$%.2f", cost) }

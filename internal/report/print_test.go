@@ -39,7 +39,9 @@ func hundredCards() Report {
 
 func TestAHundredCardsFitAScreen(t *testing.T) {
 	for _, screen := range []text.Terminal{{Columns: 80, Rows: 24}, {Columns: 80, Rows: 30}, {Columns: 120, Rows: 40}, {Columns: 200, Rows: 60}} {
-		lines := hundredCards().lines(screen, false)
+		r := hundredCards()
+		r.Slots[5].Death = "it was killed"
+		lines := r.lines(screen, false)
 		printed := strings.Join(lines, "\n")
 		if len(lines) >= screen.Rows {
 			t.Errorf("%d lines on a screen of %d:\n%s", len(lines), screen.Rows, printed)
@@ -47,14 +49,14 @@ func TestAHundredCardsFitAScreen(t *testing.T) {
 		for _, line := range lines {
 			testrig.Equal(t, text.Fit(line, screen.Columns), line)
 		}
-		testrig.Contains(t, printed, "70 landed", "7 failed", "15 waiting for you", "$94.50", "working ", "idle ", "mage report --all")
+		testrig.Contains(t, printed, "70 landed", "7 failed", "15 waiting", "$94.50", "working ", "idle ", "dead: it was killed", "mage report --all")
 	}
 }
 
 func TestAllShowsEveryRowWhole(t *testing.T) {
 	printed := strings.Join(hundredCards().lines(text.Terminal{}, true), "\n")
 	testrig.Equal(t, strings.Count(printed, "gave up after 3 attempts: the gate fails"), 7)
-	testrig.Lacks(t, printed, " more ")
+	testrig.Lacks(t, printed, "…")
 }
 
 func TestANightInWhichNothingRanSaysSo(t *testing.T) {
@@ -67,7 +69,7 @@ func TestWhatStoppedTheNightComesFirst(t *testing.T) {
 	f.board.UsageLimit = board.UsageLimit{Until: minute(601), Why: "the weekly limit is reached"}
 	printed := strings.Join(f.report().lines(text.Terminal{}, false), "\n")
 	top, _, _ := strings.Cut(printed, "Waiting")
-	testrig.Contains(t, top, "1 waiting for you", "login was refused", "the weekly limit is reached")
+	testrig.Contains(t, top, "2 asks for you", "login was refused", "the weekly limit is reached")
 }
 
 func TestATitleCannotControlTheTerminal(t *testing.T) {

@@ -32,6 +32,7 @@ type Report struct {
 	Flaky    []Tally   `json:"flaky"`
 	Denied   []Tally   `json:"denied"`
 
+	OpenAsks   int              `json:"open_asks"` // those of cards too
 	Cost       float64          `json:"cost_usd"`
 	Seconds    Seconds          `json:"seconds"`
 	Slots      []Slot           `json:"slots"`
@@ -66,6 +67,7 @@ type facts struct {
 
 	entries []card.Entry
 	board   board.Board
+	meters  meters
 	events  []journal.Event          // this clone's, in the period
 	latest  map[int]timesheet.Latest // by the number of this clone's slot
 }
@@ -75,7 +77,7 @@ func (f facts) within(at time.Time) bool { return !at.Before(f.since) }
 // report does no I/O and reads no clock.
 func (f facts) report() Report {
 	r := Report{Since: f.since, Until: f.until, Paused: f.board.Paused, UsageLimit: f.board.UsageLimit, Warnings: f.board.Warnings,
-		Seconds: noSeconds(), Asks: f.asksOfNoCard(),
+		Seconds: noSeconds(), Asks: f.asksOfNoCard(), OpenAsks: len(f.board.Asks),
 		Landed: []Card{}, Failed: []Card{}, Closed: []Card{}, Waiting: []Card{}, Working: []Card{}, Setbacks: []Setback{}}
 	for _, e := range f.entries {
 		f.addCard(&r, e)

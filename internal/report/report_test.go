@@ -24,6 +24,7 @@ func gaveUp(number, at int) card.Entry {
 func TestEachCardIsInTheListForWhereItStands(t *testing.T) {
 	closed := entry(3, card.Done, tenure(here, 40, 50, "closed", 0))
 	closed.Closed = true
+	closed.Claim.Children = []int{1, 2}
 	held := entry(11, card.Ready)
 	held.Why = card.HeldByBase
 	f := night(
@@ -44,6 +45,7 @@ func TestEachCardIsInTheListForWhereItStands(t *testing.T) {
 	r := f.report()
 	testrig.Equal(t, numbers(r.Landed), "2 1")
 	testrig.Equal(t, numbers(r.Closed), "3")
+	testrig.Equal(t, r.Closed[0].Why, "it was split into #1, #2")
 	testrig.Equal(t, numbers(r.Failed), "4")
 	testrig.Equal(t, r.Failed[0].Why, "gave up after 3 attempts: the gate fails")
 	testrig.Equal(t, numbers(r.Waiting), "9:person 13:person 11:base 7:landing 6:blocker 5:slot")
@@ -66,8 +68,11 @@ func TestALandedCardHasItsPullRequestNoteTimeAndCost(t *testing.T) {
 }
 
 func TestACardThatWasOpenedAgainIsStillSaidToHaveLanded(t *testing.T) {
-	r := night(entry(1, card.Ready, tenure(here, 0, 20, "merged", 1))).report()
-	testrig.Equal(t, r.Landed[0].Why, "reverted or opened again since")
+	reverted := entry(1, card.Ready, tenure(here, 0, 20, "merged", 1))
+	reverted.Claim.History[0].PR = 7
+	reverted.Claim.Reason = "card #2 was filed to revert it"
+	r := night(reverted).report()
+	testrig.Equal(t, []any{r.Landed[0].Why, r.Landed[0].PR}, []any{"opened again since: card #2 was filed to revert it", 7})
 	testrig.Equal(t, numbers(r.Waiting), "1:slot")
 }
 
@@ -85,14 +90,14 @@ func TestACardIsNotSaidToBeWorkedOnByADeadSlot(t *testing.T) {
 }
 
 func TestTheCostIsThatOfThePeriodsWork(t *testing.T) {
-	running := entry(2, card.Working, tenure(here, 30, 40, "", 0.5))
-	running.Claim.Owner = here
-	f := night(entry(1, card.Done, tenure(there, -20, -10, "failed", 100), tenure(there, -10, 20, "merged", 0.1)), running)
-	f.board.Slots = []board.Slot{{Slot: 1, Card: &running.Number, Cost: 2}}
+	unbooked := entry(2, card.Parked, tenure(here, 30, 40, "parked", 0.5))
+	unbooked.Claim.History[0].Lease = "killed"
+	f := night(entry(1, card.Done, tenure(there, -20, -10, "failed", 100), tenure(there, -10, 20, "merged", 0.1)), unbooked)
+	f.meters = meters{"killed": 2}
 	f.events = []journal.Event{{Kind: journal.Cost, Card: 2, Cost: 0.5}, {Kind: journal.Cost, Cost: 0.2}} // the second is a chat's
 	r := f.report()
 	testrig.Equal(t, r.Cost, 2.3)
-	testrig.Equal(t, r.Working[0].Cost, 2.0)
+	testrig.Equal(t, r.Waiting[0].Cost, 2.0)
 }
 
 func TestWorkFromBeforeThePeriodIsNotChargedToIt(t *testing.T) {

@@ -58,6 +58,7 @@ func (s *Source) Read(ctx context.Context, since time.Time) (Report, error) {
 			f.latest[row.Slot], _ = timesheet.Read(q.State, row.Slot) // the board has the error
 		}
 	}
+	f.meters = readMeters(q.State)
 	f.events, journalErr = journal.ReadSince(q.State, since)
 	f.until = time.Now().UTC()
 	r := f.report()

@@ -35,7 +35,7 @@ func TestTheReportTellsTheSameNightInEveryClone(t *testing.T) {
 
 	for _, clone := range []*testrig.Repo{p.Repo, fresh.Repo} {
 		r := reportOf(clone)
-		testrig.Contains(t, clone.Slotkit("report"), "1 landed · 1 failed · 1 waiting for you", "$1.00", "Fix the roof · Card 1 is done.", "PR #1",
+		testrig.Contains(t, clone.Slotkit("report"), "1 landed · 1 failed · 1 waiting", "$1.00 · 2 asks for you", "Fix the roof · Card 1 is done.", "PR #1",
 			"Dig a well · gave up after 2 attempts", "Paint the door · Which colour?", `#1  the gate's step "e2e"`)
 		testrig.Equal(t, fmt.Sprint(r.Landed[0].Cost, r.Failed[0].Cost, r.Denied[0].Cards), "0.5 0.5 [1]")
 		if r.Seconds[timesheet.Gate] == 0 || r.Seconds[timesheet.Person] == 0 || r.Seconds[timesheet.Working] == 0 {

@@ -126,7 +126,8 @@ func TestARevertNamesWhatItUndoesAndItsReasonStaysText(t *testing.T) {
 	p.Slotkit("card", "close", "1")
 	r := reportOf(p.Repo)
 	testrig.Contains(t, r.Landed[0].Title, "Revert", "First")
-	testrig.Equal(t, []string{r.Closed[0].Title, r.Landed[2].Title, r.Landed[2].Why}, []string{"First", "First", "reverted or opened again since"})
+	testrig.Equal(t, []string{r.Closed[0].Title, r.Landed[2].Title}, []string{"First", "First"})
+	testrig.Contains(t, r.Landed[2].Why, "opened again since")
 }
 
 func TestARevertThatWasCutShortGoesOn(t *testing.T) {

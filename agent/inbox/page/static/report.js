@@ -59,7 +59,7 @@ function draw(report) {
 const totalsOf = (report) => [
   [report.landed.length, "landed"],
   [report.failed.length, "failed"],
-  [report.waiting.length + report.asks.length, "waiting"],
+  [report.waiting.length, "waiting"],
   [dollars(report.cost_usd), "spent"],
 ];
 

@@ -5,6 +5,7 @@ import { dollars, duration, stamp } from "./words.js";
 
 // How many rows a list shows until it is unfolded.
 const folded = 6;
+const usualPriority = 2;
 
 const unfolded = new Set(); // the names of lists, so that one stays open when it is drawn again
 const drawn = new WeakMap(); // by element: the data that it shows
@@ -43,7 +44,8 @@ const awaited = {
 
 // cardRow shows a card of the report.
 export function cardRow(card) {
-  const facts = [card.at && stamp(card.at), card.seconds > 0 && duration(card.seconds), card.cost_usd > 0 && dollars(card.cost_usd)];
+  const isUnusual = card.priority !== undefined && card.priority !== usualPriority;
+  const facts = [isUnusual && `P${card.priority}`, card.at && stamp(card.at), card.seconds > 0 && duration(card.seconds), card.cost_usd > 0 && dollars(card.cost_usd)];
   const links = [
     card.ask && el("a", { href: `#${card.ask}` }, "Answer"),
     card.url && link(card.url, "Issue"),
