@@ -101,7 +101,8 @@ func (b *tab) press(words string) {
 			const onTop = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document;
 			const control = [...onTop.querySelectorAll("button, a, label, textarea, input")]
 				.find((c) => c.checkVisibility() && !c.matches(":disabled") && (c.placeholder || c.innerText).includes(%q));
-			if (!control) return [];
+			const isLoading = document.querySelectorAll("main[hidden], #sign-in[hidden], #offline[hidden]").length === 3;
+			if (!control || isLoading) return []; // the first poll moves the notices
 			control.scrollIntoView({ block: "center" });
 			window.missed = true;
 			control.addEventListener("pointerdown", () => (window.missed = false), { once: true });

@@ -38,10 +38,10 @@ func (b *tab) awaitFocus(ask inbox.Ask) {
 	b.until(fmt.Sprintf("document.activeElement.id === %q", ask.ID))
 }
 
-// settle waits until the asks take answers. The report's summary moves them as it arrives.
+// settle waits until the asks take answers.
 func (b *tab) settle() {
 	b.t.Helper()
-	b.until(`performance.getEntriesByType("resource").some(({ name }) => name.includes("api/report"))`)
+	b.until(`document.querySelector("#summary .figure")`)
 	b.nextFrame()
 	b.until(`!document.querySelector(".moving")`)
 }
