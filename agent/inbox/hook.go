@@ -76,6 +76,10 @@ func (d desk) afterClose(ask Ask, ev driver.Event) driver.Reply {
 	case ledger.TimedOut, ledger.SetAside:
 		infer(d.slot, d.rec, ev, driver.ToolWanted)
 		return driver.Reply{Verb: driver.Refuse, Text: unanswered(outcome)}
+	case ledger.Withdrawn:
+		infer(d.slot, d.rec, ev, driver.ToolWanted)
+		d.journal(journal.Answer, ask, string(outcome))
+		return driver.Reply{Verb: driver.Refuse, Text: "The card is no longer this session's. Stop here: call no more tools."}
 	case ledger.InTerminal:
 		operator.Answered(d.slot.State, time.Now())
 	}
@@ -108,6 +112,9 @@ func (d desk) wait(ctx context.Context, id string, look func() presence) (*Reply
 		}
 		if !d.live() {
 			return nil, d.close(id, ledger.Abandoned)
+		}
+		if latest, _ := deskOf(d.slot); hasLostCard(latest.rec) {
+			return nil, d.close(id, ledger.Withdrawn)
 		}
 		switch now := look(); {
 		case now == gone:

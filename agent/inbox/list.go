@@ -30,6 +30,9 @@ const dialogLag = 2 * time.Second
 func List(ctx context.Context, q *card.Queue) ([]Ask, error) {
 	claims, unread := q.Claims(ctx)
 	asks, err := listAll(ctx, q, claims)
+	if unread == nil {
+		asks = DropWithdrawn(q.State, asks, claims)
+	}
 	return asks, errors.Join(unread, err)
 }
 
@@ -40,6 +43,7 @@ func listAll(ctx context.Context, q *card.Queue, claims []card.Claim) ([]Ask, er
 }
 
 // ListWith lists the open asks, but for those of ListOfBase, for a caller that has read the claims. It starts no process.
+// If the claims are all there, pass the list to DropWithdrawn.
 func ListWith(q *card.Queue, claims []card.Claim) (asks []Ask, err error) {
 	return listWith(q, claims, func() forge.Info { return connectedForge(q) })
 }
@@ -149,6 +153,8 @@ func ofSlot(slot session.Slot) (asks []Ask, err error) {
 		return []Ask{ask}, nil
 	case d.rec.Aside != nil, !running:
 		return nil, nil
+	case hasLostCard(d.rec):
+		return slices.DeleteFunc(asks, d.isOfSession), err
 	}
 	return asks, err
 }
@@ -237,10 +243,17 @@ func locate(ctx context.Context, q *card.Queue, id string) (Ask, desk, error) {
 		asks, err := ofSlot(slot)
 		d, _ := deskOf(slot) // ofSlot reports the error
 		if i := slices.IndexFunc(asks, named); i >= 0 {
+			if why := d.withdrawal(ctx, q); why != "" && d.isOfSession(asks[i]) {
+				return Ask{}, d, tooLate(id, why)
+			}
 			return complete(asks, address(q.State, q.Config))[i], d, nil
 		}
 		if l, _ := d.read(); l.Find(id) != nil && err == nil {
-			if late := tooLate(id, cmp.Or(l.Find(id).Outcome, ledger.Abandoned)); !errors.Is(late, errTimedOut) {
+			how := l.Find(id).Outcome
+			if how == "" || how == ledger.Withdrawn {
+				how = cmp.Or(d.withdrawal(ctx, q), how, ledger.Abandoned)
+			}
+			if late := tooLate(id, how); !errors.Is(late, errTimedOut) {
 				return Ask{}, d, late
 			}
 		}

@@ -37,6 +37,7 @@ const (
 	Answered    Outcome = "it has already been answered"
 	InTerminal  Outcome = "it was answered or dismissed in the terminal"
 	Abandoned   Outcome = "its session no longer waits for it"
+	Withdrawn   Outcome = "its card was taken from its session"
 	SetAside    Outcome = "nobody answered in time, so its card was set aside with it"
 	TimedOut    Outcome = "nobody answered in time, so it was denied"
 	Unconfirmed Outcome = "the session shows no sign of your answer, so it was probably allowed in the terminal first"

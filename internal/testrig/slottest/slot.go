@@ -1,7 +1,6 @@
 package slottest
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -37,7 +36,6 @@ func Start(repo *testrig.Repo, n int, work session.Work) *Slot {
 	testrig.Must(s.t, err)
 	s.Stop = sync.OnceFunc(lock.Release)
 	s.t.Cleanup(s.Stop)
-	work.Lease = cmp.Or(work.Lease, fmt.Sprint("lease-", n))
 	s.Session = session.Record{Launch: fmt.Sprint("launch-", n), Started: time.Now(), PID: noProcess + n, SessionID: fmt.Sprint("session-", n),
 		Worktree: repo.Root, Transcript: repo.Path(fmt.Sprint("transcript-", n, ".jsonl")), Reported: true, Tried: true, Work: work}
 	testrig.Must(s.t, s.Record().Write(s.Session))
