@@ -21,6 +21,7 @@ import "embed"
 //go:embed agent/board/slot.go
 //go:embed agent/board/source.go
 //go:embed agent/board/trouble.go
+//go:embed agent/board/warning.go
 //go:embed agent/board/watch.go
 //go:embed agent/claude/answer.go
 //go:embed agent/claude/check.go
@@ -116,6 +117,7 @@ import "embed"
 //go:embed agent/inbox/page/static/ask.js
 //go:embed agent/inbox/page/static/asks.css
 //go:embed agent/inbox/page/static/asks.js
+//go:embed agent/inbox/page/static/back.js
 //go:embed agent/inbox/page/static/board.js
 //go:embed agent/inbox/page/static/calm.svg
 //go:embed agent/inbox/page/static/card-actions.js
@@ -150,6 +152,7 @@ import "embed"
 //go:embed agent/inbox/source.go
 //go:embed agent/inbox/tell.go
 //go:embed agent/inbox/trouble.go
+//go:embed agent/inbox/withdrawn.go
 //go:embed agent/internal/hook/ask.go
 //go:embed agent/internal/hook/brief.go
 //go:embed agent/internal/hook/claim.go
@@ -493,6 +496,7 @@ import "embed"
 //go:embed internal/feedback/courtesy.go
 //go:embed internal/feedback/feedback.go
 //go:embed internal/feedback/ledger.go
+//go:embed internal/git/brief.go
 //go:embed internal/git/checked.go
 //go:embed internal/git/checkouts.go
 //go:embed internal/git/corrupt.go

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/inbox"
@@ -76,11 +75,12 @@ func cameBack(claims []card.Claim, now time.Time) (cards []Return) {
 
 // refs holds the parts of a board that need git calls to read.
 type refs struct {
-	claims []card.Claim
-	queue  []Count
-	ofBase []inbox.Ask
-	pause  *pause.Record
-	err    error
+	claims       []card.Claim
+	hasAllClaims bool
+	queue        []Count
+	ofBase       []inbox.Ask
+	pause        *pause.Record
+	err          error
 }
 
 func readRefs(ctx context.Context, q *card.Queue) refs {
@@ -88,7 +88,7 @@ func readRefs(ctx context.Context, q *card.Queue) refs {
 	counts, known, err := q.Counts(ctx)
 	ofBase, baseErr := inbox.ListOfBase(ctx, q)
 	standing, pauseErr := pause.Read(ctx, q.Shared)
-	r := refs{claims: claims, ofBase: ofBase, pause: standing, err: errors.Join(claimsErr, err, baseErr, pauseErr)}
+	r := refs{claims: claims, hasAllClaims: claimsErr == nil, ofBase: ofBase, pause: standing, err: errors.Join(claimsErr, err, baseErr, pauseErr)}
 	if known {
 		for _, state := range []card.State{card.Ready, card.Working, card.HandedOff, card.Blocked, card.Parked, card.Draft} {
 			if counts[state] > 0 || state == card.Ready {
@@ -103,6 +103,9 @@ func readRefs(ctx context.Context, q *card.Queue) refs {
 func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 	slots, slotErr := ownSlots(ws.State, r.claims)
 	asks, askErr := inbox.ListWith(q, r.claims)
+	if r.hasAllClaims {
+		asks = inbox.DropWithdrawn(ws.State, asks, r.claims)
+	}
 	pools, poolErr := pool.List()
 	inbox.NoticeAnswers(ws.State, r.claims)
 	line := landing(r.claims, pr.LastReport(ws.State), pr.Busy(ws.State))
@@ -162,25 +165,4 @@ func landing(claims []card.Claim, report pr.Report, inPass bool) []Landing {
 		line[i].Place = i + 1
 	}
 	return append(line, aside...)
-}
-
-// joinDistinct joins errors without repeats, since several parts of the board read the same files.
-func joinDistinct(errs ...error) error {
-	var lines []string
-	for _, line := range linesOf(errors.Join(errs...)) {
-		if !slices.Contains(lines, line) {
-			lines = append(lines, line)
-		}
-	}
-	if lines == nil {
-		return nil
-	}
-	return errors.New(strings.Join(lines, "\n"))
-}
-
-func linesOf(err error) []string {
-	if err == nil {
-		return nil
-	}
-	return strings.Split(err.Error(), "\n")
 }

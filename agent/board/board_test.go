@@ -143,8 +143,19 @@ func TestTheBoardShowsWithoutTheRemoteOrAToken(t *testing.T) {
 		b, err := source.Read(t.Context())
 		testrig.Must(t, err)
 		testrig.Equal(t, len(b.Slots), 1)
-		testrig.Contains(t, strings.Join(b.Warnings, "\n"), "out of date", want)
+		testrig.Equal(t, len(b.Warnings), 1)
+		testrig.Contains(t, b.Warnings[0], "out of date", want)
+		testrig.Lacks(t, b.Warnings[0], "\n", "Please make sure")
 	}
+}
+
+func TestAClosedCardsAskLeavesTheBoardAtOnce(t *testing.T) {
+	repo := newRepo(t)
+	source := open(t, repo)
+	slottest.Start(repo, 1, claim(t, source.Queue, 1, "Asking", nil)).Request("Bash", `{"command": "make"}`)
+	testrig.Eventually(t, "the ask", func() bool { return len(read(t, source).Asks) == 1 })
+	testrig.Must(t, source.Queue.Close(t.Context(), 1))
+	testrig.Equal(t, len(read(t, source).Asks), 0)
 }
 
 func TestAFileThatCannotBeReadCostsOnlyItsOwnSlot(t *testing.T) {

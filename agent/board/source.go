@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge/connect"
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -45,10 +46,6 @@ type Source struct {
 
 	fetchedAt time.Time // when the claims were last fetched, or failed to be
 	unfetched error     // why they may be out of date
-}
-
-func outOfDate(cause error) error {
-	return fmt.Errorf("the queue and other machines' slots may be out of date: %w", cause)
 }
 
 // Refresh learns what other machines did, by the poll that the clone's slots share, and so within their budget of
@@ -122,9 +119,9 @@ func (s *Source) Read(ctx context.Context) (Board, error) {
 	}
 	b, err := s.refs.board(q.Workspace, q)
 	b.AsksUnknown = cmp.Or(s.whyUnfetched(), b.AsksUnknown)
-	b.Warnings = append(linesOf(err), linesOf(s.stale)...)
+	b.Warnings = WithWarnings(nil, err, s.stale)
 	if failure := inbox.NotifyFailure(q.State); failure != "" {
-		b.Warnings = append(b.Warnings, "the last notification failed: "+failure)
+		b.Warnings = append(b.Warnings, "the last notification failed: "+text.Line(failure))
 	}
 	return b, err
 }

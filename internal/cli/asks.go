@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -73,7 +74,7 @@ func (a *app) fetchAsks(ctx context.Context, q *card.Queue) (fetched bool) {
 	defer cancel()
 	err := q.Shared.Sync(ctx)
 	if err != nil {
-		fmt.Fprintln(a.log, "The asks of cards may be out of date:", text.Line(err.Error()))
+		fmt.Fprintln(a.log, "The asks of cards may be out of date:", git.Brief(err))
 	}
 	inbox.RecheckTroubles(ctx, q)
 	return err == nil

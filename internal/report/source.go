@@ -62,11 +62,10 @@ func (s *Source) Read(ctx context.Context, since time.Time) (Report, error) {
 	f.events, journalErr = journal.ReadSince(q.State, since)
 	f.until = time.Now().UTC()
 	r := f.report()
-	for _, err := range []error{claimsErr, journalErr, stale} {
-		if err != nil {
-			r.Warnings = append(r.Warnings, err.Error())
-		}
+	if f.board.IsOutOfDate() && q.Forge != nil { // the census has failed for the same cause
+		stale = nil
 	}
+	r.Warnings = board.WithWarnings(r.Warnings, claimsErr, journalErr, stale)
 	return r, errors.Join(boardErr, claimsErr, journalErr)
 }
 
