@@ -24,16 +24,54 @@ const (
 
 func (r reader) diff(ctx context.Context) Part {
 	switch {
-	case r.claim.Branch == "":
+	case r.claim.Branch == "" && len(r.claim.History) == 0:
 		return Part{Note: "No work on it is known."}
 	case r.baseErr != nil:
 		return unreadable("diff", r.baseErr)
+	case r.claim.Branch == "":
+		earlier := r.earlierDiff(ctx)
+		earlier.Note = "Nobody has worked on it since it was reopened. " + earlier.Note
+		return earlier
 	case r.pull.State == forge.PullMerged:
 		return r.landedDiff(ctx)
 	case r.pullErr != nil && r.entry.State == card.Done:
 		return unreadable("diff", r.pullErr)
 	}
 	return r.branchDiff(ctx)
+}
+
+// earlierDiff is for a card that was reopened. Its claim has kept only the history of its work.
+func (r reader) earlierDiff(ctx context.Context) Part {
+	last := r.claim.History[len(r.claim.History)-1]
+	_, pull, err := r.q.ReadEnding(ctx, r.entry.Card, card.Claim{PR: last.PR})
+	if err != nil {
+		return unreadable("diff", err)
+	}
+	if pull.State == forge.PullMerged {
+		r.pull = pull
+		return r.landedDiff(ctx)
+	}
+	branch, err := r.findBranch(ctx)
+	if err != nil {
+		return unreadable("diff", err)
+	}
+	if branch == "" {
+		return Part{Note: "No branch with its earlier work is in this clone or on the remote."}
+	}
+	r.claim.Branch = branch
+	r.claim.Owner.Clone = last.Clone
+	return r.branchDiff(ctx)
+}
+
+// findBranch returns the card's latest branch, or "". It goes by the number, since the title may have changed.
+func (r reader) findBranch(ctx context.Context) (string, error) {
+	own := fmt.Sprintf("refs/heads/%s%d-*", git.CardBranches, r.entry.Number)
+	ref, err := r.q.Repo.Run(ctx, "for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(refname)", own, r.q.Shared.Local(own))
+	_, name, found := strings.Cut(ref, "/"+git.CardBranches)
+	if !found {
+		return "", err
+	}
+	return git.CardBranches + name, nil
 }
 
 func (r reader) landedDiff(ctx context.Context) Part {

@@ -39,7 +39,8 @@ func (r reader) failures(ctx context.Context, events []journal.Event) (parts []P
 		parts = append(parts, Part{Note: note, Content: fault, Format: inbox.Markdown})
 	}
 	// The heading has a short reason whole. A long one may hold the log that landing sent the card back with.
-	if reason := r.claim.Reason; reason != "" && r.claim.Ask == nil && !strings.HasSuffix(r.entry.Why, reason) {
+	awaitsOthers := r.claim.Ask != nil || len(r.claim.Children) > 0
+	if reason := r.claim.Reason; reason != "" && !awaitsOthers && !strings.HasSuffix(r.entry.Why, reason) {
 		parts = append(parts, Part{Note: "Why it was last sent back or parked:", Content: text.HideCredentials(reason), Format: inbox.Plain})
 	}
 	if run, found := lastGateRun(events); found && run.Log != "" {

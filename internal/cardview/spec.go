@@ -13,7 +13,7 @@ import (
 	"github.com/slotkit/slotkit/spec"
 )
 
-// spec is given the slot of this clone that works on the card, or 0.
+// spec is given the slot of this clone that holds the card, or 0.
 func (r reader) spec(ctx context.Context, slot int) Part {
 	s, err := r.draftOf(ctx, slot)
 	if errors.Is(err, spec.ErrNone) {

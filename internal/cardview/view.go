@@ -102,7 +102,7 @@ func Read(ctx context.Context, q *card.Queue, b board.Board, number int) (View, 
 
 	v := r.heading(ctx, b)
 	v.Text = r.text(v.Outsider)
-	v.Spec = r.spec(ctx, v.Slot)
+	v.Spec = r.spec(ctx, r.ownSlot())
 	v.Diff = r.diff(ctx)
 	v.Failures = r.failures(ctx, events)
 	v.History, v.HistoryNote = r.history(events, logErr)
@@ -133,15 +133,43 @@ func (r reader) heading(ctx context.Context, b board.Board) View {
 	}
 	if len(c.History) > 0 {
 		v.Worked = text.Span(c.Spent().Time() + c.Forgiven.Time())
+	}
+	if c.Attempts > 0 { // a park, a release and making it ready give attempts back
 		v.Attempts = fmt.Sprintf("%d of %d", c.Attempts, r.q.Config.Cards.MaxAttempts)
 	}
 	if i := slices.IndexFunc(b.Asks, func(a inbox.Ask) bool { return a.Card == e.Number && !a.Denied }); i >= 0 {
 		v.Ask = b.Asks[i].ID
 	}
-	if e.State == card.Working && c.Owner.Clone == r.q.Me.Clone {
-		v.Slot = c.Owner.Slot
+	if absence := r.holderAbsence(b); absence != "" {
+		v.Why = text.Line(strings.TrimSuffix(fmt.Sprintf("%s, %s; %s", c.Owner, absence, e.Why), "; "))
+	} else {
+		v.Slot = r.ownSlot()
 	}
 	return v
+}
+
+// ownSlot returns the slot of this clone that holds the card, or 0.
+func (r reader) ownSlot() int {
+	if r.entry.State != card.Working || r.claim.Owner.Clone != r.q.Me.Clone {
+		return 0
+	}
+	return r.claim.Owner.Slot
+}
+
+// holderAbsence says why nobody works on a card that is held, in words that follow the holder's name, or is "".
+func (r reader) holderAbsence(b board.Board) string {
+	own := slices.IndexFunc(b.Slots, func(slot board.Slot) bool { return slot.Host == "" && slot.Slot == r.ownSlot() })
+	switch {
+	case r.entry.State != card.Working:
+		return ""
+	case own >= 0 && b.Slots[own].Dead:
+		return "which is dead"
+	case own >= 0 && b.Slots[own].State == "stopped":
+		return "which is stopped"
+	case r.claim.Expired(time.Now()):
+		return "whose lease has run out"
+	}
+	return ""
 }
 
 // ownLabels leaves out those that only repeat the state and the priority.

@@ -124,6 +124,51 @@ func TestARunningSessionsSpecIsReadFromItsWorktree(t *testing.T) {
 	testrig.Contains(t, v.Spec.Content, "Paint")
 }
 
+func TestADeadSlotIsSaidToBeAndCannotBeTold(t *testing.T) {
+	t.Parallel()
+	p := slottest.New(t)
+	p.Add("Paint")
+	q := queueOf(p)
+	_, err := q.ClaimNext(t.Context(), q.Slot(3), nil)
+	testrig.Must(t, err)
+	for want, row := range map[string]board.Slot{
+		", which is dead":    {Slot: 3, State: "stopped", Dead: true},
+		", which is stopped": {Slot: 3, State: "stopped"},
+	} {
+		v, err := Read(t.Context(), q, board.Board{Slots: []board.Slot{row}}, 1)
+		testrig.Must(t, err)
+		testrig.Equal(t, []any{v.Why, v.Slot}, []any{q.Slot(3).String() + want, 0})
+	}
+}
+
+func TestAReopenedCardShowsItsEarlierWork(t *testing.T) {
+	t.Parallel()
+	p := slottest.New(t)
+	p.Publish()
+	away := p.Clone("away")
+	landed := p.HandOff("Paint", "wall.txt", "green\n")
+	p.Slotkit("land")
+	p.Slotkit("card", "ready", fmt.Sprint(landed))
+	closed := p.HandOff("Sand", "floor.txt", "smooth\n")
+	p.Slotkit("card", "close", fmt.Sprint(closed))
+	p.Slotkit("card", "edit", fmt.Sprint(closed), "--title", "Polish")
+	p.Slotkit("card", "ready", fmt.Sprint(closed))
+	for _, clone := range []slottest.Project{p, away} {
+		v := viewIn(clone, landed)
+		testrig.Contains(t, v.Diff.Note, "reopened", "As it landed")
+		testrig.Contains(t, v.Diff.Content, "+green")
+		testrig.Equal(t, v.Attempts, "")
+		testrig.Contains(t, viewIn(clone, closed).Diff.Content, "+smooth")
+	}
+}
+
+func TestASplitIsNoFailure(t *testing.T) {
+	t.Parallel()
+	q := queueOf(slottest.New(t))
+	split := card.Claim{Children: []int{2, 3}, Reason: "split into #2, #3; it closes when they have landed"}
+	testrig.Equal(t, reader{q: q, claim: split}.failures(t.Context(), nil), []Part{{Note: "No failure is on record."}})
+}
+
 func TestWhatIsCutIsSaidToBe(t *testing.T) {
 	t.Parallel()
 	p := slottest.New(t, `base = "main"`, `gate.step = [{name = "count", run = "seq 50000; false"}]`)

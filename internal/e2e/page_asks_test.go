@@ -126,6 +126,7 @@ func TestPageAllowsAlways(t *testing.T) {
 	b.look("always")
 	b.press("Allow always")
 	testrig.Contains(t, <-output, `"behavior":"allow"`, "cargo test *")
+	b.confirms("Allowed from now on: Bash(cargo test *)")
 	b.shows("Needs your input · 1")
 	testrig.Contains(t, s.Slotkit("asks", "--rules"), "Bash(cargo test *)")
 }

@@ -105,7 +105,7 @@ func TestPageShowsACardInEveryState(t *testing.T) {
 
 	b.asPhone()
 	view = b.openCard(3)
-	testrig.Equal(t, strings.Count(view, markup), 4) // its title, reason, text and history
+	testrig.Equal(t, strings.Count(view, markup), 5) // its title, cut and whole, and its reason, text and history
 	testrig.Equal(t, b.value(`card.querySelectorAll("img, a:not([href^='#'])").length`), "0")
 	b.lookAtDialog("card-parked-phone")
 	b.press("Go to its ask")

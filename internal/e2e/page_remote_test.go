@@ -24,7 +24,7 @@ func unblockTwoCards(p slottest.Project, b *tab) (parked int) {
 	parked = p.Add("Oil the hinges")
 	p.Slotkit("card", "park", strconv.Itoa(parked), "--reason", "No oil yet")
 	testrig.Contains(t, b.openCard(parked), "parked", "No oil yet")
-	b.press("Unpark")
+	b.press("Make ready")
 	b.shows(fmt.Sprintf("Card #%d is ready", parked))
 	b.closeCardView()
 
@@ -118,7 +118,7 @@ func TestPageOnGitea(t *testing.T) {
 	b.lookAtDialog("card-gitea-phone")
 	b.press("Close card")
 	b.press("Close this card")
-	b.shows("Card #1 is done (closed).")
+	b.shows("Card #1 is closed.")
 	state, _, _ := g.issue(1)
 	testrig.Equal(t, state, "closed")
 

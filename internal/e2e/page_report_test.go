@@ -110,7 +110,9 @@ func TestPageSaysWhatTheNightBrought(t *testing.T) {
 	b.look("board-desktop")
 	b.press("Report")
 	b.look("report-desktop")
+	b.value(`(period.value = "7d", period.dispatchEvent(new Event("change")))`)
 	run(b, chromedp.Reload())
+	b.until(`period.value === "7d"`)
 	has("#totals", "2 landed")
 	testrig.Equal(t, b.value("totals.checkVisibility()"), "true")
 }

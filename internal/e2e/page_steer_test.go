@@ -46,7 +46,8 @@ func TestPageSteersCards(t *testing.T) {
 	b.asPhone()
 	b.visit(link)
 
-	// What was typed outlasts a refusal, Cancel and a reload.
+	// What was typed outlasts a refusal, Cancel, Back and a reload.
+	const noForm = "!document.querySelector('dialog.action')"
 	b.press("Add card")
 	b.write("What should change", " ")
 	b.write("Details", "Keep them for 30 days.")
@@ -56,6 +57,11 @@ func TestPageSteersCards(t *testing.T) {
 	b.write("What should change", "Keep carts")
 	b.lookAtDialog("add-phone")
 	b.press("Cancel")
+	b.until(noForm)
+	b.press("Add card")
+	b.until("!(" + noForm + ")")
+	b.value("history.back()")
+	b.until(noForm)
 	run(b, chromedp.Reload())
 	b.press("Add card")
 	testrig.Equal(t, []string{b.typedIn("title"), b.typedIn("body"), b.typedIn("priority")}, []string{" Keep carts", "Keep them for 30 days.", "1"})
@@ -96,7 +102,7 @@ func TestPageSteersCards(t *testing.T) {
 	b.press("Park this card")
 	b.shows("Card #2 is parked (Not this week")
 	testrig.Equal(t, p.Card(2).State, "parked")
-	b.press("Unpark")
+	b.press("Make ready")
 	b.shows("Card #2 is ready")
 	b.asDesktop()
 	b.cardView(2)
@@ -112,7 +118,7 @@ func TestPageSteersCards(t *testing.T) {
 	b.press("Close card")
 	b.lookAtDialog("close-desktop")
 	b.press("Close this card")
-	b.shows("Card #2 is done (closed).")
+	b.shows("Card #2 is closed.")
 	testrig.Equal(t, p.Card(2).State, "done")
 	b.press("Reopen")
 	b.shows("Card #2 is ready")

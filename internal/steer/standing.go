@@ -21,10 +21,14 @@ func Where(ctx context.Context, q *card.Queue, number int) (string, error) {
 
 // Sentence says where a card stands.
 func Sentence(e card.Entry) string {
-	if why := Standing(e); why != "" {
-		return fmt.Sprintf("Card #%d is %s (%s).", e.Number, e.State, why)
+	state := string(e.State)
+	if e.State == card.Done && !e.IsMerged() { // "done" would read as finished
+		state = string(e.Ending())
 	}
-	return fmt.Sprintf("Card #%d is %s.", e.Number, e.State)
+	if why := Standing(e); why != "" && why != state {
+		return fmt.Sprintf("Card #%d is %s (%s).", e.Number, state, why)
+	}
+	return fmt.Sprintf("Card #%d is %s.", e.Number, state)
 }
 
 // Standing says what a card's state leaves out.

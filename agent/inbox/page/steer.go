@@ -41,13 +41,23 @@ func (s *Server) addCard(r *http.Request, c newCard) (outcome, error) {
 	return outcome{Said: said, Card: filed.Number}, nil
 }
 
-func (s *Server) prioritise(r *http.Request, body struct{ Priority *int }) (outcome, error) {
+type prioritising struct {
+	seen     // may be left out
+	Priority *int
+}
+
+func (s *Server) prioritise(r *http.Request, body prioritising) (outcome, error) {
 	if body.Priority == nil {
 		return outcome{}, exit.Usagef("the request names no priority, so reload the page")
 	}
 	q, number, err := s.namedCard(r)
 	if err != nil {
 		return outcome{}, err
+	}
+	if body.State != "" {
+		if _, err := body.stillIs(r.Context(), q, number); err != nil {
+			return outcome{}, err
+		}
 	}
 	defer s.reports.Expire()
 	err = q.Edit(r.Context(), number, forge.Edit{}, body.Priority)
@@ -58,6 +68,15 @@ func (s *Server) prioritise(r *http.Request, body struct{ Priority *int }) (outc
 type seen struct {
 	State  card.State
 	Ending card.Ending
+}
+
+// stillIs reads a card, and fails if it has moved on.
+func (was seen) stillIs(ctx context.Context, q *card.Queue, number int) (card.Entry, error) {
+	e, err := q.Get(ctx, number)
+	if err == nil && was != (seen{e.State, e.Ending()}) {
+		err = fmt.Errorf("nothing was changed, since the card has moved on. %s Look at it again", steer.Sentence(e))
+	}
+	return e, err
 }
 
 // changeCard refuses a card that has moved on since it was seen. Making one ready that has landed meanwhile, say, would
@@ -71,12 +90,9 @@ func (s *Server) changeCard(r *http.Request, was seen, change func(context.Conte
 	if err != nil {
 		return outcome{}, err
 	}
-	e, err := q.Get(ctx, number)
+	e, err := was.stillIs(ctx, q, number)
 	if err != nil {
 		return outcome{}, err
-	}
-	if was != (seen{e.State, e.Ending()}) {
-		return outcome{}, fmt.Errorf("nothing was changed, since the card has moved on. %s Look at it again", steer.Sentence(e))
 	}
 	defer s.reports.Expire()
 	if err := change(ctx, q, e); err != nil {

@@ -103,8 +103,10 @@ func TestAnActionOnWhatHasMovedOnIsRefused(t *testing.T) {
 	testrig.Equal(t, s.firstCard().State, card.Draft)
 
 	testrig.Must(t, q.Close(t.Context(), 1))
-	for action, body := range map[string]string{"ready": ready, "park": `{"state": "draft"}`, "close": `{"state": "draft"}`} {
-		s.refuses("cards/1/"+action, body, http.StatusConflict, "Card #1 is done (closed).")
+	for action, body := range map[string]string{
+		"ready": ready, "park": `{"state": "draft"}`, "close": `{"state": "draft"}`, "priority": `{"state": "draft", "priority": 0}`,
+	} {
+		s.refuses("cards/1/"+action, body, http.StatusConflict, "Card #1 is closed.")
 	}
 
 	s.refuses("cards/1/ready", `{"state": "done", "ending": "merged"}`, http.StatusConflict, "has moved on")

@@ -1,6 +1,7 @@
 // Sends an action, at once or from a form that asks first.
 
 import { call } from "./api.js";
+import { popFormEntry, pushFormEntry } from "./back.js";
 import { el } from "./dom.js";
 
 // How long new buttons take no tap, and a form stays after it is sent, so that a double tap lands on nothing else.
@@ -52,11 +53,11 @@ export function askFirst({ path, title, explain, fields = [], verb, destructive,
   if (document.querySelector("dialog.action")) return;
   const draft = draftAt(path);
   const problem = el("p", { className: "error", role: "alert", hidden: true });
-  const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
+  const cancel = el("button", { type: "button", onclick: () => close(dialog) }, "Cancel");
   const submit = el("button", { className: destructive ? "destructive" : "primary", disabled: true }, verb);
   const form = el("form", {}, el("h3", { id: "action-title" }, title), explain && el("p", {}, explain), fields, problem,
     el("div", { className: "buttons" }, cancel, submit));
-  const dialog = modal({ className: "action", onclose: () => dialog.remove() }, form);
+  const dialog = modal({ className: "action", onclose: () => discard(dialog) }, form);
   dialog.setAttribute("aria-labelledby", "action-title");
 
   const controls = [...form.querySelectorAll("[name]")];
@@ -79,21 +80,39 @@ export function askFirst({ path, title, explain, fields = [], verb, destructive,
     if (outcome.problem) {
       problem.textContent = outcome.problem;
       problem.hidden = false;
-      if (!dialog.open) reopen(dialog); // Esc or Back must not hide a failure
+      if (!dialog.open) show(dialog); // Esc or Back must not hide a failure
       return;
     }
     draft.drop();
-    dialog.close();
+    await close(dialog);
     done(outcome);
   };
-  dialog.showModal();
+  show(dialog);
   steady().then(() => (submit.disabled = false));
 }
 
-function reopen(dialog) {
+function show(dialog) {
   document.body.append(dialog);
   dialog.showModal();
+  pushFormEntry();
+}
+
+async function close(dialog) {
+  if (dialog.open) await popFormEntry();
+  dialog.close();
+}
+
+// discard follows every close, also that by Esc.
+function discard(dialog) {
+  if (dialog.open) return; // a failure has opened it again
+  dialog.remove();
+  popFormEntry();
 }
 
 // closeForm leaves the open form, whose draft is kept.
 export const closeForm = () => document.querySelector("dialog.action")?.close();
+
+addEventListener("popstate", () => {
+  closeForm();
+  popFormEntry(); // Forward may lead to the entry of a form that has gone
+});

@@ -1,6 +1,7 @@
 // Sends an answer, and says what became of it.
 
 import { request } from "./api.js";
+import { visible } from "./dom.js";
 import { tell, warn } from "./notice.js";
 
 const followEvery = 1000;
@@ -26,10 +27,16 @@ export async function sendAnswer(ask, reply) {
   }
 }
 
+function confirmation(ask, reply, did) {
+  const kept = ask.rules && reply.choice === "always" && `Allowed from now on: ${visible(ask.rules.join(", "))}`;
+  if (ask.denied || ask.kind === "trouble") return kept || `Done: ${did}`;
+  return [`Sent to ${ask.who}: ${did}`, kept].filter(Boolean).join(". ");
+}
+
 // report shows the server's reply to an answer or to a look at its delivery. shown is the notice that it last showed, which
 // stays dismissed once it has been.
 function report(ask, reply, { status, value }, shown) {
-  if (status !== 202) return tell(ask.denied || ask.kind === "trouble" ? `Done: ${value}` : `Sent to ${ask.who}: ${value}`, keyOf(ask));
+  if (status !== 202) return tell(confirmation(ask, reply, value), keyOf(ask));
   const notice = value.pending ? value.notice : value.notice + typedIn(reply);
   if (notice !== shown) warn(notice, keyOf(ask));
   if (value.pending) setTimeout(follow, followEvery, ask, reply, notice);

@@ -3,7 +3,7 @@
 import { age, el, mark } from "./dom.js";
 import { cardLink, list, quiet, section } from "./rows.js";
 import { tellButton } from "./steer.js";
-import { dollars, slotName } from "./words.js";
+import { dollars, slotName, timeOfDay, weekday } from "./words.js";
 
 const row = (head, ...lines) => el("li", {}, el("div", { className: "meta" }, head), lines.map((line) => line && el("p", {}, line)));
 
@@ -24,7 +24,7 @@ export function boardSections(board, askOf) {
 }
 
 function limitRow({ until, why, guessed }) {
-  const end = new Date(until).toLocaleString([], { weekday: "short", hour: "2-digit", minute: "2-digit" });
+  const end = `${weekday(until)} ${timeOfDay(until)}`;
   return row([el("strong", {}, `${guessed ? "Next try" : "Until"} ${end}`)], quiet(why));
 }
 

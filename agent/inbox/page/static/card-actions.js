@@ -28,12 +28,12 @@ export function cardActions(card, done) {
 
 function priorityPicker(card, send) {
   const choice = (word, priority) => el("button",
-    { ariaPressed: String(priority === card.priority), onclick: () => priority !== card.priority && send("priority", { priority }) },
+    { ariaPressed: String(priority === card.priority), onclick: () => priority !== card.priority && send("priority", { priority, state: card.state }) },
     `P${priority} `, el("small", {}, word));
   return el("div", { className: "priorities", role: "group", ariaLabel: "Priority" }, priorities.map(choice));
 }
 
-const readyVerb = ({ state }) => ({ parked: "Unpark", done: "Reopen" })[state] ?? "Make ready";
+const readyVerb = ({ state }) => (state === "done" ? "Reopen" : "Make ready");
 
 // makeReady asks first only where it does more than queue the card.
 function makeReady(card, send, done) {
@@ -63,7 +63,7 @@ function park(card, done) {
   askFirst({
     path: `cards/${card.card}/park`,
     title: `Park #${card.card}?`,
-    explain: `${consequences[card.state] ?? "No slot takes it."} It waits, with its work kept, until a person unparks it.`,
+    explain: `${consequences[card.state] ?? "No slot takes it."} It waits, with its work kept, until a person makes it ready.`,
     fields: [field("Reason", el("textarea", { name: "reason", placeholder: "Why it should wait" }))],
     verb: "Park this card",
     bodyOf: ({ reason }) => ({ state: card.state, reason }),

@@ -1,6 +1,7 @@
 // Draws what is known of a card.
 
 import { build, el, isWeb, link, visible } from "./dom.js";
+import { date, timeOfDay } from "./words.js";
 
 const stateWord = ({ state, ending }) => ({ merged: "landed", closed: "closed" })[ending] ?? state.replace("-", " ");
 
@@ -45,6 +46,6 @@ const note = (words) => words && el("p", { className: "quiet" }, visible(words))
 const part = ({ note: words, content }) => [note(words), content && build(content)];
 
 function eventRow({ at, slot, kind, text }) {
-  const when = new Date(at).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
+  const when = `${date(at)}, ${timeOfDay(at)}`;
   return el("li", {}, el("small", {}, [when, slot && `slot ${slot}`, kind].filter(Boolean).join(" · ")), el("span", {}, visible(text)));
 }

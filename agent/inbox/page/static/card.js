@@ -92,6 +92,8 @@ function draw(card) {
   };
   title.textContent = `#${card.card} ${visible(card.title)}`;
   content.replaceChildren(cardSummary(card), cardActions(card, done), ...cardSections(card));
+  const isTitleCut = title.scrollHeight > title.clientHeight + 1; // both are rounded
+  if (isTitleCut) content.prepend(el("p", { className: "whole-title", ariaHidden: "true" }, visible(card.title)));
 }
 
 function tellAfterLeaving({ said, problem }) {

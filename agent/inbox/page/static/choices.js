@@ -18,6 +18,29 @@ function labelOf(ask, choice) {
   return Object.hasOwn(known, choice) ? known[choice] : choice;
 }
 
+// What text alone does: the word on the field's button, and the rest of a sentence that starts with Enter.
+const denial = { verb: "Deny", does: "denies, with your text as the reason" };
+const textAloneByKind = {
+  permission: denial,
+  split: denial,
+  message: denial,
+  plan: { verb: "Reject", does: "rejects the plan, and asks for what you typed" },
+  protected: { verb: "Deny", does: "sends the card back, with your text as the reason" },
+  parked: { verb: "Make ready", does: "makes the card ready, with your text as a note" },
+  stalled: { verb: "Continue", does: "wakes the session with your text" },
+};
+
+// textEntry says what Enter does in a line of its own, since a placeholder goes with the first letter.
+function textEntry(ask, send) {
+  const { verb, does } = textAloneByKind[ask.kind] ?? { verb: "Send", does: "sends your text as the answer" };
+  const form = entry("text", ask.text_hint, verb, ({ value }) => send({ text: value }));
+  const tapped = ask.choices.includes("allow") && ask.kind in textAloneByKind ? labelOf(ask, "allow") : "an answer";
+  const along = ask.choices.length > 1 ? ` Or tap ${tapped} above, and your text goes with it.` : "";
+  const hint = el("p", { id: `hint-${ask.id}`, className: "hint" }, `Enter ${does}.${along}`);
+  form.elements.text.setAttribute("aria-describedby", hint.id);
+  return [form, hint];
+}
+
 // needsForm reports whether an ask has several questions, or one that takes several answers.
 export const needsForm = (ask) => Boolean(ask.questions?.length > 1 || ask.questions?.[0].several);
 
@@ -37,7 +60,7 @@ function oneTap(ask, send) {
   return [
     rules.length > 0 && el("p", { className: "rules" }, "Allowing always keeps:", rules.map((rule) => el("code", {}, visible(rule)))),
     buttons.length > 0 && el("div", { className: options ? "choices options" : "choices" }, buttons),
-    ask.text_hint && entry("text", ask.text_hint, "Send", ({ value }) => send({ text: value })),
+    ...(ask.text_hint ? textEntry(ask, send) : []),
   ].filter(Boolean);
 }
 

@@ -14,6 +14,8 @@ export const timeOfDay = (at) => new Date(at).toLocaleTimeString([], { hour: "2-
 
 export const weekday = (at) => new Date(at).toLocaleDateString([], { weekday: "short" });
 
+export const date = (at) => new Date(at).toLocaleDateString([], { month: "short", day: "numeric" });
+
 // stamp gives a time, with its day unless that is today.
 export function stamp(at) {
   const isToday = new Date(at).toDateString() === new Date().toDateString();
