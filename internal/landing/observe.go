@@ -111,10 +111,11 @@ func (p *pass) observe(ctx context.Context) (view planner.View, err error) {
 		if view, err = p.lookAlongLine(ctx, running); err != nil {
 			return view, err
 		}
-		if err := p.readLine(ctx); err != nil { // the looks have ended some turns, and cards may have joined
+		if err := p.readLine(ctx); err != nil { // the looks have ended some turns, and cards may have joined or left
 			return view, err
 		}
-		isComplete = slices.Equal(running, p.runningBatch()) && !slices.ContainsFunc(p.line, (*turn).isNew)
+		anyLeft := slices.ContainsFunc(view.Line, func(c planner.Candidate) bool { return p.turnByCard(c.Card) == nil })
+		isComplete = slices.Equal(running, p.runningBatch()) && !slices.ContainsFunc(p.line, (*turn).isNew) && !anyLeft
 	}
 	view.Suspects = p.memory.Suspects
 	if view.Base, err = p.observeHealth(ctx); err != nil {

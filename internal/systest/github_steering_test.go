@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -52,9 +53,14 @@ func TestGitHubAPauseTurnsOffEveryAutoMergeWithNoSlotRunning(t *testing.T) {
 // pauseAt has another clone pause just before the forge answers a request whose path ends so.
 func (g githubRepo) pauseAt(path string) {
 	away := g.away()
+	g.before(path, func() { away.Run("slotkit", "pause") })
+}
+
+// before does something whenever the forge is about to answer a request whose path ends so.
+func (g githubRepo) before(path string, do func()) {
 	proxy := flaky.Start(g.T, g.hub.URL, func(r *http.Request) flaky.Fault {
 		if strings.HasSuffix(r.URL.Path, path) {
-			away.Run("slotkit", "pause")
+			do()
 		}
 		return flaky.None
 	})
@@ -67,6 +73,20 @@ func TestGitHubAPauseDuringTheLastLookStopsTheMerge(t *testing.T) {
 	g.handOff("a")
 	g.pauseAt("/issues/1")
 	g.lands("#1 waits to land: landing is paused")
+}
+
+func TestGitHubACardThatLeavesTheLineAfterItsLookIsLeftOut(t *testing.T) {
+	g := onGitHub(t, githubdouble.Rules{}, "")
+	g.hub.RunCI(allGreen)
+	g.handOff("a")
+	second := g.handOff("b")
+	away := g.away()
+	g.before("/issues/"+second.number, sync.OnceFunc(func() {
+		away.Run("slotkit", "card", "park", "1", "--reason", "Not yet")
+		g.Run("slotkit", "asks") // which fetches the claims, as a slot beside the lander would
+	}))
+	g.lands("#" + second.number + " landed")
+	testrig.Equal(t, g.filesOnMain(), "b")
 }
 
 func TestGitHubAReviewIsNoticedBeforeTheNextPassIsDue(t *testing.T) {
