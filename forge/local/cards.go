@@ -1,6 +1,7 @@
 package local
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -63,6 +64,9 @@ func (f *Forge) Cards(ctx context.Context, q forge.Query) ([]forge.Card, error) 
 	if err != nil {
 		return nil, err
 	}
+	if !q.Closed {
+		s.forgetClosedCards()
+	}
 	cards := make([]forge.Card, 0, len(s.folder.Files)*perShard)
 	err = s.cards.each(ctx, func(stored card) error {
 		if c := stored.public(); (q.Closed || !c.Closed) && (q.Label == "" || c.HasLabel(q.Label)) {
@@ -71,6 +75,23 @@ func (f *Forge) Cards(ctx context.Context, q forge.Query) ([]forge.Card, error) 
 		return nil
 	})
 	return cards, err
+}
+
+// forgetClosedCards spares a store that is only read from decoding what grows for ever. No text can hold the mark, since
+// JSON escapes its quotes.
+func (s *store) forgetClosedCards() {
+	for file, content := range s.folder.Files {
+		if !cardShards.all(file) {
+			continue
+		}
+		open := []byte{}
+		for line := range bytes.Lines(content) {
+			if !bytes.Contains(line, []byte(`,"closed":true,`)) {
+				open = append(open, line...)
+			}
+		}
+		s.folder.Files[file] = open
+	}
 }
 
 // Card reads one card.

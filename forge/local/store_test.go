@@ -106,3 +106,12 @@ func TestImportIsAllOrNothing(t *testing.T) {
 	}
 	testrig.Equal(t, numbers, []int{7, 1_000_000, 1_000_001})
 }
+
+func TestACardThatQuotesAClosedOneIsOpen(t *testing.T) {
+	f := open(t, testrig.New(t).Init("repo"))
+	_, err := f.AddCard(t.Context(), forge.NewCard{Title: "Read this JSON", Body: `{"number":1,"closed":true,"created":""}`})
+	testrig.Must(t, err)
+	cards, err := f.Cards(t.Context(), forge.Query{})
+	testrig.Must(t, err)
+	testrig.Equal(t, len(cards), 1)
+}

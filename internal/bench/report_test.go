@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"syscall"
@@ -45,6 +46,7 @@ func afterMonths(b *testing.B, finished int) slottest.Project {
 			journal.Append(p.Slot(1).State, e)
 		}
 	}
+	_ = os.Chtimes(p.Slot(1).State.Path("journal.jsonl.1"), monthAgo, monthAgo) // a small journal has no older file
 	p.Write("../cards.jsonl", cards.String())
 	p.Slotkit("card", "import", p.Path("cards.jsonl"))
 	p.Write("../archive", archive.String())

@@ -103,7 +103,7 @@ func Read(clone state.Dir) ([]Event, error) { return ReadSince(clone, time.Time{
 func ReadSince(clone state.Dir, since time.Time) ([]Event, error) {
 	const start = `{"at":"`
 	earliest := since.UTC().AppendFormat([]byte(start), "2006-01-02T15:04:05")
-	lines, err := fileOf(clone).Read()
+	lines, err := fileOf(clone).ReadSince(since)
 	var events []Event
 	for _, line := range lines {
 		if bytes.HasPrefix(line, []byte(start)) && bytes.Compare(line, earliest) < 0 {

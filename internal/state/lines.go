@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"time"
 )
 
 // maxHeader is how much of a file's start is searched for its version.
@@ -98,14 +99,21 @@ func endsMidLine(file *os.File) bool {
 }
 
 // Read returns the lines of both generations, oldest first and without their headers. Any of them may be torn.
-func (l Lines) Read() ([][]byte, error) {
+func (l Lines) Read() ([][]byte, error) { return l.ReadSince(time.Time{}) }
+
+// ReadSince is Read, but leaves out the older file if it was last written well before a time.
+func (l Lines) ReadSince(since time.Time) ([][]byte, error) {
 	lock, err := Acquire(l.Path + ".lock")
 	if err != nil {
 		return nil, err
 	}
 	defer lock.Release()
+	paths := []string{l.older(), l.Path}
+	if older, err := os.Stat(l.older()); err == nil && since.Sub(older.ModTime()) > time.Minute {
+		paths = paths[1:]
+	}
 	var lines [][]byte
-	for _, path := range []string{l.older(), l.Path} {
+	for _, path := range paths {
 		if err := l.checkVersion(path); errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {

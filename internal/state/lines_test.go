@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/testrig"
@@ -75,4 +76,17 @@ func TestNewerLinesAreRefusedUntouched(t *testing.T) {
 	content, err := os.ReadFile(l.Path)
 	testrig.Must(t, err)
 	testrig.Equal(t, string(content), newer)
+}
+
+func TestAnOlderFileIsLeftOutOnlyIfItIsFromBefore(t *testing.T) {
+	l := newLines(t, 100)
+	for i := range 15 {
+		testrig.Must(t, l.Append(fmt.Appendf(nil, "line %03d", i)))
+	}
+	all, err := l.ReadSince(time.Now())
+	testrig.Must(t, err)
+	testrig.Equal(t, len(all), 15)
+	latest, err := l.ReadSince(time.Now().Add(time.Hour))
+	testrig.Must(t, err)
+	testrig.Equal(t, len(latest) > 0 && len(latest) < 15, true)
 }
