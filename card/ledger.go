@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
 const (
 	maxNotes    = 20
-	maxNoteSize = 1000
+	maxNoteSize = aside.MaxNote
 )
 
 // AddNote adds to a card's ledger, which keeps the latest notes and goes into every brief.

@@ -20,9 +20,6 @@ import (
 
 // The asks of cards that were set aside. Their answers go to the claim, and so work from any clone.
 
-// noteLength is the limit on one of a card's notes, in characters.
-const noteLength = 1000
-
 func asideOf(s stored) aside.Ask {
 	return aside.Ask{ID: s.ID, Kind: string(s.Kind), At: s.Since.UTC(), Summary: s.Summary, Detail: s.Detail, Format: string(s.Format),
 		Choices: s.Choices, TextHint: s.TextHint, Questions: s.Questions, Spec: s.Spec}
@@ -95,7 +92,7 @@ func deliver(ctx context.Context, q *card.Queue, c card.Claim, ask Ask, r Reply)
 // several notes.
 func noteRemark(ctx context.Context, q *card.Queue, r Reply, cards ...int) error {
 	for _, number := range cards {
-		for part := range slices.Chunk([]rune(r.Text), noteLength) {
+		for part := range slices.Chunk([]rune(r.Text), aside.MaxNote) {
 			if strings.TrimSpace(string(part)) == "" {
 				continue
 			}

@@ -19,6 +19,9 @@ const (
 // IDLength gives an ask's id 35 bits, and keeps it short enough to type.
 const IDLength = 7
 
+// MaxNote is the limit on one of a card's notes, in characters. An answer's text is kept as notes.
+const MaxNote = 1000
+
 // NewID names a new ask.
 func NewID() string { return strings.ToLower(rand.Text()[:IDLength]) }
 

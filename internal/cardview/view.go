@@ -83,10 +83,11 @@ type reader struct {
 	entry card.Entry
 	claim card.Claim
 
-	pull    forge.Status // zero if the card has none
-	pullErr error
-	base    string
-	baseErr error
+	pull     forge.Status // zero if the card has none
+	whyEnded string
+	pullErr  error
+	base     string
+	baseErr  error
 }
 
 // Read fails only if the card itself cannot be read. Any other failure is in the note of the part that it spoils.
@@ -96,7 +97,7 @@ func Read(ctx context.Context, q *card.Queue, b board.Board, number int) (View, 
 		return View{}, err
 	}
 	r := reader{q: q, entry: e, claim: e.Claim}
-	_, r.pull, r.pullErr = q.ReadEnding(ctx, e.Card, e.Claim)
+	r.whyEnded, r.pull, r.pullErr = q.ReadEnding(ctx, e.Card, e.Claim)
 	r.base, r.baseErr = q.FetchBase(ctx)
 	events, logErr := q.Log(ctx, number)
 
@@ -118,7 +119,7 @@ func (r reader) heading(ctx context.Context, b board.Board) View {
 	e := r.entry
 	c := r.claim
 	site := r.q.Forge.Info()
-	e.Why = cmp.Or(steer.PullTrouble(ctx, r.q, e), e.Why)
+	e.Why = cmp.Or(steer.PullTroubleFrom(e, r.whyEnded, r.pull, r.pullErr), e.Why)
 	v := View{
 		Card: e.Number, Title: text.Line(e.Title), State: e.State, Ending: e.Ending(), Why: steer.Standing(e),
 		Priority: e.Priority, Labels: r.ownLabels(), Blockers: e.Blockers(), Digest: Digest(e.Card), Cost: report.CostOf(c, r.q.State),

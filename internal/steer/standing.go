@@ -52,11 +52,22 @@ func Standing(e card.Entry) string {
 
 // PullTrouble says what has become of the pull request of a card that relies on it, before any slot has noticed, or "".
 func PullTrouble(ctx context.Context, q *card.Queue, e card.Entry) string {
-	if e.State != card.Ready && e.State != card.Working && e.State != card.HandedOff {
+	if !reliesOnPull(e) {
 		return ""
 	}
 	why, status, err := q.ReadEnding(ctx, e.Card, e.Claim)
+	return PullTroubleFrom(e, why, status, err)
+}
+
+func reliesOnPull(e card.Entry) bool {
+	return e.State == card.Ready || e.State == card.Working || e.State == card.HandedOff
+}
+
+// PullTroubleFrom is PullTrouble for a caller that has the results of ReadEnding.
+func PullTroubleFrom(e card.Entry, why string, status forge.Status, err error) string {
 	switch {
+	case !reliesOnPull(e):
+		return ""
 	case err != nil:
 		return err.Error()
 	case status.State != forge.PullClosed:

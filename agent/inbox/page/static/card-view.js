@@ -1,14 +1,14 @@
 // Draws what is known of a card.
 
 import { build, el, isWeb, link, visible } from "./dom.js";
-import { date, timeOfDay } from "./words.js";
+import { date, dollars, timeOfDay } from "./words.js";
 
 const stateWord = ({ state, ending }) => ({ merged: "landed", closed: "closed" })[ending] ?? state.replace("-", " ");
 
 // cardSummary is what stands above the actions.
 export function cardSummary(card) {
   const facts = [
-    card.worked ? `$${card.cost_usd.toFixed(2)}` : "No cost yet",
+    card.worked ? dollars(card.cost_usd) : "No cost yet",
     card.worked && `${card.worked} of work`,
     card.attempts && card.state !== "done" && `attempt ${card.attempts}`,
     card.labels && visible(card.labels.join(", ")),

@@ -1,5 +1,7 @@
 // Elements are built from values. A string only ever becomes a text node.
 
+import { duration } from "./words.js";
+
 export function el(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children.flat().filter(Boolean));
@@ -38,10 +40,7 @@ export const age = (since) => since && el("time", { dateTime: since });
 export function showAges(now) {
   for (const time of document.querySelectorAll("time")) {
     const seconds = Math.max(0, Math.round((Date.parse(now) - Date.parse(time.dateTime)) / 1000));
-    const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];
-    if (seconds < 60) time.textContent = `${seconds}s`;
-    else if (hours < 1) time.textContent = `${minutes}m`;
-    else if (hours < 48) time.textContent = `${hours}h${String(minutes % 60).padStart(2, "0")}m`;
-    else time.textContent = `${Math.floor(hours / 24)}d`;
+    const days = Math.floor(seconds / 86400);
+    time.textContent = days < 2 ? duration(seconds) : `${days}d`;
   }
 }

@@ -3,24 +3,21 @@
 import { askFirst, field } from "./action.js";
 import { age, el, visible } from "./dom.js";
 import { tell } from "./notice.js";
+import { redraw } from "./rows.js";
 
 // priorities has the words for 0 to 3.
 export const priorities = ["urgent", "high", "normal", "low"];
 
 const announce = ({ said }) => tell(said);
-let drawnPause;
 
 // showSteering draws the buttons above the asks, and the pause if one stands.
 export function showSteering({ paused }) {
-  const wantedPause = JSON.stringify(paused ?? null);
-  if (wantedPause === drawnPause) return;
-  drawnPause = wantedPause;
   const steering = document.getElementById("steering");
-  steering.replaceChildren(...[
+  redraw(steering, paused ?? null, () => [
     el("button", { onclick: addCard }, "Add card"),
     paused ? el("button", { onclick: () => resume(paused) }, "Resume") : el("button", { onclick: pause }, "Pause"),
     paused && el("p", { role: "status" }, el("strong", {}, "Paused"), " for ", age(paused.since), ` by ${whoAndWhy(paused)}`),
-  ].filter(Boolean));
+  ]);
 }
 
 const whoAndWhy = ({ by, reason }) => visible(reason ? `${by}: ${reason}` : by);
