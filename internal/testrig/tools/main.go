@@ -39,6 +39,7 @@ func pins() []tool {
 		{name: "github-openapi", group: "e2e", npm: "@octokit/openapi@24.0.0", file: "@octokit/openapi/generated/api.github.com.json"},
 		{name: "github-graphql", group: "e2e", npm: "@octokit/graphql-schema@16.0.0", file: "@octokit/graphql-schema/schema.graphql"},
 		{name: "actionlint", group: "e2e", fromPath: true, conda: "actionlint"},
+		{name: "act", group: "e2e", conda: "act=0.2.87"},
 		{name: "tmux", group: "e2e", fromPath: true, conda: "tmux"},
 		{name: "zellij", group: "e2e", conda: "zellij=0.43.1"},
 		{name: "chromium", group: "e2e", fromPath: true},
