@@ -395,6 +395,7 @@ import "embed"
 //go:embed internal/cli/adopt/templates/slotkit-release-note.yml.tmpl
 //go:embed internal/cli/adopt/templates/slotkit.toml.tmpl
 //go:embed internal/cli/adopt/toolkit.go
+//go:embed internal/cli/adopt/workflows.go
 //go:embed internal/cli/answer.go
 //go:embed internal/cli/asks.go
 //go:embed internal/cli/card.go
@@ -441,6 +442,7 @@ import "embed"
 //go:embed internal/cli/gate_base.go
 //go:embed internal/cli/inbox.go
 //go:embed internal/cli/init.go
+//go:embed internal/cli/init_choices.go
 //go:embed internal/cli/land.go
 //go:embed internal/cli/pause.go
 //go:embed internal/cli/plan.go
