@@ -61,6 +61,11 @@ func noteLines(doc markdown.Document) map[int]bool {
 		}
 		lines[line.Number] = level != 0
 	}
+	for _, label := range doc.NoteLabels() {
+		for _, line := range label {
+			lines[line.Number] = true
+		}
+	}
 	for _, fence := range doc.Fences {
 		if len(fence.Info) > 0 && markdown.IsNoteTopic(markdown.Topic(fence.Info[0])) {
 			for offset := range strings.Count(fence.Text, "\n") + 2 {

@@ -28,9 +28,10 @@ func TestAMergesMessageIsPlainText(t *testing.T) {
 		"a template of the user's, edited in a browser": {
 			"## Changelog\r\n### Fixed\r\nA crash.\r\n## What\r\n<!-- Say what. -->\r\nThis.\r\n## Screenshots\r\n\r\nCloses #7\r\n",
 			"What\n\nThis.\n\nRelease note: Fixed\n\nA crash.\n\nCloses #7"},
-		"a note in a fence":  {"Done.\n\n```release-note\nFaster.\n```\nMore.", "Done.\n\nMore.\n\nRelease note: Faster.\n\nCloses #7"},
-		"other cards":        {"Fixes \\#9.\n\n" + generated + "Fixes\u2060 #8.", "Fixes issue #9.\n\nRelease note: Fixes issue #8.\n\nCloses #7"},
-		"control characters": {"A\x1b[2J\x00b", "A\uFFFD[2J\uFFFDb\n\nCloses #7"},
+		"a note after a label": {"Done.\n\n**Release notes:** Faster.\n\nMore.", "Done.\n\nMore.\n\nRelease note: Faster.\n\nCloses #7"},
+		"a note in a fence":    {"Done.\n\n```release-note\nFaster.\n```\nMore.", "Done.\n\nMore.\n\nRelease note: Faster.\n\nCloses #7"},
+		"other cards":          {"Fixes \\#9.\n\n" + generated + "Fixes\u2060 #8.", "Fixes issue #9.\n\nRelease note: Fixes issue #8.\n\nCloses #7"},
+		"control characters":   {"A\x1b[2J\x00b", "A\uFFFD[2J\uFFFDb\n\nCloses #7"},
 	} {
 		if _, got := mergeMessage(forge.Pull{Body: c.body}, 7, nil); got != c.want {
 			t.Errorf("%s:\ngot  %q\nwant %q", name, got, c.want)

@@ -88,10 +88,19 @@ func Parse(src string) Document {
 			if n.Parent().Kind() == ast.KindCodeSpan {
 				mark(n.Segment)
 			}
+		case *ast.CodeBlock: // a template's indented hint is meant as a comment, but an open one hides nothing
+			if !strings.Contains(string(n.Lines().Value(raw)), "-->") {
+				for i := range n.Lines().Len() {
+					mark(n.Lines().At(i))
+				}
+			}
 		case *ast.FencedCodeBlock:
 			for i := range n.Lines().Len() {
 				mark(n.Lines().At(i))
 				doc.Lines[index(n.Lines().At(i).Start)].Code = true
+			}
+			if n.Info != nil {
+				mark(n.Info.Segment)
 			}
 			if n.Info != nil && !quoted(n) {
 				doc.Fences = append(doc.Fences, Fence{index(n.Info.Segment.Start) + 1, Info(n, raw), string(n.Lines().Value(raw))})

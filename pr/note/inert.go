@@ -39,7 +39,7 @@ type hazard struct {
 	cure string
 }
 
-// hazards finds, in the order of the text, the note's headings and fences and all that is or may become HTML.
+// hazards finds, in the order of the text, the note's headings, labels and fences and all that is or may become HTML.
 // Text that is too intricate to parse in full is a hazard with no cure.
 func hazards(s string, parse func(string) markdown.Parsed) (found []hazard) {
 	raw, parsed := []byte(s), parse(s)
@@ -51,7 +51,11 @@ func hazards(s string, parse func(string) markdown.Parsed) (found []hazard) {
 		case *ast.Heading:
 			if markdown.IsNoteTopic(markdown.Topic(string(n.Lines().Value(raw)))) {
 				found = append(found, hazard{n.Lines().At(0).Start, "About the "})
+			} else {
+				found = append(found, labelHazards(n, raw)...)
 			}
+		case *ast.Paragraph, *ast.TextBlock:
+			found = append(found, labelHazards(n, raw)...)
 		case *ast.FencedCodeBlock:
 			if isFence(markdown.Info(n, raw)) {
 				found = append(found, hazard{n.Info.Segment.Start, "text "})
@@ -67,6 +71,16 @@ func hazards(s string, parse func(string) markdown.Parsed) (found []hazard) {
 		}
 	})
 	slices.SortStableFunc(found, func(a, b hazard) int { return a.at - b.at })
+	return found
+}
+
+func labelHazards(block ast.Node, raw []byte) (found []hazard) {
+	for i := range block.Lines().Len() {
+		line := block.Lines().At(i)
+		if _, isLabel := markdown.CutNoteLabel(strings.TrimSpace(string(line.Value(raw)))); isLabel {
+			found = append(found, hazard{line.Start, "About the "})
+		}
+	}
 	return found
 }
 

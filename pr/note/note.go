@@ -72,7 +72,8 @@ var (
 		const words = `(?:todo|tbd|fixme)(?: *[:–—] .*| +- .*)?|wip|xxx+|placeholder|<[^<>]*>|<!--.*-->|\[[^\[\]]*\]|\{\{.*\}\}`
 		const prompts = `(?:your|(?:add|write|insert|enter|put) (?:your|a|the)) (?:release[ -]|change ?log )?(?:notes?|entry)(?: goes)? here|` +
 			`describe (?:the|your) (?:user-facing )?changes?\b.*`
-		return regexp.MustCompile(`(?i)^` + decoration + `(?:` + words + `|` + prompts + `)` + decoration + `$`)
+		const kinds = `(?:n/a[ *_]+or[ *_]+)?\(?(?:(?:added|changed|fixed|improved|removed) ?[/|]? ?)+\)? *(?:\.\.\.|…).*`
+		return regexp.MustCompile(`(?i)^` + decoration + `(?:` + words + `|` + prompts + `|` + kinds + `)` + decoration + `$`)
 	})
 )
 

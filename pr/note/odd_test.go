@@ -9,10 +9,11 @@ import (
 )
 
 func TestTheSectionsOfABodyAddUpToNoMoreThanIt(t *testing.T) {
-	for _, unit := range []string{"Changelog\n--\n", "Changelog\n---\nCloses #1\n\n", "## Changelog\n### Fixed\n"} {
+	for _, unit := range []string{"Changelog\n--\n", "Changelog\n---\nCloses #1\n\n", "## Changelog\n### Fixed\n", "Release notes: x\n- y\n"} {
 		body := strings.Repeat(unit, 300) + "Last\n---\n"
 		read := 0
-		for _, p := range places(markdown.Parse(body)) {
+		doc := markdown.Parse(body)
+		for _, p := range append(places(doc), labelled(doc)...) {
 			read += len(p.text)
 		}
 		if read > len(body) {

@@ -19,12 +19,27 @@ type place struct {
 	text string
 }
 
-// Parse reads the note of a pull request's body: a release-note fence, or what stands under a Changelog heading.
+func (p place) isFilled() bool {
+	_, err := classify(markdown.Unseal(p.text))
+	return err == nil
+}
+
+// ErrNoPlace is in Parse's error for a body that has no place for a note, filled or not.
+var ErrNoPlace = errors.New(`the body has no Changelog heading, "Release notes:" label or release-note fence outside quotes, comments and code`)
+
+// Parse reads the note of a pull request's body: a release-note fence, or what stands under a Changelog heading or
+// after a "Release notes:" label. It takes nothing from the notes of another project that a bot has quoted.
 func Parse(body string) (Note, error) {
 	if len(body) > MaxBody {
 		return Note{}, fmt.Errorf("the body is over the limit of %d KiB: shorten it", MaxBody>>10)
 	}
-	n, err := pick(places(markdown.Parse(text.LF(strings.TrimPrefix(body, "\uFEFF")))))
+	doc := withoutUpstream(markdown.Parse(text.LF(strings.TrimPrefix(body, "\uFEFF"))))
+	all := places(doc)
+	// A label can also start a sentence of the summary, so it counts only where no other place is filled.
+	if !slices.ContainsFunc(all, place.isFilled) {
+		all = append(all, labelled(doc)...)
+	}
+	n, err := pick(all)
 	if err != nil {
 		return n, fmt.Errorf("%w. Say what changes for users, or write None, like this:\n\n## Changelog\n\n%s", err, example)
 	}
@@ -48,7 +63,7 @@ func pick(all []place) (Note, error) {
 		}
 	}
 	if foundAt == 0 {
-		return Note{}, cmp.Or(unfilled, errors.New("the body has no Changelog heading or release-note fence outside quotes, comments and code"))
+		return Note{}, cmp.Or(unfilled, ErrNoPlace)
 	}
 	return found, nil
 }
@@ -90,6 +105,24 @@ func places(doc markdown.Document) []place {
 	return sections(markdown.IsReleaseNotes)
 }
 
+// labelled returns what follows each "Release notes:" label outside of collapsed blocks.
+func labelled(doc markdown.Document) (found []place) {
+	collapsed := make([]bool, len(doc.Lines))
+	for _, block := range collapsedBlocks(doc) {
+		for i := block.start; i < block.end; i++ {
+			collapsed[i] = true
+		}
+	}
+	for _, label := range doc.NoteLabels() {
+		number := label[0].Number
+		said := prose(label)
+		if !collapsed[number-1] && !onlyLink().MatchString(said) {
+			found = append(found, place{number, said})
+		}
+	}
+	return found
+}
+
 // sectionStart returns the index of the first line under a heading.
 func sectionStart(doc markdown.Document, heading int) int {
 	if strings.HasPrefix(strings.TrimSpace(doc.Lines[heading].Text), "#") {
@@ -127,7 +160,11 @@ func ruledOff(lines []markdown.Line) bool {
 }
 
 var (
-	rule   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}(?:[-*_] *){3,}$`) })
+	rule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ {0,3}(?:[-*_] *){3,}$`) })
+	// After a label, a link alone points to the notes of a dependency.
+	onlyLink = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[\s*-]*(?:<?https?://\S+|\[[^\[\]]*\]\(https?://\S+\)\.?)\s*$`)
+	})
 	footer = sync.OnceValue(func() *regexp.Regexp {
 		const made = `(?:generated|made|created) (?:with|by|using) `
 		return regexp.MustCompile(`(?i)^(?:[\s*_>]|<\w+>)*(?:(?:🤖|:robot:)[\s*_]*` + made + `|` + made +

@@ -17,7 +17,7 @@ import (
 var pieces = []string{"\n", "\n", "\n", "\n\n", "\n\n", "\r\n", "\r", " ", " ", "    ", "\t", "word", "é", "\u00a0", "\u2060",
 	"\uFEFF", "\\", "`", "```", "````", "~~~", "*", "_", "|",
 	"# ", "## ", "> ", "- ", "1. ", "---", "===", "[", "]", "](", ")", "]: ", "\"", "<", ">", "&#35;", ":", "Changelog", "## Changelog",
-	"Release notes", "release-note", "```release-note",
+	"Release notes", "Release notes:", "**Release note**", "Bumps a from 1", "<summary>", "release-note", "```release-note",
 	"<!--", "-->", "<details>", "</details>", "<pre>", "<script", "<?", "<![CDATA[", "<!X", "None", "TODO", "Closes", "fixes ",
 	"Resolved: ", "#9", "o/r#9", "GH-9", "https://h.test/o/r/issues/9",
 	"Closes #9", "Signed-off-by: w", "🤖 Generated with x", "### Added"}

@@ -22,7 +22,9 @@ type Tally struct {
 	NotStarted []forge.Check
 }
 
-// Count leaves out the checks that the config ignores, unless the base requires them.
+// Count leaves out the checks that the config ignores, unless the base requires them. It waits for slotkit's own
+// release-note check only if that is required: the body's note was checked when it was written, and on a forge with no
+// runner the check never starts.
 func Count(checks []forge.Check, rules config.Land) (t Tally) {
 	for _, check := range checks {
 		if rules.Ignores(check.Name) && !check.Required {
@@ -30,6 +32,7 @@ func Count(checks []forge.Check, rules config.Land) (t Tally) {
 		}
 		t.All = append(t.All, check)
 		switch {
+		case check.State == forge.CheckPending && !check.Required && !IsCI(check):
 		case check.NotStarted:
 			t.NotStarted = append(t.NotStarted, check)
 		case check.State == forge.CheckPending:

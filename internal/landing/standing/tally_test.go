@@ -26,12 +26,14 @@ func TestWhichChecksCount(t *testing.T) {
 		"the note on GitHub":       {checks{passed("release-note")}, "", "no checks yet, besides slotkit's own release-note"},
 		"the note on Gitea": {checks{passed("Release note / release-note (pull_request)")}, "",
 			"no checks yet, besides slotkit's own Release note / release-note (pull_request)"},
-		"a red note": {checks{passed("ci"), failed("release-note")}, "release-note", ""},
+		"a note with no runner": {checks{passed("ci"), pending("Release note / release-note (pull_request)")}, "", ""},
+		"a required note":       {checks{passed("ci"), {Name: "release-note", State: forge.CheckPending, Required: true}}, "", "waiting for release-note"},
+		"a red note":            {checks{passed("ci"), failed("release-note")}, "release-note", ""},
 	} {
 		got := Count(c.checks, rules)
 		if Names(got.Failed) != c.failed || got.Pending(true).String() != c.pending {
 			t.Errorf("%s: failed %q and pending %q, want %q and %q", name, Names(got.Failed), got.Pending(true), c.failed, c.pending)
 		}
 	}
-	testrig.Equal(t, Count(checks{passed("release-note")}, rules).Pending(false).IsZero(), true)
+	testrig.Equal(t, Count(checks{pending("release-note")}, rules).Pending(false).IsZero(), true)
 }
