@@ -593,6 +593,7 @@ import "embed"
 //go:embed internal/markdown/closing.go
 //go:embed internal/markdown/document.go
 //go:embed internal/markdown/inline.go
+//go:embed internal/markdown/label.go
 //go:embed internal/markdown/notes.go
 //go:embed internal/markdown/opening.go
 //go:embed internal/markdown/parser.go
@@ -629,6 +630,8 @@ import "embed"
 //go:embed internal/proof/tree.go
 //go:embed internal/proof/trial.go
 //go:embed internal/protect/protect.go
+//go:embed internal/pullevent/exempt.go
+//go:embed internal/pullevent/pullevent.go
 //go:embed internal/redirect/paths.go
 //go:embed internal/redirect/python.go
 //go:embed internal/redirect/redirect.go
@@ -724,6 +727,7 @@ import "embed"
 //go:embed pr/note/kind.go
 //go:embed pr/note/note.go
 //go:embed pr/note/parse.go
+//go:embed pr/note/upstream.go
 //go:embed pr/open.go
 //go:embed pr/reply.go
 //go:embed pr/revert.go
