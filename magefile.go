@@ -7,15 +7,19 @@ package main
 // title, and import none of slotkit, since Mage's cache would serve one worktree's code to another.
 //
 // `mage init` copies this file into other repositories, so it keeps to the standard library, to syntax that an old
-// go.mod allows, and to unexported names that start with slotkit.
+// go.mod allows, and to unexported names that start with slotkit. An import's name can clash with one of theirs too.
 
 import (
+	slotkitzip "archive/zip"
+	slotkitsha256 "crypto/sha256"
 	"fmt"
+	slotkitfs "io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
+	slotkittime "time"
 )
 
 // Slot works through the ready cards in this terminal, one fresh session each.
@@ -78,7 +82,7 @@ func Resume() error { return slotkitExec("resume") }
 // Extend gives a card more working time, with a reason.
 func Extend() error { return slotkitExec("extend") }
 
-// Init renews slotkit's files here, and on request adds labels or a workflow.
+// Init renews slotkit's files here; on request it adds labels or a workflow, or removes slotkit.
 func Init() error { return slotkitExec("init") }
 
 // Doctor checks all that a slot needs, and says how to fix it.
@@ -119,7 +123,21 @@ func slotkitExec(command string) error {
 			break
 		}
 	}
+	if err := os.Setenv("SLOTKIT_COMMAND", slotkitCommand()); err != nil {
+		return err
+	}
 	return fmt.Errorf("run %s: %w", binary, syscall.Exec(binary, args, os.Environ()))
+}
+
+// slotkitCommand returns how Mage was started, for slotkit's hints. A shell puts the program that it starts in $_.
+func slotkitCommand() string {
+	if _, err := exec.LookPath("mage"); err == nil && filepath.Base(os.Getenv("_")) != "go" {
+		return "mage"
+	}
+	if module, _ := os.ReadFile("go.mod"); strings.Contains(string(module), "github.com/magefile/mage\n") {
+		return "go tool mage"
+	}
+	return "mage"
 }
 
 // slotkitCheckSystem refuses Windows. It goes by the separator, since one more import could clash with a name in the
@@ -131,18 +149,7 @@ func slotkitCheckSystem() error {
 	return nil
 }
 
-// slotkitSource returns the folder of slotkit's module, or "" when this checkout has none.
-func slotkitSource() string {
-	for _, dir := range []string{".slotkit", "."} {
-		if module, _ := os.ReadFile(filepath.Join(dir, "go.mod")); strings.Contains(string(module), "/slotkit") {
-			path, _ := filepath.Abs(dir)
-			return path
-		}
-	}
-	return ""
-}
-
-// slotkitBinary returns the copy that a slot runs on, or else builds the source into Go's cache.
+// slotkitBinary returns the copy that a slot runs on, or else the build of this checkout's toolkit.
 func slotkitBinary() (string, error) {
 	if binary := os.Getenv("SLOTKIT_BIN"); binary != "" {
 		path, err := exec.LookPath(binary)
@@ -151,15 +158,124 @@ func slotkitBinary() (string, error) {
 		}
 		return path, nil
 	}
-	source := slotkitSource()
-	if source == "" {
-		return "", fmt.Errorf("slotkit's source is not in .slotkit: restore that folder, or set SLOTKIT_BIN to a slotkit binary")
+	if slotkitIsModule(".slotkit") {
+		return slotkitFromModule(".slotkit")
 	}
-	build := exec.Command("go", "-C", source, "tool", "-n", "slotkit")
-	build.Env, build.Stderr = append(os.Environ(), "GOWORK=off"), os.Stderr
-	path, err := build.Output()
+	if archive, err := os.ReadFile(".slotkit/source.zip"); err == nil {
+		return slotkitFromArchive(archive)
+	}
+	if _, err := os.Stat(".slotkit"); err != nil && slotkitIsModule(".") {
+		return slotkitFromModule(".")
+	}
+	return "", fmt.Errorf("slotkit's source is not in .slotkit: restore that folder, or set SLOTKIT_BIN to a slotkit binary")
+}
+
+func slotkitIsModule(dir string) bool {
+	module, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	return strings.Contains(string(module), "/slotkit")
+}
+
+// slotkitFromArchive checks the archive, and builds it if the user's cache has no build of it.
+func slotkitFromArchive(archive []byte) (string, error) {
+	checksum := fmt.Sprintf("%x", slotkitsha256.Sum256(archive))
+	if manifest, _ := os.ReadFile(".slotkit/manifest.json"); !strings.Contains(string(manifest), `"`+checksum+`"`) {
+		return "", fmt.Errorf(".slotkit/source.zip does not match the checksum in .slotkit/manifest.json, so it is not run: " +
+			"restore both with `git checkout HEAD -- .slotkit`, or write them anew with `slotkit init`")
+	}
+	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", fmt.Errorf("build slotkit in %s: %w", source, err)
+		return "", fmt.Errorf("slotkit has no cache folder to be built into: %w", err)
 	}
-	return strings.TrimSpace(string(path)), nil
+	binary := filepath.Join(cache, "slotkit", "builds", checksum, "slotkit")
+	if _, err := os.Stat(binary); err == nil {
+		return binary, nil
+	}
+	source, err := os.MkdirTemp("", "slotkit-source-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(source)
+	if err := slotkitUnpack(string(archive), source); err != nil {
+		return "", fmt.Errorf("unpack .slotkit/source.zip: %w", err)
+	}
+	if err := slotkitGo(source, "run", "./internal/cli/adopt/install", binary).Run(); err != nil {
+		return "", fmt.Errorf("slotkit was not built (%w). Its first build needs Go 1.26 and fetches modules: fix the error above, and try again", err)
+	}
+	return binary, nil
+}
+
+func slotkitUnpack(archive, dir string) error {
+	files, err := slotkitzip.NewReader(strings.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return err
+	}
+	return slotkitfs.WalkDir(files, ".", func(name string, entry slotkitfs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() {
+			return os.MkdirAll(filepath.Join(dir, name), 0o755)
+		}
+		content, err := slotkitfs.ReadFile(files, name)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, name), content, 0o644)
+	})
+}
+
+// slotkitFromModule builds a module into Go's cache. Go takes far longer to find a build up to date than slotkit takes
+// to run, so its answer is remembered until a file changes.
+func slotkitFromModule(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	cache, _ := os.UserCacheDir()
+	memo := filepath.Join(cache, "slotkit", "builds", fmt.Sprintf("%x.memo", slotkitsha256.Sum256([]byte(dir))))
+	module, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	canRemember := cache != "" && !strings.Contains(string(module), "=>") // a replaced module's files are elsewhere
+	fingerprint := slotkitFingerprint(dir)
+	if known, _ := os.ReadFile(memo); canRemember && strings.HasPrefix(string(known), fingerprint) {
+		if binary, err := exec.LookPath(string(known[len(fingerprint):])); err == nil {
+			return binary, nil
+		}
+	}
+	progress := slotkittime.AfterFunc(slotkittime.Second, func() { fmt.Fprintln(os.Stderr, "slotkit: building the source in", dir) })
+	defer progress.Stop()
+	out, err := slotkitGo(dir, "tool", "-n", "slotkit").Output()
+	if err != nil {
+		return "", fmt.Errorf("build slotkit in %s: %w", dir, err)
+	}
+	binary := strings.TrimSpace(string(out))
+	if canRemember && os.MkdirAll(filepath.Dir(memo), 0o755) == nil {
+		_ = os.WriteFile(memo, []byte(fingerprint+binary), 0o644) // without it, the next command asks Go again
+	}
+	return binary, nil
+}
+
+// slotkitFingerprint changes with any file in a folder. It changes each day too, since Go drops from its cache what
+// it has not been asked for lately.
+func slotkitFingerprint(dir string) string {
+	sum := slotkitsha256.New()
+	fmt.Fprintln(sum, slotkittime.Now().YearDay())
+	_ = filepath.WalkDir(dir+"/", func(path string, entry slotkitfs.DirEntry, err error) error { // Go reports what cannot be read
+		if err == nil && entry.IsDir() && (entry.Name() == ".git" || entry.Name() == ".tools") {
+			return filepath.SkipDir
+		}
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			fmt.Fprintln(sum, path, info.Size(), info.ModTime().UnixNano())
+		}
+		return nil
+	})
+	return fmt.Sprintf("%x\n", sum.Sum(nil))
+}
+
+// slotkitGo returns a go command that the repository's own workspace and target system do not affect.
+func slotkitGo(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command("go", args...)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "GOWORK=off", "GOOS=", "GOARCH=")
+	cmd.Stderr = os.Stderr
+	return cmd
 }

@@ -19,9 +19,10 @@ import (
 
 func (a *app) initCmd() *cobra.Command {
 	options := adopt.Options{Source: a.source}
-	var dryRun, labels, asJSON bool
+	var dryRun, labels, asJSON, asSource bool
 	kinds := []string{connect.Local, connect.GitHub, connect.Gitea}
-	cmd := &cobra.Command{
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "init",
 		Short: "Set slotkit up in this repository, or upgrade it",
 		Long: "Put slotkit's source in .slotkit/, with Mage targets, a config and VS Code tasks, so that a clone needs only Go and Mage.\n" +
@@ -30,6 +31,11 @@ func (a *app) initCmd() *cobra.Command {
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {
 			if options.Forge != "" && !slices.Contains(kinds, options.Forge) {
 				return exit.Usagef("--forge is %q%s: use one of %s", options.Forge, text.DidYouMean(options.Forge, kinds), strings.Join(kinds, ", "))
+			}
+			if asSource {
+				options.Form = adopt.Source
+			} else if cmd.Flags().Changed("source") {
+				options.Form = adopt.Archive
 			}
 			plan, err := adopt.Prepare(ctx, ws, options)
 			if err == nil && !dryRun {
@@ -54,6 +60,8 @@ func (a *app) initCmd() *cobra.Command {
 	cmd.Flags().BoolVar(&labels, "labels", false, "create slotkit's labels on the forge")
 	cmd.Flags().BoolVar(&options.Headless, "headless", false, "add a workflow that runs slots on the forge's runners")
 	cmd.Flags().StringVar(&options.Pin, "pin", "", "pin this `version` of the module in place of the source; "+adopt.NoPin+" goes back")
+	cmd.Flags().BoolVar(&asSource, "source", false, "embed the source as files that you can edit; =false goes back to one archive")
+	cmd.Flags().BoolVar(&options.Restore, "restore", false, "write again the files, tasks and lines of slotkit's that were deleted")
 	_ = cmd.RegisterFlagCompletionFunc("forge", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	jsonFlag(cmd, &asJSON)
 	return cmd

@@ -9,10 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -22,7 +24,9 @@ type Options struct {
 	Source   fs.FS  // slotkit's module
 	Pin      string // a version, or NoPin; default: as the repository has it
 	Forge    string // default: detected
+	Form     Form   // Archive or Source; default: as the repository has it, else Archive
 	Headless bool   // add the workflow that runs slots on the forge's runners
+	Restore  bool   // write again what was deleted
 }
 
 // Action is what happens to a file.
@@ -36,6 +40,7 @@ const (
 	Keep   Action = "keep" // it differs from the default, and was not written by init
 
 	unchanged Action = ""
+	deleted   Action = "deleted" // init wrote it, and it is gone
 )
 
 // Change is one file that init changes, or would have changed but for an edit.
@@ -50,6 +55,7 @@ type Change struct {
 // Plan is all that init is going to do.
 type Plan struct {
 	Version string         `json:"version"`
+	Form    Form           `json:"form"`
 	Pin     string         `json:"pin,omitempty"`
 	First   bool           `json:"first"` // the repository has not had slotkit before
 	Choices detect.Choices `json:"choices"`
@@ -57,15 +63,17 @@ type Plan struct {
 	Notes   []string       `json:"notes,omitempty"`
 	Mage    string         `json:"mage"` // the command that runs Mage here
 
-	root       *os.Root
-	source     map[string]string
-	last, next manifest
+	root        *os.Root
+	source      map[string]string
+	last, next  manifest
+	restore     bool
+	leftDeleted []string // the manifest's keys
 }
 
 // Prepare works out the changes to the checkout that the command runs in, and makes none of them. It sets the
 // workspace's config to the one that will then be in force.
 func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, error) {
-	p := &Plan{Mage: "mage", Changes: []Change{}, next: manifest{Version: manifestVersion, Release: Release, Files: map[string]string{}}}
+	p := &Plan{Mage: "mage", Changes: []Change{}, restore: o.Restore}
 	var err error
 	if p.root, err = os.OpenRoot(ws.Repo.Root); err != nil {
 		return nil, err
@@ -74,20 +82,26 @@ func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, er
 	for _, step := range []func() error{
 		p.readHost,
 		func() error { return p.toolkit(o) },
+		func() error { return p.protectArchive(ctx, ws.Repo) },
 		p.launcher,
 		func() error { return p.settings(ctx, ws, o.Forge) },
 		func() error { return p.place(spec.Dir+"/README.md", spec.Readme) },
 		func() error { return p.workflows(o.Headless) },
 		p.tasks,
 		p.editorSettings,
-		p.ignores,
+		func() error { return p.gitIgnores(ctx, ws.Repo) },
+		p.nodeIgnores,
 		p.removeObsolete,
+		p.checkConversion,
 		func() error { return p.replace(ManifestPath, p.next.encode()) }, // last, so that an interrupted run can be repeated
 		func() error { return p.noteIgnored(ctx, ws.Repo) },
 	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
+	}
+	if len(p.leftDeleted) > 0 {
+		p.note("What you deleted stays deleted: %s. `%s init --restore` writes it again.", strings.Join(p.leftDeleted, ", "), invoked.Name())
 	}
 	return p, nil
 }
@@ -111,13 +125,19 @@ func (p *Plan) readHost() error {
 	if found {
 		p.last, err = parseManifest(content)
 	}
+	if err == nil && found && p.last.Added == nil {
+		err = p.assumeAdditions()
+	}
+	p.next = manifest{Release: Release, Files: map[string]string{}, Added: map[string]addition{}}
+	maps.Copy(p.next.Added, p.last.Added)
 	return err
 }
 
 // removeObsolete removes what an earlier init wrote and this one does not.
 func (p *Plan) removeObsolete() error {
 	for _, path := range slices.Sorted(maps.Keys(p.last.Files)) {
-		if _, current := p.next.Files[path]; current || !filepath.IsLocal(path) {
+		_, isCurrent := p.next.Files[path]
+		if isCurrent || isTask(path) || !filepath.IsLocal(path) {
 			continue
 		}
 		switch have, found, err := p.read(path); {

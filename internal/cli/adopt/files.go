@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -37,18 +38,38 @@ func (p *Plan) read(path string) (content string, found bool, err error) {
 	return string(raw), true, nil
 }
 
-// place gives a file its default, unless somebody has edited it.
+// place gives a file its default, unless somebody has edited it, or has deleted one that slotkit can do without.
 func (p *Plan) place(path, content string) error {
 	have, found, err := p.read(path)
 	if found {
 		have = hash(have)
 	}
-	action, entry := p.last.decide(path, have, hash(content))
-	p.next.Files[path] = entry
-	if action != unchanged {
+	if action := p.decide(path, have, hash(content)); action != unchanged {
 		p.Changes = append(p.Changes, Change{Action: action, Path: path, content: content})
 	}
 	return err
+}
+
+// placeAgain is place for a file that was asked for, and so comes back if it was deleted.
+func (p *Plan) placeAgain(path, content string) error {
+	if !p.exists(path) {
+		delete(p.last.Files, path)
+	}
+	return p.place(path, content)
+}
+
+// decide says what becomes of a file or a task, and enters it in the next manifest.
+func (p *Plan) decide(key, have, want string) Action {
+	action, entry := p.last.decide(key, have, want)
+	p.next.Files[key] = entry
+	switch {
+	case action != deleted:
+		return action
+	case p.restore, Vendored(key), isLauncher(key), key == config.File:
+		return Create
+	}
+	p.leftDeleted = append(p.leftDeleted, key)
+	return unchanged
 }
 
 // replace gives a file this content, whatever it held.
@@ -56,9 +77,11 @@ func (p *Plan) replace(path, content string) error {
 	return p.amend(path, func(string) (string, string, error) { return content, "", nil })
 }
 
-// amend changes a file that belongs to the repository. edit gets clean text, and its result is saved with the file's
-// own line ends and byte-order mark.
-func (p *Plan) amend(path string, edit func(before string) (after, detail string, err error)) error {
+// editor changes a file's text, and says how.
+type editor func(before string) (after, detail string, err error)
+
+// amend changes a file. edit gets clean text, and its result is saved with the file's own line ends and byte-order mark.
+func (p *Plan) amend(path string, edit editor) error {
 	raw, found, err := p.read(path)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package adopt
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -67,4 +68,41 @@ func (d *document) reindent(value hujson.Value) hujson.ValueTrimmed {
 	}
 	indented, _ := hujson.Parse([]byte(lines.String())) // only white space has changed
 	return indented.Value
+}
+
+// stringOf returns a string's or a number's text, and "" for anything else.
+func stringOf(value *hujson.Value) string {
+	if value == nil {
+		return ""
+	}
+	literal, _ := value.Value.(hujson.Literal)
+	return literal.String()
+}
+
+// removeElement deletes an element of an array. The comments before it stay.
+func removeElement(list *hujson.Array, i int) {
+	following := &list.AfterExtra
+	if i+1 < len(list.Elements) {
+		following = &list.Elements[i+1].BeforeExtra
+	}
+	moveComments(following, list.Elements[i].BeforeExtra, list.Elements[i].AfterExtra)
+	list.Elements = slices.Delete(list.Elements, i, i+1)
+}
+
+// removeMember deletes a member of an object. The comments before it stay.
+func removeMember(object *hujson.Object, i int) {
+	following := &object.AfterExtra
+	if i+1 < len(object.Members) {
+		following = &object.Members[i+1].Name.BeforeExtra
+	}
+	moveComments(following, object.Members[i].Name.BeforeExtra, object.Members[i].Value.AfterExtra)
+	object.Members = slices.Delete(object.Members, i, i+1)
+}
+
+func moveComments(to *hujson.Extra, from ...hujson.Extra) {
+	comments := bytes.TrimRight(slices.Concat(from...), " \t\n")
+	if len(comments) > 0 && !bytes.HasPrefix(*to, []byte("\n")) { // a line comment would swallow what follows
+		comments = append(comments, '\n')
+	}
+	*to = append(comments, *to...)
 }

@@ -20,6 +20,8 @@ const (
 	launcherInRoot   = "slotkit_magefile.go"
 )
 
+func isLauncher(path string) bool { return path == launcherInFolder || path == launcherInRoot }
+
 // declared is a name in a magefile's package, or a word that Mage takes for a target.
 type declared struct {
 	name   string
@@ -51,7 +53,11 @@ func (p *Plan) launcher() error {
 	}
 	ours := declarations(files, file)
 	for _, spec := range file.Imports {
-		ours = append(ours, declared{name: path.Base(strings.Trim(spec.Path.Value, `"`))})
+		name := path.Base(strings.Trim(spec.Path.Value, `"`))
+		if spec.Name != nil {
+			name = spec.Name.Name
+		}
+		ours = append(ours, declared{name: name})
 	}
 	var clashes []string
 	for _, our := range ours {
@@ -84,7 +90,7 @@ func calledByName(target string) bool {
 func (p *Plan) magefilesIn(dir string) (names []declared, found bool, err error) {
 	paths, _ := fs.Glob(p.root.FS(), path.Join(dir, "*.go"))
 	for _, name := range paths {
-		if name == launcherInRoot || name == launcherInFolder || strings.HasSuffix(name, "_test.go") {
+		if isLauncher(name) || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
 		content, _ := p.root.ReadFile(name) // Mage cannot read it either

@@ -17,8 +17,10 @@ const (
 	// ManifestPath is the record of what init wrote.
 	ManifestPath = Dir + "/" + manifestName
 
-	manifestName    = "manifest.json"
-	manifestVersion = 1
+	manifestName = "manifest.json"
+	// archiveVersion is the version of a manifest with Archived set, which a release that knows no archive must refuse.
+	// Any other has version 1.
+	archiveVersion = 2
 )
 
 // manifest records what init wrote, so that the next one can tell an edit from an old default.
@@ -26,14 +28,20 @@ type manifest struct {
 	Version int    `json:"version"`
 	Release string `json:"release"`
 	Pin     string `json:"pin,omitempty"`
+	// Archived says that the source is an archive and not a tree of files, or will be once it is no longer pinned.
+	Archived bool   `json:"archived,omitempty"`
+	Checksum string `json:"sha256,omitempty"` // of the archive
+	// TasksRun is the program of the editor's tasks, where it is not Mage.
+	TasksRun string `json:"tasks_run,omitempty"`
 	// Files holds the hashes of a file's defaults, separated by spaces: the one that was written, and each later one that
 	// an edit kept out. A task's key is its file, a # and its label.
-	Files map[string]string `json:"files"`
+	Files map[string]string   `json:"files"`
+	Added map[string]addition `json:"added"` // by path
 }
 
 func parseManifest(content string) (m manifest, err error) {
 	err = json.Unmarshal([]byte(content), &m)
-	if tooNew := state.CheckVersion(ManifestPath, m.Version, manifestVersion); errors.Is(tooNew, state.ErrNewer) {
+	if tooNew := state.CheckVersion(ManifestPath, m.Version, archiveVersion); errors.Is(tooNew, state.ErrNewer) {
 		return m, tooNew
 	}
 	if err != nil || m.Version < 1 || m.Files == nil {
@@ -46,8 +54,16 @@ func parseManifest(content string) (m manifest, err error) {
 }
 
 func (m manifest) encode() string {
-	raw, _ := json.MarshalIndent(m, "", "  ") // strings and maps of them cannot fail
-	return string(raw) + "\n"
+	m.Version = 1
+	if m.Archived {
+		m.Version = archiveVersion
+	}
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(m) // strings and maps of them cannot fail
+	return out.String()
 }
 
 func (m manifest) defaults(key string) []string { return strings.Fields(m.Files[key]) }
@@ -59,6 +75,8 @@ func (m manifest) decide(key, have, want string) (Action, string) {
 	switch {
 	case have == want:
 		return unchanged, want
+	case have == "" && len(defaults) > 0:
+		return deleted, want
 	case have == "":
 		return Create, want
 	case slices.Contains(defaults, have):

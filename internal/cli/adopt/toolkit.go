@@ -2,15 +2,19 @@ package adopt
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // NoPin is the Pin that takes a repository back to a copy of the source.
@@ -18,7 +22,17 @@ const NoPin = "none"
 
 const schemaName = "slotkit.schema.json"
 
-// toolkit fills Dir with the source, or with a module that pins it.
+// Form is the way in which a repository keeps the toolkit.
+type Form string
+
+// The forms.
+const (
+	Archive Form = "archive" // one file of the source, which the launcher unpacks
+	Source  Form = "source"  // the source's files, which may be edited
+	Pinned  Form = "pinned"  // a go.mod that requires the module
+)
+
+// toolkit fills Dir.
 func (p *Plan) toolkit(o Options) (err error) {
 	if p.source, err = readSource(o.Source); err != nil {
 		return err
@@ -26,26 +40,22 @@ func (p *Plan) toolkit(o Options) (err error) {
 	if p.Version, err = Version(o.Source); err != nil {
 		return err
 	}
-	if p.Pin, err = parsePin(cmp.Or(o.Pin, p.last.Pin, NoPin)); err != nil {
+	if err := p.chooseForm(o); err != nil {
 		return err
 	}
-	p.next.Pin = p.Pin
-	files := map[string]string{
-		".gitattributes": "* linguist-vendored text=auto eol=lf\n",
-		".gitignore":     "# The repository's own ignore lines must not leave a clone with half of the toolkit.\n!*\n.DS_Store\n/slotkit\n",
-		".npmignore":     "*\n",
-		schemaName:       p.source[schemaName],
-	}
-	if p.Pin != "" {
-		err = p.amend(Dir+"/go.mod", p.pinned)
-	} else {
-		maps.Copy(files, p.source)
-		if p.last.Pin != "" {
-			err = p.unpin()
+	if p.last.Pin != "" && p.Form != Pinned {
+		if err := p.unpin(); err != nil {
+			return err
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		err = cmp.Or(err, p.place(Dir+"/"+name, files[name]))
+	switch p.Form {
+	case Archive:
+		return cmp.Or(p.placeArchive(), p.place(Dir+"/"+schemaName, p.source[schemaName]))
+	case Pinned:
+		return cmp.Or(p.amend(Dir+"/go.mod", p.pinned), p.placeModule(map[string]string{schemaName: p.source[schemaName]}))
+	}
+	if err := p.placeModule(p.source); err != nil {
+		return err
 	}
 	has := func(action Action) bool {
 		return slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Action == action && strings.HasSuffix(c.Path, ".go") })
@@ -53,7 +63,77 @@ func (p *Plan) toolkit(o Options) (err error) {
 	if has(Keep) && has(Update) {
 		p.note("Your edits in %s/ were made to the old source. Check that it still builds: `%s doctor`.", Dir, p.Mage)
 	}
-	return cmp.Or(err, p.inheritDefaults(o.Source))
+	return p.inheritDefaults(o.Source)
+}
+
+// chooseForm keeps the repository's form, unless the options ask for another.
+func (p *Plan) chooseForm(o Options) (err error) {
+	pin := cmp.Or(o.Pin, p.last.Pin, NoPin)
+	if o.Form != "" {
+		pin = cmp.Or(o.Pin, NoPin)
+	}
+	if p.Pin, err = parsePin(pin); err != nil {
+		return err
+	}
+	p.next.Pin = p.Pin
+	p.next.Archived = o.Form == Archive || o.Form == "" && (p.First || p.last.Archived)
+	switch {
+	case p.Pin != "" && o.Form != "":
+		return exit.Usagef("--pin takes the place of the source, so leave out either it or --source")
+	case p.Pin != "":
+		p.Form = Pinned
+	case p.next.Archived:
+		p.Form = Archive
+	default:
+		p.Form = Source
+	}
+	if p.Form == Source && o.Form == "" {
+		p.note("This repository keeps the toolkit as %d files. `%s init --source=false` makes them one archive.", len(p.source), invoked.Name())
+	}
+	return nil
+}
+
+// placeModule writes files into Dir, with those that keep git and npm from mistaking them for the repository's own.
+func (p *Plan) placeModule(module map[string]string) error {
+	files := map[string]string{
+		".gitattributes": "* linguist-vendored text=auto eol=lf\n",
+		".gitignore":     "# The repository's own ignore lines must not leave a clone with half of the toolkit.\n!*\n.DS_Store\n/slotkit\n",
+		".npmignore":     "*\n",
+	}
+	maps.Copy(files, module)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := p.place(Dir+"/"+name, files[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkConversion refuses to go over to the archive while an edit depends on the module's files in Dir.
+func (p *Plan) checkConversion() error {
+	if p.Form != Archive || p.First || p.last.Checksum != "" {
+		return nil
+	}
+	var edited []string
+	for _, change := range p.Changes {
+		if change.Action != Keep || change.Path == config.File {
+			continue
+		}
+		content, _, err := p.read(change.Path)
+		if err != nil {
+			return err
+		}
+		isSource := Vendored(change.Path) && !strings.HasPrefix(path.Base(change.Path), ".")
+		isOldLauncher := isLauncher(change.Path) && !strings.Contains(content, path.Base(archivePath))
+		if isSource || isOldLauncher || strings.Contains(content, Dir+"/go.mod") {
+			edited = append(edited, change.Path)
+		}
+	}
+	if len(edited) > 0 {
+		return fmt.Errorf("nothing was written, because your edits to %s would not work with the archive: "+
+			"keep the source as files, or delete those and run `%s init --source=false --restore`", strings.Join(edited, ", "), invoked.Binary)
+	}
+	return nil
 }
 
 func parsePin(typed string) (string, error) {
@@ -116,7 +196,7 @@ func (p *Plan) unpin() error {
 // defaults, the next upgrade would overwrite them.
 func (p *Plan) inheritDefaults(source fs.FS) error {
 	raw, err := fs.ReadFile(source, manifestName)
-	if err != nil || p.Pin != "" {
+	if err != nil {
 		return nil //nolint:nilerr // slotkit's own checkout has no manifest
 	}
 	origin, err := parseManifest(string(raw))

@@ -27,8 +27,8 @@ import "embed"
 `
 
 var (
-	// packages are the binary, and the released package that it no longer imports.
-	packages = []string{".", "./agent/quick"}
+	// packages are the binary, the program that builds it from the archive, and the released package that it no longer imports.
+	packages = []string{".", "./internal/cli/adopt/install", "./agent/quick"}
 	// extras are what a copy needs besides.
 	extras = []string{"*.json", ".vscode/tasks.json", "go.mod", "go.sum", "magefile.go", "main_windows.go"}
 )
