@@ -370,8 +370,10 @@ import "embed"
 //go:embed internal/cardview/spec.go
 //go:embed internal/cardview/view.go
 //go:embed internal/change/change.go
+//go:embed internal/cli/adopt/additions.go
 //go:embed internal/cli/adopt/adopt.go
 //go:embed internal/cli/adopt/apply.go
+//go:embed internal/cli/adopt/archive.go
 //go:embed internal/cli/adopt/detect/allow.go
 //go:embed internal/cli/adopt/detect/allow_make.go
 //go:embed internal/cli/adopt/detect/allow_node.go
@@ -384,6 +386,7 @@ import "embed"
 //go:embed internal/cli/adopt/editor.go
 //go:embed internal/cli/adopt/files.go
 //go:embed internal/cli/adopt/ignore.go
+//go:embed internal/cli/adopt/install/main.go
 //go:embed internal/cli/adopt/jsonc.go
 //go:embed internal/cli/adopt/launcher.go
 //go:embed internal/cli/adopt/manifest.go
@@ -526,6 +529,7 @@ import "embed"
 //go:embed internal/git/worktree.go
 //go:embed internal/homedir/caches.go
 //go:embed internal/homedir/secrets.go
+//go:embed internal/invoked/invoked.go
 //go:embed internal/issuetext/body.go
 //go:embed internal/issuetext/edit.go
 //go:embed internal/issuetext/idiom.go
