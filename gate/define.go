@@ -3,7 +3,6 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -27,7 +26,8 @@ type Definition struct {
 	Steps []Step   `json:"steps"`
 	Notes []string `json:"notes,omitempty"` // how the gate differs from the job in CI
 
-	pools map[string]int
+	pools   map[string]int
+	aliases map[string][]string // see workflow.Job
 }
 
 // Step is one step of the gate.
@@ -50,7 +50,8 @@ func (s Step) identity() string {
 	if s.job == nil {
 		return digest(s)
 	}
-	return digest(s, fmt.Sprintf("%#v", *s.job))
+	// An empty list of actions is left out, so that passes stored without the field still count.
+	return digest(s, strings.Replace(fmt.Sprintf("%#v", *s.job), ", actions:[]workflow.actionCall(nil)}", "}", 1))
 }
 
 // Key identifies a run of these steps on a tree, and so its receipt.
@@ -86,6 +87,7 @@ func Define(ctx context.Context, ws *workspace.Workspace, rev string) (Definitio
 			return Definition{}, err
 		}
 		def.Notes = job.Notes
+		def.aliases = job.Aliases
 		for _, s := range job.Steps {
 			timeout := cmp.Or(s.Timeout, settings.Timeout.Duration)
 			def.Steps = append(def.Steps, Step{Name: s.Name, Run: s.Script, NotRun: s.NotRun, Dir: s.Dir, Timeout: timeout, job: &s})
@@ -95,7 +97,7 @@ func Define(ctx context.Context, ws *workspace.Workspace, rev string) (Definitio
 	}
 	names := def.names()
 	for _, name := range settings.Skip {
-		if !slices.Contains(names, name) {
+		if !slices.Contains(names, name) && def.aliases[name] == nil {
 			return Definition{}, exit.Usagef("%s: gate.skip: %w", config.File, noSuchStep(name, names))
 		}
 	}
@@ -126,17 +128,14 @@ func (d *Definition) add(c config.Step, settings config.Gate) error {
 	}
 	i := slices.Index(d.names(), c.Name)
 	switch adjusts := strings.TrimSpace(c.Run) == ""; {
-	case adjusts && i < 0:
+	case adjusts && i < 0 && d.aliases[c.Name] == nil:
 		return fmt.Errorf("it has no run, and %w", noSuchStep(c.Name, d.names()))
 	case adjusts && c.Dir != "":
 		return errors.New("dir needs run: a step of the job takes its folder from the workflow")
 	case c.Dir != "" && !filepath.IsLocal(c.Dir):
 		return fmt.Errorf("dir is %q: give a folder inside the repository, relative to its root", c.Dir)
 	case adjusts, i >= 0 && d.Steps[i].job.Replaced:
-		step := &d.Steps[i]
-		step.Pool = c.Pool
-		step.Paths = c.Paths
-		step.Timeout = cmp.Or(c.Timeout.Duration, step.Timeout)
+		d.adjust(c)
 	case i >= 0:
 		return errors.New("the job has a step of that name: rename this one, drop run to adjust the job's, or add the name to gate.skip to replace it")
 	default:
@@ -146,33 +145,17 @@ func (d *Definition) add(c config.Step, settings config.Gate) error {
 	return nil
 }
 
-func readJob(ctx context.Context, repo *git.Repo, rev string, settings config.Gate) (workflow.Job, error) {
-	source, err := readWorkflow(ctx, repo, rev, filepath.Clean(settings.Workflow))
-	if errors.Is(err, fs.ErrNotExist) {
-		return workflow.Job{}, exit.Usagef("%s: gate.workflow is %q, but the repository has no such file: give its path from the root",
-			config.File, settings.Workflow)
-	} else if err != nil {
-		return workflow.Job{}, err
+// adjust sets the pool, paths and timeout of the job's step that c names, or of each step of that step's action.
+func (d *Definition) adjust(c config.Step) {
+	for i := range d.Steps {
+		if step := &d.Steps[i]; step.Name == c.Name || slices.Contains(d.aliases[c.Name], step.Name) {
+			step.Pool = cmp.Or(c.Pool, step.Pool)
+			step.Timeout = cmp.Or(c.Timeout.Duration, step.Timeout)
+			if step.Name == c.Name || len(step.Paths) == 0 {
+				step.Paths = c.Paths
+			}
+		}
 	}
-	job, err := workflow.Read(source, settings)
-	if err != nil {
-		return workflow.Job{}, exit.Usagef("%s: %w", settings.Workflow, err)
-	}
-	return job, nil
-}
-
-func readWorkflow(ctx context.Context, repo *git.Repo, rev, path string) (string, error) {
-	if !filepath.IsLocal(path) {
-		return "", fs.ErrNotExist
-	}
-	if rev == "" {
-		return text.ReadFile(filepath.Join(repo.Root, path), workflow.MaxSize)
-	}
-	raw, err := repo.File(ctx, rev, path)
-	if err != nil {
-		return "", err
-	}
-	return text.Read(bytes.NewReader(raw), path, workflow.MaxSize)
 }
 
 func settingsAt(ctx context.Context, ws *workspace.Workspace, rev string) (config.Gate, error) {

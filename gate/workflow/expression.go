@@ -31,6 +31,8 @@ type parser struct {
 	tokens   []string
 	contexts contexts
 	err      error
+
+	truthOnly bool // the value matters only as true or false, so either side of && and || can decide it
 }
 
 // evaluate returns an expression's value. Its kind is later if it depends on earlier steps.
@@ -88,6 +90,17 @@ func condition(source string, c contexts) (value, error) {
 	return evaluate(strings.TrimSuffix(source[3:], "}}"), c)
 }
 
+// mayHold reports whether an `if` can be true, whatever the values are that the contexts do not know.
+func mayHold(source string, c contexts) bool {
+	source = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(source), "${{"), "}}")
+	if len(source) > maxExpression {
+		return true
+	}
+	p := parser{tokens: tokenPattern().FindAllString(source, -1), contexts: c, truthOnly: true}
+	v := p.logic("||")
+	return p.err != nil || len(p.tokens) > 0 || v.truthy()
+}
+
 func (p *parser) fail(token string) {
 	if p.err == nil && token == "" {
 		p.err = errors.New("it ends too soon")
@@ -129,7 +142,9 @@ func (p *parser) logic(operator string) value {
 	left := operand()
 	for p.take(operator) != "" {
 		right := operand()
-		if !left.known() {
+		if p.truthOnly && !left.known() && right.known() && right.truthy() == (operator == "||") {
+			left = right
+		} else if !left.known() {
 			left, _ = firstUnknown(left, right)
 		} else if left.truthy() == (operator == "&&") {
 			left = right

@@ -142,22 +142,32 @@ func choices(all []combination, path []string) (offered []string) {
 
 // systemOf returns the operating system that runs-on asks for, spelled as in runner.os, or "" if no label names one.
 func systemOf(c combination, runsOn value) string {
-	if labels, grouped := runsOn.fields["labels"]; grouped {
-		runsOn = labels
-	}
-	labels, _ := expand(join(runsOn, " ").text, (&scope{matrix: c}).at)
+	labels := strings.ToLower(labelsOf(c, runsOn))
 	for _, known := range [][2]string{{"ubuntu", "Linux"}, {"linux", "Linux"}, {"macos", "macOS"}, {"windows", "Windows"}} {
-		if strings.Contains(strings.ToLower(labels.text), known[0]) {
+		if strings.Contains(labels, known[0]) {
 			return known[1]
 		}
 	}
 	return ""
 }
 
-// forThisSystem keeps the combinations that CI runs on this operating system or, failing that, on any but Windows.
-func forThisSystem(all []combination, runsOn value) []combination {
+// labelsOf returns the labels in runs-on as one text. An expression that cannot be evaluated stays as it is.
+func labelsOf(c combination, runsOn value) string {
+	if labels, grouped := runsOn.fields["labels"]; grouped {
+		runsOn = labels
+	}
+	s := &scope{matrix: c}
+	if whole, err := condition(runsOn.text, s.at); err == nil && whole.kind == list {
+		runsOn = whole
+	}
+	labels, _ := expand(join(runsOn, " ").text, s.at)
+	return labels.text
+}
+
+// forSystem keeps the combinations that CI runs on the host's operating system or, failing that, on any but Windows.
+func forSystem(host string, all []combination, runsOn value) []combination {
 	for _, unfit := range []func(system string) bool{
-		func(system string) bool { return system != runnerOS() },
+		func(system string) bool { return system != host },
 		func(system string) bool { return system == "Windows" },
 	} {
 		if fit := slices.DeleteFunc(slices.Clone(all), func(c combination) bool { return unfit(systemOf(c, runsOn)) }); len(fit) > 0 {

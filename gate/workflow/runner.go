@@ -27,13 +27,17 @@ type Runner struct {
 	path          []string
 	outputs       map[string]map[string]string
 	outcomes      map[string]string
+	steps         []Step
+	entered       map[string]*entry // by the name of the step that uses the action
 }
 
 // NewRunner starts a job in the worktree root. It keeps its files in scratch.
 func NewRunner(root, scratch string, steps []Step) (*Runner, error) {
 	r := &Runner{root: root, scratch: scratch, exported: map[string]string{}, outputs: map[string]map[string]string{}, outcomes: map[string]string{}}
+	r.steps = steps
+	r.entered = map[string]*entry{}
 	for _, step := range steps {
-		if step.NotRun != "" {
+		if step.NotRun != "" && step.NotRun != empty {
 			r.outcomes[step.id] = "skipped"
 		}
 	}
@@ -82,9 +86,8 @@ type Command struct {
 
 // Prepare evaluates a step's expressions and writes its script.
 func (r *Runner) Prepare(step Step) (Command, error) {
-	s := &scope{matrix: step.matrix, run: r}
 	step.Script, step.Dir = step.written[0], step.written[1]
-	step, err := s.resolve(step)
+	step, s, err := (&scope{matrix: step.matrix, run: r, earlier: r.steps, entered: r.entered}).resolve(step)
 	if err != nil {
 		return Command{}, err
 	}
@@ -103,6 +106,11 @@ func (r *Runner) Prepare(step Step) (Command, error) {
 		args[i] = strings.ReplaceAll(arg, "{0}", script)
 	}
 	vars := r.variables(r.files())
+	if s.action != nil {
+		for _, forge := range forges {
+			vars[forge+actionPathVariable] = filepath.Join(r.root, s.action.dir)
+		}
+	}
 	for name, v := range s.env {
 		vars[name] = v.text
 	}
@@ -149,6 +157,7 @@ type Left struct {
 func (r *Runner) Finish(step Step, passed bool) (left Left, err error) {
 	if !passed {
 		r.outcomes[step.id] = "failure"
+		r.failActions(step)
 	}
 	var written [3]string
 	for i, file := range []string{"ENV", "OUTPUT", "PATH"} {
@@ -172,6 +181,17 @@ func (r *Runner) Finish(step Step, passed bool) (left Left, err error) {
 	}
 	left.Files = r.tempListing() != r.tempBefore
 	return left, nil
+}
+
+// failActions fails the actions around a step that has failed, up to the first continue-on-error.
+func (r *Runner) failActions(step Step) {
+	for _, action := range slices.Backward(step.actions) {
+		if action.survives {
+			return
+		}
+		r.entered[action.name].notRun = "an earlier step of its action failed"
+		r.outcomes[action.id] = "failure"
+	}
 }
 
 // tempListing lists the files in RUNNER_TEMP with their sizes and times, to detect changes.
