@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 // call walks a simple command.
@@ -58,18 +60,18 @@ func (in invocation) withArgs(args []string) invocation {
 
 // builtin simulates the commands that change the shell's own state, and passes all others to program.
 func (w *walker) builtin(in invocation) []shell {
-	s, o := in.shell, getoptLeading(in.args[1:], "")
+	s, o := in.shell, cmdline.ParseLeading(in.args[1:], "")
 	switch name := in.args[0]; name {
 	case "command", "builtin":
-		if len(o.operands) > 0 && !o.has("-v -V") && w.spend(len(in.args)) {
-			return w.builtin(in.withArgs(o.operands))
+		if len(o.Operands) > 0 && !o.Has("-v -V") && w.spend(len(in.args)) {
+			return w.builtin(in.withArgs(o.Operands))
 		}
 	case "eval":
-		return w.script(strings.Join(o.operands, " "), s)
+		return w.script(strings.Join(o.Operands, " "), s)
 	case "trap":
-		w.script(o.operand(0), s)
+		w.script(o.Operand(0), s)
 	case "cd", "pushd":
-		to := cmp.Or(o.operand(0), s.Get("HOME").Str)
+		to := cmp.Or(o.Operand(0), s.Get("HOME").Str)
 		if to == "-" {
 			to = s.Get("OLDPWD").Str
 		}
@@ -82,30 +84,30 @@ func (w *walker) builtin(in invocation) []shell {
 			s.dir, s.pushed = s.pushed[last], s.pushed[:last]
 		}
 	case "set", "shift":
-		if name == "shift" || slices.Contains(in.args, "--") || len(o.flags) == 0 {
+		if name == "shift" || slices.Contains(in.args, "--") || len(o.Flags) == 0 {
 			s.params = []string{computed}
 		}
 	case "alias":
-		for _, definition := range o.operands {
+		for _, definition := range o.Operands {
 			alias, value, _ := strings.Cut(definition, "=")
 			if file, err := parse(value + ` "$@"`); err == nil {
 				w.functions[alias] = &syntax.Stmt{Cmd: &syntax.Block{Stmts: file.Stmts}}
 			}
 		}
 	case "unset":
-		for _, variable := range o.operands {
+		for _, variable := range o.Operands {
 			s = w.assign(s, variable, "")
 		}
 	case "read", "mapfile", "readarray":
-		for _, variable := range getopt(in.args[1:], "-d -n -N -p -u").operands {
+		for _, variable := range cmdline.Parse(in.args[1:], "-d -n -N -p -u").Operands {
 			s = w.assign(s, variable, computed)
 		}
 	case "printf":
-		for _, variable := range getoptLeading(in.args[1:], "-v").values("-v") {
+		for _, variable := range cmdline.ParseLeading(in.args[1:], "-v").Values("-v") {
 			s = w.assign(s, variable, computed)
 		}
 	case "export", "declare", "typeset", "local", "readonly": // after `command` or `builtin`
-		for _, setting := range o.operands {
+		for _, setting := range o.Operands {
 			s = w.setting(s, setting)
 		}
 	default:
@@ -180,17 +182,17 @@ func (w *walker) program(in invocation) {
 	name, args := path.Base(in.args[0]), in.args[1:]
 	switch {
 	case strings.Contains(name, computed) && in.args[0] != "/"+computed, // "/"+computed is a file from mktemp
-		name != "[" && strings.ContainsAny(name, "*?[") && mayName(name, "git env rm kill pkill killall "+tools+" "+shells):
+		name != "[" && strings.ContainsAny(name, "*?[") && mayName(name, "git env rm kill pkill killall "+tools+" "+cmdline.Shells):
 		w.refuse("the program that this command runs is known only when it runs, so it cannot be checked: write the command out, with the program's name")
 	case !isKnown(name): // such as $CC or $PYTHON, but maybe $GIT or $SUDO
-		if sub := getoptLeading(args, gitValued).operand(0); oneOf(sub, "push stash commit update-ref") {
+		if sub := cmdline.ParseLeading(args, gitValued).Operand(0); cmdline.OneOf(sub, "push stash commit update-ref") {
 			w.git(args, in)
 		} else if len(args) > 0 && isKnown(args[0]) {
 			w.program(in.withArgs(args))
 		}
 	case name == "git":
 		w.git(args, in)
-	case strings.HasPrefix(name, "git-") && oneOf(name[4:], gitWriters):
+	case strings.HasPrefix(name, "git-") && cmdline.OneOf(name[4:], gitWriters):
 		w.git(slices.Concat([]string{name[4:]}, args), in)
 	default:
 		w.wrapper(name, args, in)

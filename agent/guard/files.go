@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 // targets returns the absolute paths that words name, globs included.
@@ -45,14 +47,14 @@ func (w *walker) checkFileArgs(name string, args []string, in invocation) {
 	s := in.shell
 	switch name {
 	case "rm", "rmdir", "unlink", "shred", "trash":
-		w.checkRemovals(s, getopt(args, "").operands...)
+		w.checkRemovals(s, cmdline.Parse(args, "").Operands...)
 	case "touch", "mkdir", "mkfifo", "truncate":
-		w.checkWrites(s, getopt(args, "-r -d -t -s --reference --date --size"+onlyIf(name != "touch", " -m --mode")).operands...)
+		w.checkWrites(s, cmdline.Parse(args, "-r -d -t -s --reference --date --size"+onlyIf(name != "touch", " -m --mode")).Operands...)
 	case "tee", "sponge":
-		w.checkWrites(s, getopt(args, "").operands...)
+		w.checkWrites(s, cmdline.Parse(args, "").Operands...)
 	case "chmod", "chown", "chgrp":
-		o := getopt(args, "")
-		w.checkWrites(s, o.from(min(1, max(0, len(o.operands)-1)))...) // in `chmod -x file` the mode looks like a flag
+		o := cmdline.Parse(args, "")
+		w.checkWrites(s, o.From(min(1, max(0, len(o.Operands)-1)))...) // in `chmod -x file` the mode looks like a flag
 	case "cp", "mv", "ln", "install", "rsync":
 		w.checkCopy(name, args, s)
 	case "dd":
@@ -63,40 +65,40 @@ func (w *walker) checkFileArgs(name string, args []string, in invocation) {
 		}
 	case "sed", "gsed", "perl", "ruby":
 		const scripts = "-e -f --expression --file"
-		o := getopt(args, scripts+" -i? -I? -M?")
-		if files := slices.DeleteFunc(o.operands, func(file string) bool { return file == "" }); o.has("-i --in-place") && len(files) > 0 { // BSD's -i ''
-			if !o.has(scripts) {
+		o := cmdline.Parse(args, scripts+" -i? -I? -M?")
+		if files := slices.DeleteFunc(o.Operands, func(file string) bool { return file == "" }); o.Has("-i --in-place") && len(files) > 0 { // BSD's -i ''
+			if !o.Has(scripts) {
 				files = files[1:]
 			}
 			w.checkWrites(s, files...)
 		}
 	case "gofmt", "goimports", "gofumpt", "shfmt", "prettier":
 		if slices.Contains(args, "-w") || slices.Contains(args, "--write") {
-			w.checkWrites(s, getopt(args, "").operands...)
+			w.checkWrites(s, cmdline.Parse(args, "").Operands...)
 		}
 	case "patch":
-		if o := getopt(args, "-d -i -o -p --directory --input --output"); !o.has("--dry-run") {
-			w.checkWrites(s.cd(lastOr(o.values("-d --directory"), ".")), lastOr(o.values("-o --output"), lastOr(o.operands[:min(1, len(o.operands))], ".")))
+		if o := cmdline.Parse(args, "-d -i -o -p --directory --input --output"); !o.Has("--dry-run") {
+			w.checkWrites(s.cd(lastOr(o.Values("-d --directory"), ".")), lastOr(o.Values("-o --output"), lastOr(o.Operands[:min(1, len(o.Operands))], ".")))
 		}
 	case "tar":
 		if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 			args = slices.Concat([]string{"-" + args[0]}, args[1:])
 		}
-		if o := getopt(args, "-f -C --file --directory"); o.has("-x --extract") && !o.has("-O --to-stdout") {
-			w.checkWrites(s, lastOr(o.values("-C --directory"), "."))
-		} else if archive := lastOr(o.values("-f --file"), "-"); o.has("-c -r -u --create") && archive != "-" {
+		if o := cmdline.Parse(args, "-f -C --file --directory"); o.Has("-x --extract") && !o.Has("-O --to-stdout") {
+			w.checkWrites(s, lastOr(o.Values("-C --directory"), "."))
+		} else if archive := lastOr(o.Values("-f --file"), "-"); o.Has("-c -r -u --create") && archive != "-" {
 			w.checkWrites(s, archive)
 		}
 	case "unzip":
-		if o := getopt(args, "-d"); !o.has("-l -p -t -v -Z") {
-			w.checkWrites(s, lastOr(o.values("-d"), "."))
+		if o := cmdline.Parse(args, "-d"); !o.Has("-l -p -t -v -Z") {
+			w.checkWrites(s, lastOr(o.Values("-d"), "."))
 		}
 	case "sort", "curl", "wget":
 		output := "-o --output"
 		if name == "wget" {
 			output = "-O -P --output-document --directory-prefix"
 		}
-		if file := lastOr(getopt(args, output+" -X -H -d").values(output), "-"); file != "-" {
+		if file := lastOr(cmdline.Parse(args, output+" -X -H -d").Values(output), "-"); file != "-" {
 			w.checkWrites(s, file)
 		}
 	}
@@ -104,22 +106,22 @@ func (w *walker) checkFileArgs(name string, args []string, in invocation) {
 
 func (w *walker) checkCopy(name string, args []string, s shell) {
 	const into = "-t --target-directory"
-	o := getopt(args, "-e --exclude --include"+onlyIf(name != "rsync", " "+into)+onlyIf(name == "install", " -m -o -g"))
-	sources, target := o.operands, lastOr(o.values(onlyIf(name != "rsync", into)), "")
+	o := cmdline.Parse(args, "-e --exclude --include"+onlyIf(name != "rsync", " "+into)+onlyIf(name == "install", " -m -o -g"))
+	sources, target := o.Operands, lastOr(o.Values(onlyIf(name != "rsync", into)), "")
 	switch {
-	case name == "install" && o.has("-d"):
+	case name == "install" && o.Has("-d"):
 		w.checkWrites(s, sources...)
 	case target == "" && len(sources) > 1:
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
 	case target == "" && name == "ln":
 		target = "."
 	}
-	if name == "ln" && o.has("-n -h -T") { // the link itself is replaced
+	if name == "ln" && o.Has("-n -h -T") { // the link itself is replaced
 		w.checkRemovals(s, target)
 	} else {
 		w.checkWrites(s, target)
 	}
-	if name == "mv" || o.has(onlyIf(name == "rsync", "--remove-source-files")) {
+	if name == "mv" || o.Has(onlyIf(name == "rsync", "--remove-source-files")) {
 		w.checkRemovals(s, sources...)
 	}
 }

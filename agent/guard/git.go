@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 const (
@@ -45,38 +47,38 @@ func valuedFlags(sub string) string {
 	case "clone", "init":
 		return "-b -c -o --branch --config --origin --depth --filter --reference --initial-branch --template"
 	}
-	return "-m --ref --output" + onlyIf(oneOf(sub, "archive format-patch"), " -o")
+	return "-m --ref --output" + onlyIf(cmdline.OneOf(sub, "archive format-patch"), " -o")
 }
 
 func (w *walker) git(args []string, in invocation) {
-	global := getoptLeading(args, gitValued)
-	sub := global.operand(0)
-	if sub == "" || global.has("-h -v --help --version") {
+	global := cmdline.ParseLeading(args, gitValued)
+	sub := global.Operand(0)
+	if sub == "" || global.Has("-h -v --help --version") {
 		return
 	}
-	args = global.from(1)
-	o := getopt(args, valuedFlags(sub))
-	reads := oneOf(sub, gitReaders) || isReadOnly(sub, o)
-	unknownFlag := func(f flag) bool { return !isKnown(f.name) }
+	args = global.From(1)
+	o := cmdline.Parse(args, valuedFlags(sub))
+	reads := cmdline.OneOf(sub, gitReaders) || isReadOnly(sub, o)
+	unknownFlag := func(f cmdline.Flag) bool { return !isKnown(f.Name) }
 	switch {
-	case !isKnown(sub), slices.ContainsFunc(global.flags, unknownFlag), !reads && slices.ContainsFunc(o.flags, unknownFlag):
+	case !isKnown(sub), slices.ContainsFunc(global.Flags, unknownFlag), !reads && slices.ContainsFunc(o.Flags, unknownFlag):
 		w.refuse("this git command's subcommand or flags are known only when it runs, so it cannot be checked: write them out")
 		return
-	case !oneOf(sub, gitReaders) && !oneOf(sub, gitWriters):
+	case !cmdline.OneOf(sub, gitReaders) && !cmdline.OneOf(sub, gitWriters):
 		w.refuse("`git %s` may be an alias for anything, so it cannot be checked: write out the git command that it stands for", sub)
 		return
-	case len(args) > 0 && oneOf(args[0], "-h --help"):
+	case len(args) > 0 && cmdline.OneOf(args[0], "-h --help"):
 		return
 	}
-	for _, dir := range global.values("-C") {
+	for _, dir := range global.Values("-C") {
 		in.dir = resolve(absolute(dir, in.dir))
 	}
 	w.gitSettings(global, sub, in.shell)
-	w.checkWrites(in.shell, o.values("--output"+onlyIf(oneOf(sub, "archive format-patch"), " -o"))...)
+	w.checkWrites(in.shell, o.Values("--output"+onlyIf(cmdline.OneOf(sub, "archive format-patch"), " -o"))...)
 	if reads {
 		return
 	}
-	if !w.inOtherRepo(global, in.shell) || oneOf(sub, "push send-pack http-push subtree") { // any clone can push to the remote
+	if !w.inOtherRepo(global, in.shell) || cmdline.OneOf(sub, "push send-pack http-push subtree") { // any clone can push to the remote
 		w.gitShared(sub, o)
 	}
 	w.gitHooks(sub, o, in.shell)
@@ -84,64 +86,64 @@ func (w *walker) git(args []string, in invocation) {
 	switch sub {
 	case "fetch": // the same from any worktree
 	case "clone":
-		w.checkNewRepo(in.shell, lastOr(o.from(1), strings.TrimSuffix(path.Base(o.operand(0)), ".git")))
+		w.checkNewRepo(in.shell, lastOr(o.From(1), strings.TrimSuffix(path.Base(o.Operand(0)), ".git")))
 	case "init":
-		w.checkNewRepo(in.shell, lastOr(o.operands, "."))
+		w.checkNewRepo(in.shell, lastOr(o.Operands, "."))
 	default:
 		w.checkWrites(in.shell, ".", in.vars["GIT_DIR"], in.vars["GIT_WORK_TREE"], in.vars["GIT_INDEX_FILE"])
-		w.checkWrites(in.shell, global.values("--git-dir --work-tree")...)
+		w.checkWrites(in.shell, global.Values("--git-dir --work-tree")...)
 	}
 	switch {
-	case oneOf(sub, "add stage") && o.has("-f --force") && !o.has("-n --dry-run"), sub == "update-index" && o.has("--add"):
+	case cmdline.OneOf(sub, "add stage") && o.Has("-f --force") && !o.Has("-n --dry-run"), sub == "update-index" && o.Has("--add"):
 		w.checkForcedAdd(o, in.shell)
 	case sub == "config":
-		w.checkWrites(in.shell, o.values("-f --file")...)
-	case sub == "worktree" && o.operand(0) == "add":
-		w.checkWrites(in.shell, o.operand(1))
+		w.checkWrites(in.shell, o.Values("-f --file")...)
+	case sub == "worktree" && o.Operand(0) == "add":
+		w.checkWrites(in.shell, o.Operand(1))
 		w.created = nil // the new worktree may be inside one of these folders
 	case sub == "worktree":
-		w.worktrees(o.from(1), in.shell)
+		w.worktrees(o.From(1), in.shell)
 	}
 }
 
 // isReadOnly reports whether a subcommand that can write only shows something with these options.
-func isReadOnly(sub string, o options) bool {
-	first := o.operand(0)
+func isReadOnly(sub string, o cmdline.Options) bool {
+	first := o.Operand(0)
 	switch sub {
 	case "stash":
-		return oneOf(first, "list show create")
+		return cmdline.OneOf(first, "list show create")
 	case "branch", "tag":
-		return (len(o.operands) == 0 || o.has("-l --list")) && !o.has("-d -D -m -M -c -C -u --delete --move --copy --set-upstream-to --unset-upstream")
+		return (len(o.Operands) == 0 || o.Has("-l --list")) && !o.Has("-d -D -m -M -c -C -u --delete --move --copy --set-upstream-to --unset-upstream")
 	case "config":
-		return oneOf(first, "get list") || o.has("-l --list --get --get-all --get-regexp") ||
-			len(o.operands) == 1 && first != "edit" && !o.has("--unset --unset-all --remove-section")
+		return cmdline.OneOf(first, "get list") || o.Has("-l --list --get --get-all --get-regexp") ||
+			len(o.Operands) == 1 && first != "edit" && !o.Has("--unset --unset-all --remove-section")
 	case "remote", "worktree", "submodule", "notes":
-		return first == "" || oneOf(first, "list show get-url status summary") || first == "prune" && o.has("-n --dry-run")
+		return first == "" || cmdline.OneOf(first, "list show get-url status summary") || first == "prune" && o.Has("-n --dry-run")
 	case "reflog":
-		return !oneOf(first, "expire delete drop")
+		return !cmdline.OneOf(first, "expire delete drop")
 	case "symbolic-ref":
-		return len(o.operands) == 1 && !o.has("-d --delete")
+		return len(o.Operands) == 1 && !o.Has("-d --delete")
 	case "clean":
-		return o.has("-n --dry-run")
+		return o.Has("-n --dry-run")
 	case "apply":
-		return o.has("--check --stat") && !o.has("--apply")
+		return o.Has("--check --stat") && !o.Has("--apply")
 	case "format-patch":
-		return o.has("--stdout")
+		return o.Has("--stdout")
 	}
 	return false
 }
 
 // gitStarts checks the commands that git is told to run, as by `git rebase --exec`.
-func (w *walker) gitStarts(sub string, args []string, o options, in invocation) {
+func (w *walker) gitStarts(sub string, args []string, o cmdline.Options, in invocation) {
 	switch {
 	case sub == "rebase":
-		for _, script := range o.values("-x --exec") {
+		for _, script := range o.Values("-x --exec") {
 			w.script(script, in.shell)
 		}
-	case sub == "bisect" && o.operand(0) == "run":
+	case sub == "bisect" && o.Operand(0) == "run":
 		w.program(in.withArgs(args[1:]))
-	case sub == "submodule" && o.operand(0) == "foreach":
-		w.script(strings.Join(getoptLeading(args[slices.Index(args, "foreach")+1:], "").operands, " "), in.cd("./"+computed))
+	case sub == "submodule" && o.Operand(0) == "foreach":
+		w.script(strings.Join(cmdline.ParseLeading(args[slices.Index(args, "foreach")+1:], "").Operands, " "), in.cd("./"+computed))
 	}
 }
 

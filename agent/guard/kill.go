@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 const (
@@ -64,7 +66,7 @@ func writesFile(stmt *syntax.Stmt) bool {
 
 // checkSignals refuses a command that would signal processes of other slots, or of the person.
 func (w *walker) checkSignals(name string, args []string, in invocation) {
-	if len(args) == 1 && oneOf(args[0], "-h -l -L -V --help --list --version") && !oneOf(name, searchers) {
+	if len(args) == 1 && cmdline.OneOf(args[0], "-h -l -L -V --help --list --version") && !cmdline.OneOf(name, searchers) {
 		return
 	}
 	if w.searches.piped && name == "tee" {
@@ -77,18 +79,18 @@ func (w *walker) checkSignals(name string, args []string, in invocation) {
 	switch {
 	case name == "kill":
 		w.kill(args)
-	case oneOf(name, killers) && killsAmongAll(name, args):
+	case cmdline.OneOf(name, killers) && killsAmongAll(name, args):
 		w.refuseKill(name + " chooses processes by name or by what they have open")
 	case name == "pkill" && w.searches.mayHaveFound(args...),
-		oneOf(name, "awk gawk mawk perl") && w.searches.piped && slices.ContainsFunc(args, callsKill):
+		cmdline.OneOf(name, "awk gawk mawk perl") && w.searches.piped && slices.ContainsFunc(args, callsKill):
 		w.refuseKill("this kills whatever " + w.searches.last + " finds")
-	case oneOf(name, "npx bunx uvx npm pnpm yarn bundle uv poetry pipenv mise asdf conda"):
+	case cmdline.OneOf(name, "npx bunx uvx npm pnpm yarn bundle uv poetry pipenv mise asdf conda"):
 		w.runnerKills(name, args, in)
 	case name == "tmux":
-		if o := getoptLeading(args, "-c -f -L -S -T"); o.operand(0) == "kill-server" && !o.has("-L -S") {
+		if o := cmdline.ParseLeading(args, "-c -f -L -S -T"); o.Operand(0) == "kill-server" && !o.Has("-L -S") {
 			w.refuse("tmux kill-server also ends the other slots' terminals: end your own with `tmux kill-session -t NAME`")
 		}
-	case name == "zellij" && len(args) > 0 && oneOf(args[0], "kill-all-sessions ka"):
+	case name == "zellij" && len(args) > 0 && cmdline.OneOf(args[0], "kill-all-sessions ka"):
 		w.refuse("zellij kill-all-sessions also ends the other slots' terminals: end your own with `zellij kill-session NAME`")
 	}
 }
@@ -99,7 +101,7 @@ func (w *walker) refuseKill(why string) {
 
 func (w *walker) kill(args []string) {
 	signal, targets := killArguments(args)
-	if signal == "0" || oneOf(signal, "l L") { // these send nothing
+	if signal == "0" || cmdline.OneOf(signal, "l L") { // these send nothing
 		return
 	}
 	if slices.Contains(targets, "-1") || signal == "1" && len(targets) == 0 {
@@ -121,7 +123,7 @@ func (w *walker) kill(args []string) {
 // killArguments splits kill's arguments. Only the first can be a signal: after it, -1 is a target.
 func killArguments(args []string) (signal string, targets []string) {
 	switch {
-	case len(args) > 1 && oneOf(args[0], "-s -n --signal"):
+	case len(args) > 1 && cmdline.OneOf(args[0], "-s -n --signal"):
 		signal, args = args[1], args[2:]
 	case len(args) > 0 && args[0] != "--" && strings.HasPrefix(args[0], "-"):
 		signal, args = args[0][1:], args[1:]
@@ -147,10 +149,10 @@ func killsAmongAll(name string, args []string) bool {
 	case "pkill":
 		return !selectsOwn(withoutSignal(args))
 	case "fuser":
-		o := getopt(withoutSignal(args), "-n --namespace")
-		return o.has("-k --kill") && !allOwnPorts(o.operands)
+		o := cmdline.Parse(withoutSignal(args), "-n --namespace")
+		return o.Has("-k --kill") && !allOwnPorts(o.Operands)
 	case "kill-port", "killport", "fkill", "fkill-cli":
-		return !allOwnPorts(getopt(args, "").operands)
+		return !allOwnPorts(cmdline.Parse(args, "").Operands)
 	}
 	return true
 }
@@ -159,7 +161,7 @@ func killsAmongAll(name string, args []string) bool {
 func withoutSignal(args []string) []string {
 	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
 		name, isFlag := strings.CutPrefix(strings.ToUpper(arg), "-")
-		return isFlag && oneOf(strings.TrimPrefix(name, "SIG"), "HUP INT QUIT ABRT KILL USR1 USR2 SEGV PIPE ALRM TERM CONT STOP TSTP")
+		return isFlag && cmdline.OneOf(strings.TrimPrefix(name, "SIG"), "HUP INT QUIT ABRT KILL USR1 USR2 SEGV PIPE ALRM TERM CONT STOP TSTP")
 	})
 }
 
@@ -169,31 +171,31 @@ func searchesAll(name string, args []string) bool {
 	case "pgrep":
 		return !selectsOwn(args)
 	case "ps":
-		o := getopt(args, "-o -O -p -q --pid --ppid --format --sort")
-		ids := slices.Concat(o.values("-p -q --pid --ppid"), o.operands)
-		return o.has("-a -A -e -x -C -u -U -G -t -N") || len(ids) == 0 || !allIDs(ids)
+		o := cmdline.Parse(args, "-o -O -p -q --pid --ppid --format --sort")
+		ids := slices.Concat(o.Values("-p -q --pid --ppid"), o.Operands)
+		return o.Has("-a -A -e -x -C -u -U -G -t -N") || len(ids) == 0 || !allIDs(ids)
 	case "pstree":
-		ids := getopt(args, "").operands
+		ids := cmdline.Parse(args, "").Operands
 		return len(ids) == 0 || !allIDs(ids)
 	case "fuser":
-		return !allOwnPorts(getopt(withoutSignal(args), "-n --namespace").operands)
+		return !allOwnPorts(cmdline.Parse(withoutSignal(args), "-n --namespace").Operands)
 	case "lsof":
 		// Without LISTEN, lsof also prints the port's clients, such as the person's browser.
-		o := getopt(args, "-i? -s?")
-		selected := slices.DeleteFunc(slices.Concat(o.values("-i -s"), o.operands), func(word string) bool { return word == "" })
+		o := cmdline.Parse(args, "-i? -s?")
+		selected := slices.DeleteFunc(slices.Concat(o.Values("-i -s"), o.Operands), func(word string) bool { return word == "" })
 		ports := slices.DeleteFunc(slices.Clone(selected), func(word string) bool { return strings.EqualFold(word, "TCP:LISTEN") })
 		return len(ports) == len(selected) || !allOwnPorts(ports)
 	}
-	return oneOf(name, searchers) || slices.ContainsFunc(args, func(arg string) bool {
+	return cmdline.OneOf(name, searchers) || slices.ContainsFunc(args, func(arg string) bool {
 		return arg == "/proc" || strings.HasPrefix(arg, "/proc/*") || strings.HasPrefix(arg, "/proc/[")
 	})
 }
 
 // selectsOwn reports whether pgrep or pkill is confined to a pid file, or to one process's children, group or session.
 func selectsOwn(args []string) bool {
-	o := getopt(args, pgrepValued)
-	ids := o.values("-P -g -s --parent --pgroup --session")
-	return !o.has("-v --inverse") && (o.has("-F --pidfile") || len(ids) > 0 && allIDs(ids))
+	o := cmdline.Parse(args, pgrepValued)
+	ids := o.Values("-P -g -s --parent --pgroup --session")
+	return !o.Has("-v --inverse") && (o.Has("-F --pidfile") || len(ids) > 0 && allIDs(ids))
 }
 
 // allIDs reports whether each word may be a list of process ids, without 1, the parent of every orphan.
@@ -214,17 +216,17 @@ func allOwnPorts(words []string) bool {
 // runnerKills checks a killer that a program such as npx or `uv run` starts. Further on in the line, or after `npm run`,
 // the same word is an argument or a script of the project's own.
 func (w *walker) runnerKills(runner string, args []string, in invocation) {
-	command := getoptLeading(args, "-p --package").operands
-	if len(command) > 0 && oneOf(command[0], "exec run x dlx") {
-		if command[0] == "run" && oneOf(runner, "npm pnpm yarn mise") {
+	command := cmdline.ParseLeading(args, "-p --package").Operands
+	if len(command) > 0 && cmdline.OneOf(command[0], "exec run x dlx") {
+		if command[0] == "run" && cmdline.OneOf(runner, "npm pnpm yarn mise") {
 			return
 		}
-		command = getoptLeading(command[1:], "-p -n --package --name --with").operands
+		command = cmdline.ParseLeading(command[1:], "-p -n --package --name --with").Operands
 	}
 	if len(command) == 0 {
 		return
 	}
-	if name, _, _ := strings.Cut(path.Base(command[0]), "@"); oneOf(name, "kill "+killers) {
+	if name, _, _ := strings.Cut(path.Base(command[0]), "@"); cmdline.OneOf(name, "kill "+killers) {
 		w.checkSignals(name, command[1:], in)
 	}
 }

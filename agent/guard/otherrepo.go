@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 // checkNewRepo checks the folder of a new repository, and records it in w.created.
@@ -18,8 +20,8 @@ func (w *walker) checkNewRepo(s shell, word string) {
 
 // inOtherRepo reports whether git is certain to run in a submodule or a scratch repository. The slots do not share the
 // refs, stash or config of those.
-func (w *walker) inOtherRepo(global options, s shell) bool {
-	if global.has("--git-dir") || s.vars["GIT_DIR"] != "" || s.vars["GIT_COMMON_DIR"] != "" {
+func (w *walker) inOtherRepo(global cmdline.Options, s shell) bool {
+	if global.Has("--git-dir") || s.vars["GIT_DIR"] != "" || s.vars["GIT_COMMON_DIR"] != "" {
 		return false
 	}
 	for dir := resolve(s.dir); filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {

@@ -9,70 +9,71 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/slotkit/slotkit/internal/cmdline"
 	"github.com/slotkit/slotkit/internal/git"
 )
 
 // gitShared checks changes to refs and config that are shared between worktrees or between clones.
-func (w *walker) gitShared(sub string, o options) {
-	first := o.operand(0)
+func (w *walker) gitShared(sub string, o cmdline.Options) {
+	first := o.Operand(0)
 	switch sub {
 	case "push", "send-pack", "http-push":
 		w.push(o)
 	case "subtree":
 		if first == "push" {
-			w.push(options{})
+			w.push(cmdline.Options{})
 		}
 	case "stash":
 		w.refuse("all worktrees share one stash, so another slot could pop your work: commit it instead (`git commit -m WIP`), and amend it later")
 	case "filter-branch", "filter-repo", "fast-import":
 		w.refuse("`git %s` can rewrite every ref of the clone: change your own commits with `git rebase`", sub)
 	case "reflog", "gc", "prune":
-		if sub == "prune" || sub == "reflog" && o.has("--all") ||
-			slices.ContainsFunc(o.values("--prune"), func(age string) bool { return oneOf(age, "now all") }) {
+		if sub == "prune" || sub == "reflog" && o.Has("--all") ||
+			slices.ContainsFunc(o.Values("--prune"), func(age string) bool { return cmdline.OneOf(age, "now all") }) {
 			w.refusePrune(sub)
 		}
 	case "update-ref", "symbolic-ref":
-		if o.has("--stdin") {
+		if o.Has("--stdin") {
 			w.refuse("refs that come from standard input cannot be checked: run `git update-ref` once for each")
 		}
 		w.checkRef(first)
 		if sub == "symbolic-ref" {
-			w.checkRef(o.operand(1))
+			w.checkRef(o.Operand(1))
 		}
 	case "fetch", "pull":
-		for _, refspec := range slices.Concat(o.from(1), o.values("--refmap")) {
+		for _, refspec := range slices.Concat(o.From(1), o.Values("--refmap")) {
 			if _, to, found := strings.Cut(refspec, ":"); found {
 				w.checkRef(fullName(to))
 			}
 		}
 	case "branch":
 		switch {
-		case o.has("-r --remotes"), o.has("-u --set-upstream-to --unset-upstream"):
-		case o.has("-d -D --delete"), o.has("-m -M --move"):
-			w.checkBranches(o.operands...)
-			if w.Branch != "" && (slices.Contains(o.operands, w.Branch) || len(o.operands) == 1 && o.has("-m -M --move")) {
+		case o.Has("-r --remotes"), o.Has("-u --set-upstream-to --unset-upstream"):
+		case o.Has("-d -D --delete"), o.Has("-m -M --move"):
+			w.checkBranches(o.Operands...)
+			if w.Branch != "" && (slices.Contains(o.Operands, w.Branch) || len(o.Operands) == 1 && o.Has("-m -M --move")) {
 				w.refuse("slotkit finds the card's work by the branch %s: keep it, or give the card back with `mage card release`", w.Branch)
 			}
-		case o.has("-c -C --copy"):
-			w.checkBranches(lastOr(o.operands, ""))
-		case o.has("-f --force") || isKnown(first):
+		case o.Has("-c -C --copy"):
+			w.checkBranches(lastOr(o.Operands, ""))
+		case o.Has("-f --force") || isKnown(first):
 			w.checkBranches(first)
 		}
 	case "checkout", "switch", "worktree":
 		if sub == "worktree" && first == "prune" {
 			w.refusePrune("worktree prune")
 		}
-		w.checkBranches(o.values("-B -C --force-create")...)
-		if sub != "worktree" && len(o.operands) == 1 && (o.dashes == 1 || sub == "switch") && isKnown(first) && !strings.Contains(first, "*") &&
-			!o.has("-b -B -c -C -d -p --create --force-create --detach --orphan") && (first == w.Base || isCardBranch(first)) {
+		w.checkBranches(o.Values("-B -C --force-create")...)
+		if sub != "worktree" && len(o.Operands) == 1 && (o.Dashes == 1 || sub == "switch") && isKnown(first) && !strings.Contains(first, "*") &&
+			!o.Has("-b -B -c -C -d -p --create --force-create --detach --orphan") && (first == w.Base || isCardBranch(first)) {
 			w.checkBranches(first)
 		}
 	case "rebase":
-		if isKnown(o.operand(1)) {
-			w.checkBranches(o.operand(1))
+		if isKnown(o.Operand(1)) {
+			w.checkBranches(o.Operand(1))
 		}
 	case "remote":
-		if oneOf(first, "remove rm rename set-url set-head") && o.operand(1) == w.Remote {
+		if cmdline.OneOf(first, "remove rm rename set-url set-head") && o.Operand(1) == w.Remote {
 			w.refuseSharedConfig("the remote " + w.Remote)
 		}
 	case "config":
@@ -91,27 +92,27 @@ func isCardBranch(name string) bool {
 	return ok && rest != strings.TrimLeft(rest, "0123456789")
 }
 
-func (w *walker) push(o options) {
-	refspecs := o.from(1)
+func (w *walker) push(o cmdline.Options) {
+	refspecs := o.From(1)
 	switch {
-	case o.has("-f --force --force-with-lease --force-if-includes --mirror") ||
+	case o.Has("-f --force --force-with-lease --force-if-includes --mirror") ||
 		slices.ContainsFunc(refspecs, func(r string) bool { return strings.HasPrefix(r, "+") }):
 		w.refuse("a force-push can destroy others' work: run `mage pr`, which pushes the card's branch safely, also after a rebase")
-	case slices.ContainsFunc(o.operands, func(operand string) bool { return !isKnown(operand) }):
+	case slices.ContainsFunc(o.Operands, func(operand string) bool { return !isKnown(operand) }):
 		w.refuse("the target of this push is known only when it runs: run `mage pr`, which pushes the card's branch")
-	case o.has("-n --dry-run") && !o.has("--no-dry-run"):
-	case o.has("-d --delete --all --branches --tags") || slices.ContainsFunc(refspecs, func(r string) bool {
+	case o.Has("-n --dry-run") && !o.Has("--no-dry-run"):
+	case o.Has("-d --delete --all --branches --tags") || slices.ContainsFunc(refspecs, func(r string) bool {
 		to := r[strings.LastIndex(r, ":")+1:]
 		return to != "HEAD" && fullName(to) != fullName(w.Branch)
 	}):
 		w.refuse("a slot pushes nothing but its card's branch: run `mage pr`, and after `mage pr handoff` the work lands on %s", cmp.Or(w.Base, "the base"))
-	case w.MayPush == nil || w.Branch == "" || o.has("--repo --follow-tags --prune") || o.operand(0) != w.Remote || len(refspecs) != 1 ||
+	case w.MayPush == nil || w.Branch == "" || o.Has("--repo --follow-tags --prune") || o.Operand(0) != w.Remote || len(refspecs) != 1 ||
 		!slices.Contains([]string{w.Branch, "HEAD:" + w.Branch, w.Branch + ":" + w.Branch}, strings.ReplaceAll(refspecs[0], "refs/heads/", "")):
 		w.refuse("a push that does not name the remote and the card's branch bypasses the card's claim: " +
 			"run `mage pr`, which pushes the branch with the claim")
 	case len(w.Copied) > 0:
 		w.refuse("a plain push could publish a worktree.copy file: run `mage pr`, which checks the commits first")
-	case o.has("--no-verify"):
+	case o.Has("--no-verify"):
 		w.refuseHookSkip("git push --no-verify")
 	default:
 		if err := w.MayPush(); err != nil {
@@ -156,8 +157,8 @@ func (w *walker) checkRef(ref string) {
 }
 
 // checkForcedAdd checks paths that are added although git ignores them.
-func (w *walker) checkForcedAdd(o options, s shell) {
-	paths := o.operands
+func (w *walker) checkForcedAdd(o cmdline.Options, s shell) {
+	paths := o.Operands
 	if len(paths) == 0 {
 		paths = []string{w.Worktree}
 	}

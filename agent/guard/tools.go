@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 const (
@@ -18,7 +20,7 @@ func (w *walker) tool(name string, args []string, s shell) {
 	case "slotkit", "mage":
 		w.slotkit(name, args, s)
 	case "claude":
-		if getopt(args, "").has("-w --worktree") {
+		if cmdline.Parse(args, "").Has("-w --worktree") {
 			w.refuse("claude --worktree makes a worktree in the main checkout, where no work is saved: work in %s", w.Worktree)
 		}
 	case "pre-commit", "lefthook", "husky":
@@ -26,35 +28,35 @@ func (w *walker) tool(name string, args []string, s shell) {
 			w.refuseHookSkip(name + " uninstall")
 		}
 	case "gh", "tea":
-		o := getoptLeading(args, "-R --repo")
-		sub := getoptLeading(o.from(1), "-R -r -l --repo --login --remote").operand(0)
-		switch pulls := oneOf(o.operand(0), "pr pull pulls"); {
+		o := cmdline.ParseLeading(args, "-R --repo")
+		sub := cmdline.ParseLeading(o.From(1), "-R -r -l --repo --login --remote").Operand(0)
+		switch pulls := cmdline.OneOf(o.Operand(0), "pr pull pulls"); {
 		case slices.Contains(args, "--help"):
-		case !isKnown(o.operand(0)), pulls && !isKnown(sub):
+		case !isKnown(o.Operand(0)), pulls && !isKnown(sub):
 			w.refuse("the %s subcommand is known only when it runs, so it cannot be checked: write it out", name)
-		case pulls && oneOf(sub, "merge m"):
+		case pulls && cmdline.OneOf(sub, "merge m"):
 			w.refuse(handOff)
-		case o.operand(0) == "api":
+		case o.Operand(0) == "api":
 			w.request(args, "-f -F -d --field --raw-field --input --data")
 		}
 	case "curl", "wget":
 		w.request(args, "-d -F -T --data --data-raw --data-binary --data-urlencode --json --form --post-data --post-file")
 	case "http", "https", "xh":
-		method := getoptLeading(args, "-a -A").operand(0)
-		w.request(slices.Concat([]string{onlyIf(oneOf(method, "PUT POST PATCH DELETE"), "-X"+method)}, args), "")
+		method := cmdline.ParseLeading(args, "-a -A").Operand(0)
+		w.request(slices.Concat([]string{onlyIf(cmdline.OneOf(method, "PUT POST PATCH DELETE"), "-X"+method)}, args), "")
 	}
 }
 
 // slotkit checks slotkit's own commands. `plan approve` would refuse a session itself, but only after a person had been
 // asked to let it run.
 func (w *walker) slotkit(launcher string, args []string, s shell) {
-	o := getoptLeading(args, "-d -w -t")
-	switch sub := strings.ToLower(o.operand(0)); {
-	case oneOf(lastOr(args, ""), "-h --help") && !slices.Contains(args, "--"): // prints the help
-	case oneOf(sub, "hook statusline"):
+	o := cmdline.ParseLeading(args, "-d -w -t")
+	switch sub := strings.ToLower(o.Operand(0)); {
+	case cmdline.OneOf(lastOr(args, ""), "-h --help") && !slices.Contains(args, "--"): // prints the help
+	case cmdline.OneOf(sub, "hook statusline"):
 		w.refuse("`%s %s` is for the agent's client to call, and a call by hand would record a false event: "+
 			"see the current state with `mage status`", launcher, sub)
-	case sub == "plan" && o.operand(1) == "approve" && within(resolve(s.dir), w.Worktree):
+	case sub == "plan" && o.Operand(1) == "approve" && within(resolve(s.dir), w.Worktree):
 		w.refuse("only a person approves a plan: raise it with `mage plan submit`")
 	}
 }
@@ -73,15 +75,15 @@ var (
 
 // request checks a call to a forge's API. Any flag listed in sends makes it a POST.
 func (w *walker) request(args []string, sends string) {
-	o := getopt(args, "-X -H -o -u --method --request --header "+sends)
-	method := lastOr(o.values("-X --method --request"), onlyIf(o.has(sends), "POST"))
+	o := cmdline.Parse(args, "-X -H -o -u --method --request --header "+sends)
+	method := lastOr(o.Values("-X --method --request"), onlyIf(o.Has(sends), "POST"))
 	if method == "" || strings.EqualFold(method, "GET") {
 		return
 	}
 	switch {
 	case slices.ContainsFunc(args, mergeCall().MatchString), slices.ContainsFunc(args, mutation().MatchString):
 		w.refuse(handOff)
-	case slices.ContainsFunc(o.operands, refCall().MatchString):
+	case slices.ContainsFunc(o.Operands, refCall().MatchString):
 		w.refuse("changing refs through the forge's API bypasses the card's claim: commit in your worktree and run `mage pr`")
 	}
 }

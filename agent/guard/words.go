@@ -11,6 +11,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 // These private-use characters are placeholders, inside a word, for text that is known only when the command runs.
@@ -147,7 +149,7 @@ func (w *walker) output(sub *syntax.CmdSubst, s shell) string {
 		return w.GitCommon
 	case args[0] == "mktemp":
 		return "/" + computed
-	case oneOf(args[0], "ssh-agent direnv pyenv rbenv nodenv fnm mise opam brew conda micromamba") && w.evaluating:
+	case cmdline.OneOf(args[0], "ssh-agent direnv pyenv rbenv nodenv fnm mise opam brew conda micromamba") && w.evaluating:
 		return ":" // they print settings for the environment
 	}
 	return computed
@@ -170,16 +172,6 @@ func (w *walker) input(stmt *syntax.Stmt, s shell) (text string, fromFile bool) 
 		}
 	}
 	return computed, false
-}
-
-// oneOf reports whether word is in a list with spaces between its entries.
-func oneOf(word, list string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
 }
 
 // mayName reports whether a glob matches a word in a list with spaces between its entries.

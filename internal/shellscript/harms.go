@@ -1,0 +1,121 @@
+package shellscript
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
+)
+
+const (
+	installsGlobally = "installs globally"
+	uninstalls       = "uninstalls from the machine"
+	changesSettings  = "changes settings outside the worktree"
+	changesServices  = "changes the machine's services"
+	changesTracked   = "changes tracked files"
+	changesGit       = "changes the repository's git state"
+	writesOutside    = "writes outside the repository"
+	publishes        = "publishes or deploys"
+	runsDownload     = "runs a downloaded script"
+)
+
+// harmTables are tried in order, and the first row that matches gives the reason.
+var harmTables = []struct {
+	reason string
+	rules  []rule
+}{
+	{uninstalls, uninstallRules},
+	{installsGlobally, installRules},
+	{"installs outside a virtualenv in the repository", pipRules},
+	{"installs the project into ~/.m2, where other builds find it", mavenRules},
+	{changesSettings, settingsRules},
+	{changesServices, serviceRules},
+	{publishes, publishRules},
+	{changesTracked, dependencyRules},
+	{changesTracked, formatterRules},
+}
+
+// harm returns why the call is harmful, or "".
+func (c call) harm() string {
+	if c.found != "" {
+		return c.found
+	}
+	if c.has("--help --dry-run --dryrun") || len(c.args) == 1 && c.has("--version -h") {
+		return ""
+	}
+	for _, table := range harmTables {
+		if table.reason == changesTracked && c.inThrowawayFolder() {
+			continue
+		}
+		if c.matchesOne(table.rules) {
+			return table.reason
+		}
+	}
+	return cmp.Or(c.gitHarm(), c.fileHarm(), c.taskHarm())
+}
+
+// inThrowawayFolder reports whether the call runs where no tracked file is: in a temp folder, or in one that the job made.
+func (c call) inThrowawayFolder() bool {
+	for _, dir := range c.flagValues("--prefix --cwd --dir --working-dir") {
+		c.state = c.cd(dir)
+	}
+	name, inRepo := c.inRepo(".")
+	if !inRepo {
+		return c.isScratch(".")
+	}
+	return c.files != nil && name != "." && isKnown(name) && !c.holdsTracked(c.state, ".")
+}
+
+// taskHarm judges a task or a script by its name.
+func (c call) taskHarm() string {
+	isScript := c.program != "" && strings.HasSuffix(c.program, c.task)
+	switch {
+	case c.task == "":
+	case namesShipping(c.task), c.name != "make" && c.name != "ninja" && startsWith(c.task, "release") && len(wordsOf(c.task)) == 1:
+		return publishes
+	case namesInstall(c.task) && cmdline.OneOf(c.name, "make ninja rake just task mage") && !c.installsToScratch():
+		return installsGlobally
+	case isScript && matchesAny("get-pip.py rustup-init* dotnet-install.* install.sh install-poetry.py", c.name):
+		return installsGlobally
+	case !isScript && (startsWith(c.task, "fmt format fix") || hasWord(c.task, "fix autocorrect")) && !c.hasArg("--check"):
+		return changesTracked
+	}
+	return ""
+}
+
+// installsToScratch reports whether the call is told to install into the repository or a temp folder.
+func (c call) installsToScratch() bool {
+	targets := c.flagValues("--prefix --root --destdir --target -t --install-dir --tool-path --install-directory")
+	variables := map[string]string{"go": "GOBIN GOPATH", "cargo": "CARGO_INSTALL_ROOT CARGO_HOME", "gem": "GEM_HOME", "pip": "PIP_TARGET PIP_PREFIX",
+		"npm": "npm_config_prefix NPM_CONFIG_PREFIX", "uv": "UV_TOOL_BIN_DIR", "pipx": "PIPX_BIN_DIR"}
+	if c.name == "cargo" || c.name == "cmake" { // their --target is not a folder
+		targets = c.flagValues("--root --prefix")
+	}
+	for name := range strings.FieldsSeq(cmp.Or(variables[c.name], "DESTDIR PREFIX prefix")) {
+		targets = append(targets, c.vars[name])
+	}
+	target := cmp.Or(targets...)
+	return target != "" && c.isScratch(target)
+}
+
+var knownPrograms = sync.OnceValue(func() map[string]bool {
+	tables := [][]rule{testCommands}
+	for _, table := range harmTables {
+		tables = append(tables, table.rules)
+	}
+	known := map[string]bool{}
+	for _, r := range slices.Concat(tables...) {
+		programs, _, _ := strings.Cut(r.command, " ")
+		for name := range strings.SplitSeq(programs, "|") {
+			known[name] = true
+		}
+	}
+	return known
+})
+
+// isKnownProgram reports whether the tables describe a program, so that a file of that name need not be read.
+func isKnownProgram(name string) bool {
+	return knownPrograms()[name] || cmdline.OneOf(name, "git rm cp mv ln mkdir tee sed chmod tar curl make coverage tsc")
+}

@@ -1,0 +1,60 @@
+package shellscript
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
+)
+
+var gitFileRules = []rule{
+	{command: "git checkout|switch|restore|reset|clean|apply|am|merge|rebase|cherry-pick|revert|pull|rm|mv|sparse-checkout", unless: "--check --stat"},
+	{command: "git stash", except: func(c call) bool { return c.is("git stash list|show") }},
+	{command: "git submodule update", with: "--remote"},
+}
+
+var gitStateRules = []rule{
+	{command: "git add|commit|update-index|update-ref|gc|prune|filter-branch|bisect"},
+	{command: "git tag|branch *", unless: "-l --list --contains --points-at --merged -r -a -v --verify --sort --format"},
+	{command: "git remote|worktree|notes add|remove|rm|rename|set-url|set-head|prune"},
+	{command: "git fetch", with: "--depth --shallow-since"}, // makes a full clone shallow
+}
+
+func (c call) gitHarm() string {
+	if c.name != "git" {
+		return ""
+	}
+	global := cmdline.ParseLeading(c.args, valuedFlags("git"))
+	for _, dir := range global.Values("-C") {
+		c.state = c.cd(dir)
+	}
+	c.Options = cmdline.Parse(global.Operands, "-b --branch --depth --file --type --origin --reference")
+	writesConfig := c.is("git config") && c.writesGitConfig()
+	switch {
+	case c.is("git push"):
+		return publishes
+	case writesConfig && c.has("--global --system"), c.is("git lfs install") && !c.has("--local"):
+		return changesSettings
+	case writesConfig && c.has("-f --file"):
+		return c.writing(c.state, cmp.Or(append(c.flagValues("--file"), c.Operand(1))...))
+	case c.is("git clone"):
+		return c.writing(c.state, cmp.Or(c.Operand(2), strings.TrimSuffix(path.Base(c.Operand(1)), ".git")))
+	case c.inThrowawayFolder(), c.is("git clean") && c.has("-n"):
+	case writesConfig:
+		return "changes the git settings that all worktrees share"
+	case c.matchesOne(gitFileRules):
+		return changesTracked
+	case c.matchesOne(gitStateRules):
+		return changesGit
+	}
+	return ""
+}
+
+func (c call) writesGitConfig() bool {
+	if c.has("--get* -l --list") || c.is("git config get|list") {
+		return false
+	}
+	values := len(c.Operands) - len(c.flagValues("-f"))
+	return values > 2 || c.has("--unset* --remove-section")
+}

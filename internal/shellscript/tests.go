@@ -1,0 +1,109 @@
+package shellscript
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
+)
+
+// testRunners run tests with no subcommand.
+const testRunners = `pytest unittest nose2 nosetests trial stestr behave jest vitest mocha _mocha ava tap tape uvu jasmine karma qunit borp lab
+	nodeunit bats shellspec prove busted rspec cucumber minitest phpunit simple-phpunit paratest pest behat phpspec codecept gotestsum ginkgo
+	gotest ctest web-test-runner wtr vstest.console`
+
+const listsOnly = "--collect-only --co --listTests --list-tests --list --no-run --dry-run --show-only --init --showconfig"
+
+var testCommands = []rule{
+	{command: strings.Join(strings.Fields(testRunners), "|"), except: hasOtherSubcommand},
+	{command: "go|richgo|tinygo test", unless: "-c -list -run=^$ -run=NONE -run=xxx -run=- -run=^#"},
+	{command: "cargo test|t|tarpaulin|test-all-features|mutants"},
+	{command: "cargo|cargo-nextest ... nextest run|r"},
+	{command: "cargo hack|miri|careful|insta|minimal-versions|llvm-cov|all-features|ndk|wasi|pgrx|valgrind ... test|nextest"},
+	{command: "cargo llvm-cov", except: hasOtherSubcommand},
+	{command: "node|tsx", with: "--test"},
+	{command: "tox", when: selectsTests, unless: "--notest -l -a --listenvs", except: hasOtherSubcommand},
+	{command: "nox", when: selectsTests, unless: "-l --list-sessions --install-only"},
+	{command: "mvn ... test|verify|package|install|deploy|integration-test|surefire:test", unless: "-DskipTests -Dmaven.test.skip -D=skipTests"},
+	{command: "gradle", when: gradleTests, unless: "-m"},
+	{command: "sbt|mill|lein|ant", when: func(c call) bool { return slices.ContainsFunc(c.Operands, namesTests) }},
+	{command: "dotnet test|vstest", unless: "-t"},
+	{command: "mix test|test.*|coveralls|coveralls.*"},
+	{command: "mix do ... test"},
+	{command: "rebar3 ... eunit|ct"},
+	{command: "swift|deno|bun|dart|flutter|hatch|meson|bazel|buck2|stack|cabal|gleam|wasm-pack|rye|forge|nimble|dub test|coverage|v2-test"},
+	{command: "playwright|ng|ember|react-scripts|craco|hardhat|rails|artisan|manage.py|setup.py|django-admin|django|spin test|test:*|spec"},
+	{command: "zig|xcodebuild ... test|test-without-building"},
+	{command: "cypress|testem|wdio run|ci"},
+	{command: "dune runtest|test"},
+	{command: "crystal spec"},
+	{command: "cmake", with: "--target=test --target=check -t=test -t=check --workflow"},
+	{command: "ruby", when: func(c call) bool { return c.hasArg("-Itest -Ilib:test") }},
+}
+
+func hasOtherSubcommand(c call) bool {
+	first := c.Operand(0)
+	if c.name == "cargo" {
+		first = c.Operand(1)
+	}
+	return cmdline.OneOf(first, "bench list init bootstrap build generate version help report clean show-env config typecheck tool")
+}
+
+// selectsTests reports whether tox or nox runs its default environments, or one that is not named for other work.
+func selectsTests(c call) bool {
+	selected := strings.Join(c.flagValues("-e --env -f -m -s --session --sessions -t --tags"), ",")
+	if selected == "" {
+		selected = c.vars["TOXENV"] + c.vars["NOXSESSION"]
+	}
+	return slices.ContainsFunc(strings.Split(selected, ","), func(name string) bool {
+		return !namesOtherWork(name) && !hasWord(name, "doc black isort pylint pep codespell manifest readme changelog fix")
+	})
+}
+
+func gradleTests(c call) bool {
+	excluded := c.flagValues("-x --exclude-task")
+	return slices.ContainsFunc(c.Operands, func(task string) bool {
+		task = task[strings.LastIndex(task, ":")+1:]
+		if task == "build" || task == "check" {
+			return !slices.Contains(excluded, "test") && !slices.Contains(excluded, "check")
+		}
+		return namesTests(task) && !hasWord(task, "classes assemble")
+	})
+}
+
+// notTests lists programs that run no tests, even in a task that is named test.
+const notTests = `echo printf exit return true false : set unset test [ cat ls rm mkdir cp mv ln touch chmod grep sed awk tee tr cut sort head tail wc find
+	sleep wait kill which type hash pwd date uname dirname basename mktemp git curl wget tar rimraf del-cli getopts umask ulimit shopt
+	eslint prettier standard xo tsc tsd biome oxlint ruff flake8 mypy pyright black isort pylint rubocop golangci-lint staticcheck gofmt
+	shellcheck phpstan psalm phpcs php-cs-fixer rollup webpack esbuild babel cc gcc clang c++ g++ npm pnpm yarn pip uv bundle composer cargo go coverage`
+
+func (c call) runsTests() bool {
+	switch {
+	case c.found != "", c.has("--help --version"), c.has(listsOnly):
+		return false
+	case c.matchesOne(testCommands):
+		return true
+	case c.name == "ctest" || slices.ContainsFunc(testCommands, func(r rule) bool { return c.is(r.command) }):
+		return false
+	case c.name == unknown && c.task == "":
+		return c.inTests || c.Operand(0) == "test" || hasWord(strings.NewReplacer(unknownStart, "", unknownEnd, "").Replace(c.program), "test")
+	case c.task != "":
+		return c.taskTests()
+	}
+	return c.inTests && !cmdline.OneOf(c.name, notTests)
+}
+
+// taskTests judges a task or a script by its name, or a script by its first argument.
+func (c call) taskTests() bool {
+	isScript := path.Base(c.task) == path.Base(c.program)
+	switch {
+	case namesTests(c.task), isScript && c.Operand(0) == "test":
+		return true
+	case namesOtherWork(c.task):
+		return false
+	case cmdline.OneOf(c.name, "make ninja") && cmdline.OneOf(c.task, "check distcheck"): // the GNU convention
+		return true
+	}
+	return c.inTests || !isScript && startsWith(c.task, "cov cover coverage")
+}

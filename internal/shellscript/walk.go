@@ -1,0 +1,289 @@
+package shellscript
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
+	"github.com/slotkit/slotkit/internal/text"
+)
+
+const (
+	maxScript = 1 << 20 // bytes
+	maxSteps  = 20_000  // statements, counted over all loops and files
+	maxDepth  = 24      // scripts, functions and tasks inside each other
+)
+
+// walker lists the commands that a script may run, in every branch that cannot be ruled out.
+type walker struct {
+	repository
+	calls     []call
+	source    *source
+	functions map[string]function
+	exported  map[string]string // to later steps, through $GITHUB_ENV and $GITHUB_PATH
+	entered   map[string]bool   // the tasks and files that the walk is in
+	makefiles map[string]*makefile
+	steps     int
+	depth     int
+}
+
+type function struct {
+	body   *syntax.Stmt
+	source *source
+}
+
+func (c Context) calls(script string) []call {
+	w := &walker{repository: repository{c.Files, c.Tracked}, exported: map[string]string{}, entered: map[string]bool{}, makefiles: map[string]*makefile{}}
+	for _, earlier := range c.Earlier {
+		if strings.Contains(earlier, "_ENV") || strings.Contains(earlier, "_PATH") {
+			w.step(earlier, state{dir: repoDir, vars: maps.Clone(w.exported)})
+		}
+	}
+	w.calls = nil
+	s := state{dir: repoDir, vars: maps.Clone(w.exported)}
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		s = s.with(name, s.workflowValue(c.Env[name]))
+	}
+	s = s.cd(s.workflowValue(c.Dir))
+	shell := cmp.Or(append(strings.Fields(c.Shell), "bash")...)
+	if !cmdline.OneOf(programName(shell), cmdline.Shells) && strings.TrimSpace(script) != "" {
+		w.unreadable(script, "cannot be checked, since it is written for "+shell, s)
+	}
+	w.step(script, s)
+	return w.calls
+}
+
+// workflowValue evaluates the text of a workflow's key, in which only expressions are special.
+func (s state) workflowValue(value string) string {
+	return expression().ReplaceAllStringFunc(value, func(written string) string {
+		stand, _ := replaceExpressions(written)
+		if name, isVariable := strings.CutPrefix(stand, "${"); isVariable {
+			return environment{state: s}.Get(strings.TrimSuffix(name, "}")).Str
+		}
+		return stand
+	})
+}
+
+func (w *walker) step(script string, s state) {
+	w.functions = map[string]function{}
+	w.steps = 0
+	if len(script) > maxScript {
+		w.unreadable(script[:maxScript], "cannot be checked, since the script is over 1 MiB", s)
+	} else {
+		w.script(script, s)
+	}
+	if w.steps > maxSteps {
+		w.unreadable(script, "cannot be checked, since it is too complex", s)
+	}
+}
+
+func (w *walker) unreadable(script, reason string, s state) {
+	first, _, _ := strings.Cut(strings.TrimSpace(script), "\n")
+	w.report(reason, s.at(text.Fit(oneLine(first), 80)))
+}
+
+// report records a harm that is not a program's own, such as a redirect.
+func (w *walker) report(reason string, s state) {
+	w.calls = append(w.calls, call{state: s, found: reason})
+}
+
+// at returns the state for running the command that is written so.
+func (s state) at(command string) state {
+	if s.followed {
+		s.inner = text.Fit(command, 100)
+	} else if s.written == "" {
+		s.written = command
+	}
+	return s
+}
+
+// script walks shell source and returns the state that it ends in.
+func (w *walker) script(script string, s state) state {
+	parsed, err := parse(script)
+	if err != nil {
+		w.unreadable(script, "cannot be checked, since it does not parse as Bash ("+err.Error()+")", s)
+		return s
+	}
+	return w.nested(parsed.stmts, parsed, s)
+}
+
+func (w *walker) nested(stmts []*syntax.Stmt, in *source, s state) state {
+	if w.depth >= maxDepth {
+		w.steps = maxSteps + 1
+		return s
+	}
+	outer := w.source
+	w.source = in
+	w.depth++
+	s = w.list(stmts, s)
+	w.depth--
+	w.source = outer
+	return s
+}
+
+func (w *walker) list(stmts []*syntax.Stmt, s state) state {
+	for _, stmt := range stmts {
+		s = w.stmt(stmt, s, "")
+	}
+	return s
+}
+
+// stmt walks a statement. input is what a pipe gives it.
+func (w *walker) stmt(stmt *syntax.Stmt, s state, input string) state {
+	if w.steps++; w.steps > maxSteps {
+		return s
+	}
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		w.substitutions(cmd, s)
+		after := w.simple(cmd, s.at(w.source.showStmt(stmt)), cmp.Or(s.hereDocument(stmt), input))
+		after.origin = s.origin
+		w.redirects(stmt, s)
+		return after
+	case *syntax.BinaryCmd:
+		return w.binary(cmd, s, input)
+	default:
+		w.redirects(stmt, s)
+		return w.compound(cmd, s)
+	}
+}
+
+func (w *walker) binary(cmd *syntax.BinaryCmd, s state, input string) state {
+	after := w.stmt(cmd.X, s, input)
+	switch outcome := w.outcome(s, cmd.X); cmd.Op {
+	case syntax.AndStmt:
+		if outcome != fails {
+			return w.stmt(cmd.Y, after, "")
+		}
+	case syntax.OrStmt:
+		if outcome == fails {
+			return w.stmt(cmd.Y, after, "")
+		} else if outcome != succeeds {
+			w.stmt(cmd.Y, s, "")
+		}
+	default:
+		piped := s.output([]*syntax.Stmt{cmd.X})
+		whole := s
+		if piped == downloaded {
+			whole = s.at(w.source.show(cmd.Pos(), cmd.End()))
+		}
+		w.stmt(cmd.Y, whole, piped)
+		return s
+	}
+	return after
+}
+
+func (w *walker) compound(cmd syntax.Command, s state) state {
+	switch cmd := cmd.(type) {
+	case nil:
+	case *syntax.Block:
+		return w.list(cmd.Stmts, s)
+	case *syntax.Subshell:
+		w.list(cmd.Stmts, s)
+	case *syntax.IfClause:
+		return w.branches(cmd, s)
+	case *syntax.CaseClause:
+		return w.cases(cmd, s)
+	case *syntax.WhileClause:
+		w.list(cmd.Do, w.list(cmd.Cond, s))
+	case *syntax.ForClause:
+		w.loop(cmd, s)
+	case *syntax.FuncDecl:
+		if cmd.Name != nil {
+			w.functions[cmd.Name.Value] = function{cmd.Body, w.source}
+		}
+	case *syntax.DeclClause:
+		w.substitutions(cmd, s)
+		return s.assign(cmd.Args)
+	default:
+		w.substitutions(cmd, s)
+	}
+	return s
+}
+
+func (w *walker) loop(cmd *syntax.ForClause, s state) {
+	const maxRounds = 8
+	w.substitutions(cmd.Loop, s)
+	over, ok := cmd.Loop.(*syntax.WordIter)
+	if !ok {
+		w.list(cmd.Do, s)
+		return
+	}
+	items := s.fields(over.Items...)
+	if len(items) == 0 {
+		items = []string{unknown}
+	}
+	for _, item := range items[:min(len(items), maxRounds)] {
+		w.list(cmd.Do, s.with(over.Name.Value, item))
+	}
+}
+
+// substitutions walks the commands inside a node's words.
+func (w *walker) substitutions(node syntax.Node, s state) {
+	syntax.Walk(node, func(node syntax.Node) bool {
+		stmt, ok := node.(*syntax.Stmt)
+		if ok {
+			w.stmt(stmt, s, "")
+		}
+		return !ok
+	})
+}
+
+func (s state) assign(assigns []*syntax.Assign) state {
+	for _, a := range assigns {
+		switch {
+		case a.Name == nil:
+			if name, value, found := strings.Cut(s.value(a.Value), "="); found {
+				s = s.with(name, value)
+			}
+		case a.Array != nil || a.Index != nil:
+			s = s.with(a.Name.Value, unknownNamed(a.Name.Value))
+		case a.Append:
+			s = s.with(a.Name.Value, s.vars[a.Name.Value]+s.value(a.Value))
+		case !a.Naked:
+			s = s.with(a.Name.Value, s.value(a.Value))
+		}
+	}
+	return s
+}
+
+func (s state) hereDocument(stmt *syntax.Stmt) string {
+	for _, r := range stmt.Redirs {
+		if r.Op == syntax.WordHdoc {
+			return s.value(r.Word)
+		} else if r.Hdoc != nil {
+			return cmp.Or(r.Hdoc.Lit(), s.value(r.Hdoc))
+		}
+	}
+	return ""
+}
+
+func (w *walker) redirects(stmt *syntax.Stmt, s state) {
+	for _, r := range stmt.Redirs {
+		w.substitutions(r, s)
+		target := s.value(r.Word)
+		if !strings.Contains(r.Op.String(), ">") || r.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == "" {
+			continue
+		}
+		if resolved := s.resolve(target); resolved == envFile || resolved == pathFile {
+			w.export(resolved, cmp.Or(s.hereDocument(stmt), s.output([]*syntax.Stmt{stmt})))
+		} else if reason := w.writing(s, target); reason != "" {
+			w.report(reason, s.at(text.Fit(w.source.showStmt(stmt), 200)))
+		}
+	}
+}
+
+func (w *walker) export(file, lines string) {
+	for line := range strings.Lines(lines) {
+		line = strings.TrimSpace(line)
+		if file == pathFile {
+			w.exported["PATH"] = line + ":" + cmp.Or(w.exported["PATH"], unknown)
+		} else if name, value, found := strings.Cut(line, "="); found {
+			w.exported[name] = value
+		}
+	}
+}
