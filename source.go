@@ -70,7 +70,6 @@ import "embed"
 //go:embed agent/guard/guard.go
 //go:embed agent/guard/hooks.go
 //go:embed agent/guard/kill.go
-//go:embed agent/guard/options.go
 //go:embed agent/guard/otherrepo.go
 //go:embed agent/guard/places.go
 //go:embed agent/guard/refs.go
@@ -474,6 +473,8 @@ import "embed"
 //go:embed internal/cli/up.go
 //go:embed internal/cli/version.go
 //go:embed internal/clock/sleep.go
+//go:embed internal/cmdline/options.go
+//go:embed internal/cmdline/wrappers.go
 //go:embed internal/config/check.go
 //go:embed internal/config/config.go
 //go:embed internal/config/ignore.go
