@@ -89,7 +89,8 @@ func Parse(src string) Document {
 				mark(n.Segment)
 			}
 		case *ast.CodeBlock: // a template's indented hint is meant as a comment, but an open one hides nothing
-			if !strings.Contains(string(n.Lines().Value(raw)), "-->") {
+			code := string(n.Lines().Value(raw))
+			if strings.LastIndex(code, "<!--") > strings.LastIndex(code, "-->") {
 				for i := range n.Lines().Len() {
 					mark(n.Lines().At(i))
 				}

@@ -86,7 +86,7 @@ func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, er
 		p.launcher,
 		func() error { return p.settings(ctx, ws, o.Forge) },
 		func() error { return p.place(spec.Dir+"/README.md", spec.Readme) },
-		func() error { return p.workflows(o.Headless) },
+		func() error { return p.workflows(ws.Config.Gate, o.Headless) },
 		p.tasks,
 		p.editorSettings,
 		func() error { return p.gitIgnores(ctx, ws.Repo) },
