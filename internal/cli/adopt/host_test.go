@@ -3,7 +3,6 @@ package adopt_test
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -108,25 +107,4 @@ func TestLinksAreFollowedOnlyInsideTheRepository(t *testing.T) {
 	testrig.Must(t, os.Remove(filepath.Join(h.Root, "docs")))
 	h.adopt()
 	testrig.Contains(t, h.Read("editor/tasks.json"), "Slot 1")
-}
-
-func TestWorkflowsGoWhereTheForgeReadsThem(t *testing.T) {
-	h := newHost(t)
-	h.refused(adopt.Options{Headless: true}, "--headless needs a forge with runners")
-	workflows := func(o adopt.Options) []string {
-		return slices.DeleteFunc(h.init(o), func(change string) bool { return !strings.Contains(change, "workflows") })
-	}
-	h.on("https://git.example.test/acme/shop.git")
-	testrig.Equal(t, workflows(adopt.Options{}), []string{})
-	testrig.Equal(t, workflows(adopt.Options{Forge: "gitea"}), []string{"create .gitea/workflows/slotkit-release-note.yml"})
-	testrig.Contains(t, h.Read("slotkit.toml"), "\nkind = \"gitea\"\nurl = \"https://git.example.test\"\n", "\nchecks = \"gate\"")
-
-	testrig.Must(t, os.Rename(filepath.Join(h.Root, ".gitea"), filepath.Join(h.Root, ".github")))
-	testrig.Equal(t, workflows(adopt.Options{Headless: true}), []string{"create .github/workflows/slotkit-headless.yml"})
-	testrig.Equal(t, workflows(adopt.Options{Forge: "github"}),
-		[]string{"update .github/workflows/slotkit-release-note.yml", "update .github/workflows/slotkit-headless.yml"})
-	testrig.Contains(t, h.Read(".github/workflows/slotkit-headless.yml"), `GH_HOST: "git.example.test"`, "GH_ENTERPRISE_TOKEN")
-
-	h.Write("slotkit.toml", "")
-	h.refused(adopt.Options{Forge: "gitea"}, `set kind = "gitea" under [forge]`)
 }

@@ -19,7 +19,13 @@ const (
 )
 
 // pullTemplate has the forge's pull request template ask for the note that the workflow checks. A new one goes in dir.
+// It does so once, even if the template is renamed later.
 func (p *Plan) pullTemplate(dir string) error {
+	for offered := range p.last.Added {
+		if strings.Contains(strings.ToLower(offered), pullTemplateName) && !p.restore {
+			return nil
+		}
+	}
 	file := p.findPullTemplate()
 	if file == "" {
 		return p.offerLines(path.Join(dir, pullTemplateName+".md"), notePrompt)
@@ -34,10 +40,13 @@ func (p *Plan) pullTemplate(dir string) error {
 		}
 		return nil //nolint:nilerr // the template is no reason to refuse the rest
 	}
-	if _, err := note.Parse(raw); !errors.Is(err, note.ErrNoPlace) && !strings.Contains(raw, notePrompt) {
+	if _, err := note.Parse(raw); !errors.Is(err, note.ErrNoPlace) {
 		return nil
 	}
-	return p.offerLines(file, notePrompt)
+	if raw == "" || strings.HasSuffix(raw, "\n\n") {
+		return p.offerLines(file, notePrompt)
+	}
+	return p.offerLines(file, "\n"+notePrompt)
 }
 
 // findPullTemplate returns the template that the forge fills a new pull request with, or "".

@@ -109,10 +109,13 @@ func (p *Plan) hasHostedRunners() bool {
 // on every pull request.
 func (p *Plan) addNoteWorkflow(dir string, ci runner.CI, fields workflowFields) error {
 	file := path.Join(dir, noteWorkflow)
-	if p.keepNoteWorkflowDeleted(file) {
+	hasRunner := ci.RunsOn != "" || ci.Exists && p.hasHostedRunners()
+	if !p.restore && p.keepNoteWorkflowDeleted(file) {
+		if hasRunner {
+			p.leftDeleted = append(p.leftDeleted, file)
+		}
 		return nil
 	}
-	hasRunner := ci.RunsOn != "" || ci.Exists && p.hasHostedRunners()
 	// On GitHub, the base may require the check of a workflow that is there already.
 	if hasRunner || fields.Kind == connect.GitHub && p.exists(file) {
 		if err := p.placeWorkflow(file, fields, p.place); err != nil {
