@@ -397,6 +397,9 @@ import "embed"
 //go:embed internal/cli/adopt/launcher.go
 //go:embed internal/cli/adopt/manifest.go
 //go:embed internal/cli/adopt/method.go
+//go:embed internal/cli/adopt/pull_template.go
+//go:embed internal/cli/adopt/runner/resolve.go
+//go:embed internal/cli/adopt/runner/runner.go
 //go:embed internal/cli/adopt/settings.go
 //go:embed internal/cli/adopt/source.go
 //go:embed internal/cli/adopt/templates.go
