@@ -198,7 +198,7 @@ func slotkitFromArchive(archive []byte) (string, error) {
 	if err := slotkitUnpack(string(archive), source); err != nil {
 		return "", fmt.Errorf("unpack .slotkit/source.zip: %w", err)
 	}
-	if err := slotkitGo(source, "run", "./internal/cli/adopt/install", binary).Run(); err != nil {
+	if err := slotkitGo(source, "run", "-mod=readonly", "./internal/cli/adopt/install", binary).Run(); err != nil {
 		return "", fmt.Errorf("slotkit was not built (%w). Its first build needs Go 1.26 and fetches modules: fix the error above, and try again", err)
 	}
 	return binary, nil
