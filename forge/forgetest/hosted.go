@@ -57,6 +57,17 @@ func (s *suite) labelsAreCreatedOnce(h forge.Hosted) {
 	testrig.Must(s, err)
 	slices.Sort(got)
 	testrig.Equal(s, got, append(want, "last"))
+
+	deleter, canDelete := h.(interface {
+		DeleteLabels(ctx context.Context, names []string) error
+	})
+	if canDelete {
+		testrig.Must(s, deleter.DeleteLabels(s.Context(), []string{"LAST", "missing", want[s.Page]}))
+		got, err = h.Labels(s.Context())
+		testrig.Must(s, err)
+		slices.Sort(got)
+		testrig.Equal(s, got, want[:s.Page])
+	}
 }
 
 func (s *suite) checks(p forge.Pull) map[string]forge.CheckState {

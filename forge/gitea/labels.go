@@ -71,6 +71,23 @@ func (f *Forge) CreateLabels(ctx context.Context, names []string) error {
 	return err
 }
 
+// DeleteLabels deletes the repository's labels of these names, also from the issues that have them. An organisation's stay.
+func (f *Forge) DeleteLabels(ctx context.Context, names []string) error {
+	own, err := f.repoLabels(ctx)
+	if err != nil {
+		return err
+	}
+	for _, label := range own {
+		if !(forge.Card{Labels: names}).HasLabel(label.Name) {
+			continue
+		}
+		if err := f.check(f.api(transport.Repeatable(ctx)).DeleteLabel(f.owner, f.repo, label.ID)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // labelIDs returns the labels' ids, and creates what is missing. It keeps no ids between calls, since Gitea ignores
 // the id of a deleted label without a word.
 func (f *Forge) labelIDs(ctx context.Context, names []string) (ids []int64, err error) {

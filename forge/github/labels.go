@@ -2,7 +2,9 @@ package github
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/slotkit/slotkit/forge"
@@ -27,6 +29,16 @@ func (f *Forge) CreateLabels(ctx context.Context, wanted []string) error {
 		err := f.set(ctx, http.MethodPost, "/labels", label{name})
 		if err != nil && !strings.Contains(err.Error(), "already exists") {
 			return f.inRepository(err)
+		}
+	}
+	return nil
+}
+
+// DeleteLabels deletes those of the labels that exist, also from the issues that have them.
+func (f *Forge) DeleteLabels(ctx context.Context, unwanted []string) error {
+	for _, name := range unwanted {
+		if err := f.set(ctx, http.MethodDelete, "/labels/"+url.PathEscape(name), nil); err != nil && !errors.Is(err, forge.ErrNotFound) {
+			return err
 		}
 	}
 	return nil

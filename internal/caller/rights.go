@@ -66,6 +66,14 @@ func (c Caller) MayRunSlots() error {
 	return nil
 }
 
+// MayRemove refuses every session.
+func (c Caller) MayRemove() error {
+	if c.Role != Person {
+		return errors.New("only a person takes slotkit out of a repository, from a terminal of their own")
+	}
+	return nil
+}
+
 // MayPause refuses every session.
 func (c Caller) MayPause() error {
 	if c.Role != Person {

@@ -13,58 +13,78 @@ import (
 	"github.com/slotkit/slotkit/forge/connect"
 	"github.com/slotkit/slotkit/internal/cli/adopt"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
+// initFlags is what init is told besides how to adopt.
+type initFlags struct {
+	dryRun, asJSON   bool
+	labels, asSource bool
+	remove, yes      bool
+}
+
 func (a *app) initCmd() *cobra.Command {
 	options := adopt.Options{Source: a.source}
-	var dryRun, labels, asJSON, asSource bool
+	var flags initFlags
 	kinds := []string{connect.Local, connect.GitHub, connect.Gitea}
-	var cmd *cobra.Command
-	cmd = &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Set slotkit up in this repository, or upgrade it",
-		Long: "Put slotkit's source in .slotkit/, with Mage targets, a config and VS Code tasks, so that a clone needs only Go and Mage.\n" +
+		Short: "Set slotkit up in this repository, upgrade it, or take it out",
+		Long: "Put slotkit in .slotkit/ as one archive of its source, with a launcher, a config and VS Code tasks, so that a clone needs only Go and Mage.\n" +
 			"Run by a newer slotkit, it upgrades the files that nobody has edited, and lists the others. It commits nothing.",
 		Args: takes(0, 0),
-		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {
-			if options.Forge != "" && !slices.Contains(kinds, options.Forge) {
-				return exit.Usagef("--forge is %q%s: use one of %s", options.Forge, text.DidYouMean(options.Forge, kinds), strings.Join(kinds, ", "))
-			}
-			if asSource {
-				options.Form = adopt.Source
-			} else if cmd.Flags().Changed("source") {
-				options.Form = adopt.Archive
-			}
-			plan, err := adopt.Prepare(ctx, ws, options)
-			if err == nil && !dryRun {
-				err = plan.Apply()
-			}
-			if err != nil {
-				return err
-			}
-			if asJSON {
-				err = a.printJSON(plan)
-			} else {
-				a.printAdoption(plan, dryRun, labels)
-			}
-			if err == nil && labels {
-				err = a.createLabels(ctx, ws, dryRun)
-			}
-			return err
-		}),
 	}
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the changes and make none")
+	cmd.RunE = inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {
+		adoptionFlags := []string{"forge", "labels", "headless", "pin", "source", "restore"}
+		switch other := slices.IndexFunc(adoptionFlags, cmd.Flags().Changed); {
+		case flags.remove && other >= 0:
+			return exit.Usagef("--remove takes slotkit out, so --%s has no use: leave one of them out", adoptionFlags[other])
+		case flags.remove:
+			return a.remove(ctx, ws, flags)
+		case flags.yes:
+			return exit.Usagef("--yes answers the question of --remove, and init asks no other: leave it out")
+		case options.Forge != "" && !slices.Contains(kinds, options.Forge):
+			return exit.Usagef("--forge is %q%s: use one of %s", options.Forge, text.DidYouMean(options.Forge, kinds), strings.Join(kinds, ", "))
+		case flags.asSource:
+			options.Form = adopt.Source
+		case cmd.Flags().Changed("source"):
+			options.Form = adopt.Archive
+		}
+		return a.adopt(ctx, ws, options, flags)
+	})
+	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the changes and make none")
 	cmd.Flags().StringVar(&options.Forge, "forge", "", "the `kind` of forge, where origin does not tell: "+strings.Join(kinds, ", "))
-	cmd.Flags().BoolVar(&labels, "labels", false, "create slotkit's labels on the forge")
+	cmd.Flags().BoolVar(&flags.labels, "labels", false, "create slotkit's labels on the forge")
 	cmd.Flags().BoolVar(&options.Headless, "headless", false, "add a workflow that runs slots on the forge's runners")
 	cmd.Flags().StringVar(&options.Pin, "pin", "", "pin this `version` of the module in place of the source; "+adopt.NoPin+" goes back")
-	cmd.Flags().BoolVar(&asSource, "source", false, "embed the source as files that you can edit; =false goes back to one archive")
+	cmd.Flags().BoolVar(&flags.asSource, "source", false, "embed the source as files that you can edit; --source=false goes back to one archive")
 	cmd.Flags().BoolVar(&options.Restore, "restore", false, "write again the files, tasks and lines of slotkit's that were deleted")
+	cmd.Flags().BoolVar(&flags.remove, "remove", false, "take out what init wrote and nobody edited, and ask whether to delete the worktrees, refs and labels")
+	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "with --remove, delete the worktrees, refs and labels without asking")
 	_ = cmd.RegisterFlagCompletionFunc("forge", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
-	jsonFlag(cmd, &asJSON)
+	jsonFlag(cmd, &flags.asJSON)
 	return cmd
+}
+
+func (a *app) adopt(ctx context.Context, ws *workspace.Workspace, options adopt.Options, flags initFlags) error {
+	plan, err := adopt.Prepare(ctx, ws, options)
+	if err == nil && !flags.dryRun {
+		err = plan.Apply()
+	}
+	if err != nil {
+		return err
+	}
+	if flags.asJSON {
+		err = a.printJSON(plan)
+	} else {
+		a.printAdoption(plan, flags.dryRun, flags.labels)
+	}
+	if err == nil && flags.labels {
+		err = a.createLabels(ctx, ws, flags.dryRun)
+	}
+	return err
 }
 
 // labelCreator is a forge on which a label must exist before it is used.
@@ -105,7 +125,7 @@ func (a *app) printAdoption(plan *adopt.Plan, dryRun, labels bool) {
 		fmt.Fprintln(a.out, "\nThis was a dry run: nothing was changed.")
 	}
 	if kept {
-		fmt.Fprintln(a.out, "What is kept differs from slotkit's version. To take that version instead, delete yours and run init again.")
+		fmt.Fprintf(a.out, "What is kept differs from slotkit's version. To take that version instead, delete yours and run `%s init --restore`.\n", invoked.Name())
 	}
 	for _, note := range slices.Concat(plan.Choices.Unfit, plan.Notes) {
 		fmt.Fprintln(a.out, "Note:", text.Line(note))
@@ -156,13 +176,13 @@ func (a *app) printNextSteps(plan *adopt.Plan, labels bool) {
 	if !plan.First {
 		return
 	}
-	if _, err := exec.LookPath("mage"); err != nil && plan.Mage == "mage" {
-		step(adopt.InstallMage, "Mage is not on your PATH yet")
+	if _, err := exec.LookPath(invoked.Mage); err != nil && plan.TasksRun() == invoked.Mage {
+		step(adopt.InstallMage, "for VS Code's tasks: Mage is not on your PATH yet")
 	}
 	if plan.Choices.Forge.Kind != connect.Local && !labels {
-		step(plan.Mage+" init --labels", "creates the labels that cards use")
+		step(invoked.Name()+" init --labels", "creates the labels that cards use")
 	}
-	step(plan.Mage+" doctor", "checks all that a slot needs")
-	step(plan.Mage+` card add "TITLE"`, "files the first card")
-	step(plan.Mage+" slot", "works on it; VS Code opens three slots with the folder")
+	step(invoked.Name()+" doctor", "checks all that a slot needs")
+	step(invoked.Name()+` card add "TITLE"`, "files the first card")
+	step(invoked.Name()+" slot", "works on it; VS Code opens three slots with the folder")
 }

@@ -51,7 +51,7 @@ func (p Pruner) items(ctx context.Context) ([]item, error) {
 	if err != nil {
 		return nil, err
 	}
-	if store := submoduleStore(p.State); store != nil {
+	if store := Submodules(p.State); store != nil {
 		more, err := refItems(ctx, store, SubmoduleStore+" ")
 		if err != nil {
 			return nil, err
@@ -68,7 +68,8 @@ func (p Pruner) items(ctx context.Context) ([]item, error) {
 	return all, err
 }
 
-func submoduleStore(clone state.Dir) *git.Repo {
+// Submodules returns the repository that keeps work from submodules, or nil if the clone has none.
+func Submodules(clone state.Dir) *git.Repo {
 	dir := clone.Path(SubmoduleStore)
 	if _, err := os.Stat(filepath.Join(dir, "HEAD")); err != nil {
 		return nil

@@ -91,7 +91,7 @@ func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, er
 		p.editorSettings,
 		func() error { return p.gitIgnores(ctx, ws.Repo) },
 		p.nodeIgnores,
-		p.removeObsolete,
+		func() error { return p.removeObsolete("slotkit no longer has it") },
 		p.checkConversion,
 		func() error { return p.replace(ManifestPath, p.next.encode()) }, // last, so that an interrupted run can be repeated
 		func() error { return p.noteIgnored(ctx, ws.Repo) },
@@ -133,8 +133,8 @@ func (p *Plan) readHost() error {
 	return err
 }
 
-// removeObsolete removes what an earlier init wrote and this one does not.
-func (p *Plan) removeObsolete() error {
+// removeObsolete removes what an earlier init wrote and this one does not. An edited file stays, with why as its detail.
+func (p *Plan) removeObsolete(why string) error {
 	for _, path := range slices.Sorted(maps.Keys(p.last.Files)) {
 		_, isCurrent := p.next.Files[path]
 		if isCurrent || isTask(path) || !filepath.IsLocal(path) {
@@ -148,7 +148,7 @@ func (p *Plan) removeObsolete() error {
 			p.Changes = append(p.Changes, Change{Action: Remove, Path: path})
 		default:
 			p.next.Files[path] = p.last.Files[path]
-			p.Changes = append(p.Changes, Change{Action: Keep, Path: path, Detail: "slotkit no longer has it"})
+			p.Changes = append(p.Changes, Change{Action: Keep, Path: path, Detail: why})
 		}
 	}
 	return nil

@@ -81,7 +81,8 @@ func (p *Plan) protectArchive(ctx context.Context, repo *git.Repo) error {
 	if err != nil {
 		return err
 	}
-	if _, written := p.last.Files[path]; written || convertsBinaries(out) {
+	// The file that init wrote hides the attributes that it overrides.
+	if _, written := p.last.Files[path]; written && p.last.Checksum != "" || convertsBinaries(out) {
 		return p.place(path, "source.zip binary -filter\n")
 	}
 	return nil

@@ -24,7 +24,7 @@ const (
 func (p *Plan) tasks() error {
 	shipped := p.source[tasksPath]
 	p.next.TasksRun = p.tasksProgram()
-	if program := cmp.Or(p.next.TasksRun, p.Mage); program != invoked.GoToolMage {
+	if program := p.TasksRun(); program != invoked.GoToolMage {
 		shipped = strings.NewReplacer(`"command": "go"`, `"command": "`+program+`"`, `"tool", "mage", `, "").Replace(shipped)
 	}
 	ours, err := parseDocument(tasksPath, shipped)
@@ -53,6 +53,9 @@ func (p *Plan) tasks() error {
 		return file.String(), "the tasks " + strings.Join(changed, ", "), nil
 	})
 }
+
+// TasksRun returns the command that the editor's tasks run.
+func (p *Plan) TasksRun() string { return cmp.Or(p.next.TasksRun, p.Mage) }
 
 // tasksProgram returns the binary's name where slotkit was adopted without Go, and else "" for Mage. The tasks are
 // shared, so they change only when somebody runs init through Mage.
@@ -106,6 +109,21 @@ func (p *Plan) withoutTasks(content string) (own string, needed bool, err error)
 		}
 	}
 	return own, withoutSpace(own) != `{"version":"2.0.0","tasks":[]}`, nil
+}
+
+// listEditedTasks reports those of slotkit's tasks that the file still has.
+func (p *Plan) listEditedTasks(content string) {
+	file, err := parseDocument(tasksPath, content)
+	if err != nil {
+		return
+	}
+	if list, isList := file.member("tasks", &hujson.Array{}).Value.(*hujson.Array); isList {
+		for _, task := range list.Elements {
+			if _, isOurs := p.last.Files[taskKey(task)]; isOurs {
+				p.Changes = append(p.Changes, Change{Action: Keep, Path: tasksPath, Detail: "the task " + labelOf(task)})
+			}
+		}
+	}
 }
 
 func labelOf(task hujson.Value) string { return stringOf(task.Find("/label")) }

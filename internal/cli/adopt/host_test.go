@@ -56,7 +56,7 @@ func TestTasksJoinTheRepositorysOwn(t *testing.T) {
 	edit := strings.NewReplacer(`["slot", "2"]`, `["slot", "2", "--once"]`, `["slot", "3"]`, "[\r\n\"slot\",\r\n\"3\",\r\n]")
 	h.Write(tasks, edit.Replace(after), ".vscode/settings.json", "{}")
 	next := h.release(tasks, strings.ReplaceAll(string(h.source[tasks].Data), `"echo": false`, `"echo": true`))
-	testrig.Equal(t, next.adopt(), []string{"update .slotkit/" + tasks, "keep " + tasks + ": the task Slot 2",
+	testrig.Equal(t, next.adopt(), []string{"update .slotkit/source.zip", "keep " + tasks + ": the task Slot 2",
 		"keep " + tasks + ": the task Gate", "update " + tasks + ": the tasks Slot 1, Slot 3"})
 	testrig.Equal(t, strings.Count(h.Read(tasks), `"echo": true`), 2)
 	testrig.Contains(t, h.Read(tasks), "--once", "// last")
@@ -66,7 +66,7 @@ func TestTasksFilesOfEveryShape(t *testing.T) {
 	h := newHost(t, "go.mod", "module host\n\ngo 1.24\n\ntool github.com/magefile/mage\n")
 	for _, content := range []string{"", " \n", "// nothing yet", "{}", `{"version":"2.0.0"}`, `{"tasks":[/* none */]}`, `{"tasks":[1,{"label":[]},],}// end`} {
 		h.Write(tasks, content)
-		h.adopt()
+		h.init(adopt.Options{Restore: true})
 		testrig.Contains(t, h.Read(tasks), `"version"`, `"args": ["tool", "mage", "slot", "3"]`)
 		testrig.Equal(t, h.adopt(), nil)
 	}
@@ -85,9 +85,11 @@ func TestTasksFilesOfEveryShape(t *testing.T) {
 func TestTheRepositorysIgnoreLinesLeaveTheToolkitWhole(t *testing.T) {
 	h := newHost(t, ".gitignore", "lib/\r\n*.txt\r\n*.json\r\n.vscode", "package.json", `{"devDependencies": {"prettier": "3", "eslint": "^9.1.0"}}`,
 		".stylelintignore", "/.slotkit\n", "eslint.config.js", "export default []\n")
-	testrig.Equal(t, h.notes(), []string{"Add .slotkit/ to what eslint.config.js ignores, or it will lint the toolkit's files too.",
+	plan, err := h.prepare(adopt.Options{Form: adopt.Source})
+	testrig.Must(t, err)
+	testrig.Equal(t, plan.Notes, []string{"Add .slotkit/ to what eslint.config.js ignores, or it will lint the toolkit's files too.",
 		"Your ignore lines hide some of these files from git. To share them: `git add -f .vscode/tasks.json .vscode/settings.json`."})
-	h.adopt()
+	h.withSource()
 	testrig.Equal(t, h.Git("ls-files", "-o", "-i", "--exclude-standard", ".slotkit"), "")
 	testrig.Contains(t, h.Git("check-attr", "linguist-vendored", ".slotkit/lib/lib.go"), ": set")
 	testrig.Equal(t, []string{h.Read(".gitignore"), h.Read(".prettierignore"), h.Read(".stylelintignore")},
@@ -95,7 +97,7 @@ func TestTheRepositorysIgnoreLinesLeaveTheToolkitWhole(t *testing.T) {
 			".slotkit/\ndocs/changes/\n.vscode/tasks.json\n.vscode/settings.json\nslotkit-*.yml\n", "/.slotkit\n"})
 
 	h.Write("package.json", `{"devDependencies": {"eslint": "^10.1.0"}}`)
-	testrig.Equal(t, h.notes(), nil)
+	testrig.Lacks(t, strings.Join(h.notes(), ""), "eslint")
 	testrig.Equal(t, h.adopt(), []string{"create .slotkit/eslint.config.mjs"})
 }
 

@@ -70,6 +70,13 @@ func (h host) init(o adopt.Options) (changes []string) {
 	return changes
 }
 
+// withSource adopts in the form of a tree of files, which later runs keep.
+func (h host) withSource() host {
+	h.T.Helper()
+	h.init(adopt.Options{Form: adopt.Source})
+	return h
+}
+
 func (h host) adopt() []string {
 	h.T.Helper()
 	return h.init(adopt.Options{})

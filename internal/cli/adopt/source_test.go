@@ -31,7 +31,7 @@ func TestTheBinaryEmbedsExactlyItsOwnSource(t *testing.T) {
 func TestTheCopyEmbedsTheSameFilesAndItsManifest(t *testing.T) {
 	t.Parallel()
 	repo := testrig.NewWithGo(t).Init("host")
-	repo.Slotkit("init")
+	repo.Slotkit("init", "--source")
 	source := repo.At(testrig.Source())
 	copied := repo.At(filepath.Join(repo.Root, adopt.Dir))
 	want := append(embedded(source), "manifest.json")
@@ -47,7 +47,7 @@ func TestTheVersionFollowsTheSourceAlone(t *testing.T) {
 		return version
 	}
 	cluttered := h.release("lib/.DS_Store", "x", "lib/a.txt~", "x")
-	testrig.Lacks(t, strings.Join(cluttered.adopt(), "\n"), "DS_Store", "~")
+	testrig.Lacks(t, strings.Join(cluttered.init(adopt.Options{Form: adopt.Source}), "\n"), "DS_Store", "~")
 	testrig.Equal(t, version(cluttered), version(h))
 	testrig.Equal(t, version(h.release("manifest.json", "{}")), version(h))
 	testrig.Lacks(t, version(h.release("lib/a.txt", "2\n")), version(h))

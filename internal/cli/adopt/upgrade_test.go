@@ -11,8 +11,7 @@ import (
 )
 
 func TestUpgradeReplacesUntouchedFilesAndKeepsEditedOnes(t *testing.T) {
-	h := newHost(t)
-	h.adopt()
+	h := newHost(t).withSource()
 	testrig.Equal(t, h.adopt(), nil)
 
 	h.Write(".slotkit/lib/b.txt", "mine\n", ".slotkit/lib/c.txt", "\uFEFF1\r\n", "slotkit.toml", "base = 'main'\n", "docs/changes/README.md", "Ours\n")
@@ -25,16 +24,14 @@ func TestUpgradeReplacesUntouchedFilesAndKeepsEditedOnes(t *testing.T) {
 }
 
 func TestAnEditedGoFileInANewSourceIsPointedOut(t *testing.T) {
-	h := newHost(t)
-	h.adopt()
+	h := newHost(t).withSource()
 	h.Write(".slotkit/main.go", "package main\n")
-	testrig.Equal(t, h.notes(), nil)
+	testrig.Lacks(t, strings.Join(h.notes(), ""), "still builds")
 	testrig.Contains(t, strings.Join(h.release("lib/lib.go", "package lib // 2\n").notes(), ""), "Check that it still builds")
 }
 
 func TestAFileResetToAnyOfItsDefaultsIsUnedited(t *testing.T) {
-	h := newHost(t)
-	h.adopt()
+	h := newHost(t).withSource()
 	all := func(content string) host {
 		return h.release("lib/a.txt", content, "lib/b.txt", content, "lib/c.txt", content)
 	}
@@ -46,7 +43,7 @@ func TestAFileResetToAnyOfItsDefaultsIsUnedited(t *testing.T) {
 
 func TestFilesThatTheToolkitDropsGoUnlessEdited(t *testing.T) {
 	h := newHost(t)
-	h.release("lib/old/x.txt", "1\n").adopt()
+	h.release("lib/old/x.txt", "1\n").withSource()
 	h.Write(".slotkit/lib/b.txt", "mine\n", ".slotkit/notes.txt", "mine\n")
 	testrig.Equal(t, h.release("lib/b.txt", "").adopt(), []string{"keep .slotkit/lib/b.txt: slotkit no longer has it", "remove .slotkit/lib/old/x.txt"})
 	if _, err := os.Stat(filepath.Join(h.Root, ".slotkit/lib/old")); err == nil {
@@ -57,8 +54,7 @@ func TestFilesThatTheToolkitDropsGoUnlessEdited(t *testing.T) {
 
 // `mage init` runs a binary that was built from the repository's copy, edits and all.
 func TestInitByAnEditedCopyDoesNotMakeTheEditsDefaults(t *testing.T) {
-	h := newHost(t)
-	h.adopt()
+	h := newHost(t).withSource()
 	h.Write(".slotkit/lib/b.txt", "mine\n")
 	built := h.release("lib/b.txt", "mine\n", "manifest.json", h.Read(adopt.ManifestPath))
 	testrig.Equal(t, built.adopt(), []string{"keep .slotkit/lib/b.txt"})
@@ -68,7 +64,7 @@ func TestInitByAnEditedCopyDoesNotMakeTheEditsDefaults(t *testing.T) {
 func TestAManifestThatCannotBeReliedOnIsRefused(t *testing.T) {
 	h := newHost(t)
 	for content, want := range map[string]string{
-		`{"version": 2, "files": []}`:                       "written by a newer slotkit",
+		`{"version": 3, "files": []}`:                       "written by a newer slotkit",
 		`{"version": 1, "release": "v99.0.0", "files": {}}`: "this repository has slotkit v99.0.0",
 		"<<<<<<< HEAD\n{}":                                  "is damaged: restore it with `git checkout",
 	} {
@@ -78,8 +74,7 @@ func TestAManifestThatCannotBeReliedOnIsRefused(t *testing.T) {
 }
 
 func TestPinTakesThePlaceOfTheSourceAndBack(t *testing.T) {
-	h := newHost(t)
-	h.adopt()
+	h := newHost(t).withSource()
 	vendored := h.Read(".slotkit/go.mod")
 	h.init(adopt.Options{Pin: "0.1.0"})
 	testrig.Equal(t, h.Read(".slotkit/go.mod"), "module pinned\n\ngo 1.26.0\n\ntool "+module+"\n\nrequire "+module+" v0.1.0\n")

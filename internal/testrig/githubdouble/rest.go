@@ -43,6 +43,7 @@ func (d *Double) restRoutes() map[string]handler {
 		"POST /issues/{issue_number}/comments":                             d.numbered(d.createComment),
 		"PATCH /issues/comments/{comment_id}":                              d.editComment,
 		"GET /labels":                                                      d.listLabels,
+		"DELETE /labels/{name}":                                            d.deleteLabel,
 		"POST /labels":                                                     d.createLabel,
 		"GET /collaborators/{username}/permission":                         d.getPermission,
 		"GET /pulls/{pull_number}/comments":                                d.numbered(d.listInline),
@@ -235,6 +236,18 @@ func (d *Double) createLabel(c call) (int, any) {
 	}
 	d.labels = append(d.labels, name)
 	return http.StatusCreated, d.labelJSON(name)
+}
+
+func (d *Double) deleteLabel(c call) (int, any) {
+	isNamed := sameLabel(c.PathValue("name"))
+	if !canWrite(c.login) || !slices.ContainsFunc(d.labels, isNamed) {
+		return notFound()
+	}
+	d.labels = slices.DeleteFunc(d.labels, isNamed)
+	for _, issue := range d.issues {
+		issue.Labels = slices.DeleteFunc(issue.Labels, isNamed)
+	}
+	return http.StatusNoContent, nil
 }
 
 func (d *Double) getPermission(c call) (int, any) {
