@@ -340,6 +340,7 @@ import "embed"
 //go:embed gate/pool/pool.go
 //go:embed gate/prepush/check.go
 //go:embed gate/prepush/install.go
+//go:embed gate/prepush/uninstall.go
 //go:embed gate/process/executable_darwin.go
 //go:embed gate/process/executable_linux.go
 //go:embed gate/process/process.go
@@ -398,10 +399,15 @@ import "embed"
 //go:embed internal/cli/adopt/manifest.go
 //go:embed internal/cli/adopt/method.go
 //go:embed internal/cli/adopt/pull_template.go
+//go:embed internal/cli/adopt/remove.go
 //go:embed internal/cli/adopt/runner/resolve.go
 //go:embed internal/cli/adopt/runner/runner.go
 //go:embed internal/cli/adopt/settings.go
 //go:embed internal/cli/adopt/source.go
+//go:embed internal/cli/adopt/teardown/forge.go
+//go:embed internal/cli/adopt/teardown/teardown.go
+//go:embed internal/cli/adopt/teardown/unlanded.go
+//go:embed internal/cli/adopt/teardown/worktrees.go
 //go:embed internal/cli/adopt/templates.go
 //go:embed internal/cli/adopt/templates/slotkit-headless.yml.tmpl
 //go:embed internal/cli/adopt/templates/slotkit-release-note.yml.tmpl
@@ -455,6 +461,7 @@ import "embed"
 //go:embed internal/cli/inbox.go
 //go:embed internal/cli/init.go
 //go:embed internal/cli/init_choices.go
+//go:embed internal/cli/init_remove.go
 //go:embed internal/cli/land.go
 //go:embed internal/cli/pause.go
 //go:embed internal/cli/plan.go
