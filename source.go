@@ -172,6 +172,7 @@ import "embed"
 //go:embed agent/internal/supervisor/console.go
 //go:embed agent/internal/supervisor/launch.go
 //go:embed agent/internal/supervisor/lease.go
+//go:embed agent/internal/supervisor/path.go
 //go:embed agent/internal/supervisor/patience.go
 //go:embed agent/internal/supervisor/pause.go
 //go:embed agent/internal/supervisor/reconcile.go

@@ -16,6 +16,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/pr"
@@ -61,11 +62,12 @@ func EndSession() error {
 	s := who.Session
 	switch {
 	case who.Role == caller.Person:
-		return errors.New("this is not a slot's session, so there is nothing to end: `mage slot` starts one")
+		return fmt.Errorf("this is not a slot's session, so there is nothing to end: `%s slot` starts one", invoked.Name())
 	case s == nil || !s.Slot.Running() || !caller.UnderClient(s.Record):
 		return errors.New("this is not the session that the slot started, but one inside it or after it: exit it in the usual way")
 	case s.Holds() && s.Aside == nil:
-		return fmt.Errorf("card #%d is not finished: run `mage pr handoff`, or else `mage card release` or `mage card park` with a --reason", s.Card)
+		return fmt.Errorf("card #%d is not finished: run `%s pr handoff`, or else `%[2]s card release` or `%[2]s card park` with a --reason",
+			s.Card, invoked.Name())
 	}
 	_, err := s.Apply(lifecycle.EndRequested{})
 	return err

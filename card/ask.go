@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // A card that waits for an answer is parked with its ask, so that any clone can read and answer it.
@@ -22,16 +23,17 @@ func (q *Queue) Propose(ctx context.Context, number int, ask aside.Ask) error {
 			return err
 		}
 		if c.State == HandedOff {
-			return fmt.Errorf("card #%d waits to land: `mage card revoke %[1]d` takes it back", number)
+			return fmt.Errorf("card #%d waits to land: `%s card revoke %[1]d` takes it back", number, invoked.Name())
 		}
 		if c.State == Working && ask.Is(aside.Plan) {
-			return fmt.Errorf("you hold card #%d, and an approval would give it to a slot: approve the spec with `mage plan approve %[1]d`, or release the card first", number)
+			return fmt.Errorf("you hold card #%d, and an approval would give it to a slot: approve the spec with `%s plan approve %[1]d`, or release the card first",
+				number, invoked.Name())
 		}
 		if err := c.checkUnsplit(); err != nil {
 			return err
 		}
 		if c.Ask != nil && c.Ask.Kind != ask.Kind {
-			return fmt.Errorf("card #%d waits for another answer: give that first, as `mage asks %s` shows", number, c.Ask.ID)
+			return fmt.Errorf("card #%d waits for another answer: give that first, as `%s asks %s` shows", number, invoked.Name(), c.Ask.ID)
 		}
 		c.parkToAsk(ask, now())
 		return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -69,7 +70,7 @@ func (q *Queue) CheckOwnCommits(ctx context.Context, c Claim, base, head string)
 	if err != nil || removed.Count == 0 {
 		return err
 	}
-	fix := "run " + RebaseAdvice(base, removed) + ", then `mage gate` and `mage pr`"
+	fix := fmt.Sprintf("run %s, then `%s gate` and `%[2]s pr`", RebaseAdvice(base, removed), invoked.Name())
 	if c.Owner.Slot == 0 {
 		fix += fmt.Sprintf(". If they are this card's work, `git rebase --force-rebase %s` makes them its own", git.Short(base))
 	}

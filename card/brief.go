@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -62,12 +63,13 @@ func (q *Queue) Brief(ctx context.Context, e Entry, s Situation) (string, error)
 	err = page.Execute(&brief, struct {
 		Entry
 		Situation
+		Command   string
 		Config    config.Config
 		BaseRef   string
 		NeedsPlan bool
 		TimeLeft  string
 		Comments  []forge.Comment
-	}{e, s, q.Config, strings.TrimPrefix(strings.TrimPrefix(q.Shared.Local("refs/heads/"+base), "refs/heads/"), "refs/remotes/"),
+	}{e, s, invoked.Agent(), q.Config, strings.TrimPrefix(strings.TrimPrefix(q.Shared.Local("refs/heads/"+base), "refs/heads/"), "refs/remotes/"),
 		NeedsPlan(e.Card, q.Config.Plan), budget, comments})
 	return visibleRunes(brief.String()), err
 }

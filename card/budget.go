@@ -8,6 +8,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -38,7 +39,7 @@ func (q *Queue) Extend(ctx context.Context, number int, more time.Duration, reas
 	budget := q.Config.Budget
 	switch {
 	case more < time.Second:
-		return Allowance{}, exit.Usagef("give the time to add, like `mage extend 30m --reason \"...\"`")
+		return Allowance{}, exit.Usagef("give the time to add, like `%s extend 30m --reason \"...\"`", invoked.Name())
 	case strings.TrimSpace(reason) == "":
 		return Allowance{}, exit.Usagef("say why the card needs more time, with --reason")
 	case budget.Time.Duration == 0:
@@ -56,8 +57,8 @@ func (c *Claim) extend(extension Extension, budget config.Budget) error {
 	}
 	ceiling := budget.MaxTime.Duration
 	if left := ceiling - c.Allowance(budget).Estimate; ceiling > 0 && time.Duration(extension.Seconds)*time.Second > left {
-		return fmt.Errorf("that passes the ceiling of %s (budget.max_time), which leaves %s: ask for less, or file the rest with `mage card add`",
-			text.Exact(ceiling), text.Exact(left))
+		return fmt.Errorf("that passes the ceiling of %s (budget.max_time), which leaves %s: ask for less, or file the rest with `%s card add`",
+			text.Exact(ceiling), text.Exact(left), invoked.Name())
 	}
 	c.Extensions = append(c.Extensions, extension)
 	return nil

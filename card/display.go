@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
@@ -87,9 +88,10 @@ func describe(c Claim) string {
 			return fmt.Sprintf("**Split** into %s. It closes when they have landed.", forge.Numbers(c.Children, ", "))
 		}
 		if c.Ask != nil {
-			return fmt.Sprintf("**Waiting for an answer**: `mage asks %s` shows the ask.%s", c.Ask.ID, reason)
+			return fmt.Sprintf("**Waiting for an answer**: `%s asks %s` shows the ask.%s", invoked.Operator(), c.Ask.ID, reason)
 		}
-		return fmt.Sprintf("**Parked**: this card needs a person. The ready label, or `mage card ready %d`, puts it back in the queue.%s", c.Card, reason)
+		return fmt.Sprintf("**Parked**: this card needs a person. The ready label, or `%s card ready %d`, puts it back in the queue.%s",
+			invoked.Operator(), c.Card, reason)
 	case Done:
 		return "**Done.**"
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -168,7 +169,8 @@ func (q *Queue) checkBlockers(ctx context.Context, card forge.Card, added []int)
 	}
 	path, err := q.cycleThrough(ctx, card)
 	if path != nil {
-		return fmt.Errorf("that makes a %s. Remove one link with `mage card edit %d --unblock %d`", cycleText(path), path[len(path)-2], card.Number)
+		return fmt.Errorf("that makes a %s. Remove one link with `%s card edit %d --unblock %d`",
+			cycleText(path), invoked.Name(), path[len(path)-2], card.Number)
 	}
 	return err
 }

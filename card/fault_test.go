@@ -223,7 +223,7 @@ func TestACardWhoseIssueIsGoneCanBePutAway(t *testing.T) {
 	errs["Card"] = forge.ErrNotFound
 	errs["Status"] = forge.ErrNotFound
 	_, _, err := c.MakeReady(t.Context(), 1)
-	c.refusal(exit.Failed, "deleted or transferred", "mage card close 1")(nil, err)
+	c.refusal(exit.Failed, "deleted or transferred", "slotkit card close 1")(nil, err)
 	testrig.Must(t, c.Close(t.Context(), 1))
 	testrig.Equal(t, c.get(1).Claim.State, Done)
 	c.refusal(exit.Failed, "not found")(c.Get(t.Context(), 7))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/issuetext"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -55,7 +56,8 @@ func decodeCards(name, source string) (cards []incoming, err error) {
 		return fmt.Sprintf("%s:%d", name, line)
 	}
 	malformed := func(at, problem string) error {
-		return exit.Usagef("%s: %s: write one card to a line, like {\"title\": \"Add login\", \"priority\": 1}; `mage card export` shows the keys", at, problem)
+		return exit.Usagef("%s: %s: write one card to a line, like {\"title\": \"Add login\", \"priority\": 1}; `%s card export` shows the keys",
+			at, problem, invoked.Name())
 	}
 	array := isJSONArray(source)
 	if array {

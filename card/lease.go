@@ -2,6 +2,7 @@ package card
 
 import (
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -25,12 +26,13 @@ func (l Lease) Check(c Claim) error {
 	case c.State == Parked && c.Ask == nil && c.Lease == l.Token:
 		return exit.Describe(ErrClaimLost, "card #%d is parked, and no longer yours to change: %s", l.Card, text.Line(firstLine(c.Reason)))
 	case c.State == free && l.Token == "":
-		return exit.Describe(ErrClaimLost, "card #%d is not claimed: `mage card claim %[1]d` claims it", l.Card)
+		return exit.Describe(ErrClaimLost, "card #%d is not claimed: `%s card claim %[1]d` claims it", l.Card, invoked.Name())
 	case c.State == free:
 		return exit.Describe(ErrClaimLost,
 			"the claim on card #%d is lost: it was revoked, released or closed. Your commits stay on the local branch", l.Card)
 	}
-	return exit.Describe(ErrClaimLost, "card #%d is %s, and no longer yours to change: `mage card show %[1]d` has its history", l.Card, c.State)
+	return exit.Describe(ErrClaimLost, "card #%d is %s, and no longer yours to change: `%s card show %[1]d` has its history",
+		l.Card, c.State, invoked.Name())
 }
 
 // Latest returns ErrClaimLost once the card was revoked or has another holder. Unlike Check, it accepts a lease after
@@ -50,7 +52,7 @@ func (q *Queue) Own(c Claim) (Lease, error) {
 	case c.State == Working && c.Owner.Clone == q.Me.Clone && c.Owner.Slot == 0:
 		return Lease{Card: c.Card, Token: c.Lease}, nil
 	case c.State == Working:
-		return Lease{}, exit.Describe(ErrClaimLost, "%s holds card #%d: `mage card revoke %[2]d` takes it back", c.Owner, c.Card)
+		return Lease{}, exit.Describe(ErrClaimLost, "%s holds card #%d: `%s card revoke %[2]d` takes it back", c.Owner, c.Card, invoked.Name())
 	}
 	return Lease{}, Lease{Card: c.Card}.Check(c)
 }

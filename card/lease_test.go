@@ -16,7 +16,7 @@ func TestAnExpiredLeaseIsTakenOverWithItsWork(t *testing.T) {
 	slept := a.hold(1, 1)
 	pushed := a.work(branch, "one")
 	a.ok(a.Push(t.Context(), slept, pushed))
-	b.refusal(exit.NoClaim, "slot 1 on", "mage card revoke 1")(b.Claim(t.Context(), 1, b.Slot(2)))
+	b.refusal(exit.NoClaim, "slot 1 on", "slotkit card revoke 1")(b.Claim(t.Context(), 1, b.Slot(2)))
 
 	a.age(1, time.Hour)
 	testrig.Equal(t, a.get(1).State, Working) // in its own clone, the slot's lock tells
@@ -56,7 +56,7 @@ func TestAPersonsClaimHasNoEnd(t *testing.T) {
 	a.age(1, 1000*time.Hour)
 	seen := b.get(1)
 	testrig.Equal(t, seen.State, Working)
-	b.refusal(exit.NoClaim, "mage card revoke 1")(b.Own(seen.Claim))
+	b.refusal(exit.NoClaim, "slotkit card revoke 1")(b.Own(seen.Claim))
 	a.ok(a.Own(seen.Claim))
 }
 

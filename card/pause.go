@@ -8,6 +8,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/text"
@@ -69,7 +70,7 @@ func (q *Queue) checkUnpaused(ctx context.Context) error {
 }
 
 func pausedError(standing pause.Record) error {
-	return exit.Describe(ErrNoneReady, "claiming is %s: `mage resume` ends that", standing)
+	return exit.Describe(ErrNoneReady, "claiming is %s: `%s resume` ends that", standing, invoked.Name())
 }
 
 // StopAutoMerges is StopLanding for every card that has a pull request.

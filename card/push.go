@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
@@ -59,8 +60,8 @@ func (q *Queue) stagePush(ctx context.Context, c *Claim, head string) ([]git.Upd
 			return nil, err
 		}
 		if !known && !q.rewrote(ctx, c.Branch, tip, head) {
-			return nil, fmt.Errorf("%s has commits that yours lack: run `git merge %s`, then `mage gate` and `mage pr`",
-				c.Branch, q.Shared.Local("refs/heads/"+c.Branch))
+			return nil, fmt.Errorf("%s has commits that yours lack: run `git merge %s`, then `%s gate` and `%[3]s pr`",
+				c.Branch, q.Shared.Local("refs/heads/"+c.Branch), invoked.Name())
 		}
 	}
 	return []git.Update{{Ref: "refs/heads/" + c.Branch, Old: tip, New: head}}, q.guardPush(ctx, *c, head)

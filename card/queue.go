@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/forge/connect"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -65,7 +66,7 @@ func now() time.Time { return time.Now().UTC() }
 func (q *Queue) read(ctx context.Context, number int) (forge.Card, error) {
 	card, err := q.Forge.Card(ctx, number)
 	if errors.Is(err, forge.ErrNotFound) {
-		err = fmt.Errorf("card #%d was %w: `mage card list --all` shows the cards", number, forge.ErrNotFound)
+		err = fmt.Errorf("card #%d was %w: `%s card list --all` shows the cards", number, forge.ErrNotFound, invoked.Name())
 	}
 	return card, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -149,7 +150,7 @@ func (f facts) distrust(e Entry) (why string, known bool) {
 	case e.Claim.Pin != "":
 		why = "edited since it was made ready, and " + why
 	}
-	return fmt.Sprintf("%s: read it, then run `mage card ready %d`", why, e.Number), true
+	return fmt.Sprintf("%s: read it, then run `%s card ready %d`", why, invoked.Name(), e.Number), true
 }
 
 // openTasks is openAmong for a task list. That can be long, so once one task is known to be open the others are not

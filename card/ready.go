@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // MakeReady puts a draft, parked or done card in the queue, with fresh attempts and budgets and with its history.
@@ -26,7 +27,8 @@ func (q *Queue) MakeReady(ctx context.Context, number int) (e Entry, pinned bool
 	}
 	pinned = !trusted
 	if pinned && q.editedSinceShown(e.Card) {
-		return e, false, fmt.Errorf("card #%d was edited after you last looked at it: read `mage card show %[1]d`, then run this again", number)
+		return e, false, fmt.Errorf("card #%d was edited after you last looked at it: read `%s card show %[1]d`, then run this again",
+			number, invoked.Name())
 	}
 	dropClosedPull, err := q.closedPullDropper(ctx, e.Claim)
 	if err != nil {
@@ -119,7 +121,7 @@ func (q *Queue) Unpark(ctx context.Context, number int, since time.Time, words s
 func (q *Queue) labelReady(ctx context.Context, number int) error {
 	defer q.forget()
 	if err := q.Forge.EditCard(ctx, number, forge.Edit{AddLabels: []string{q.Config.Cards.ReadyLabel}}); err != nil {
-		return fmt.Errorf("card #%d may lack the ready label, which `mage card ready %[1]d` adds: %w", number, err)
+		return fmt.Errorf("card #%d may lack the ready label, which `%s card ready %[1]d` adds: %[3]w", number, invoked.Name(), err)
 	}
 	return nil
 }

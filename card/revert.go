@@ -9,6 +9,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
@@ -37,7 +38,8 @@ func (q *Queue) LandedPull(ctx context.Context, number int) (forge.Pull, Claim, 
 		return forge.Pull{}, e.Claim, err
 	}
 	if status.State != forge.PullMerged {
-		return forge.Pull{}, e.Claim, fmt.Errorf("card #%d is %s, with nothing landed to revert: `mage card log %[1]d` has its history%[3]s", number, e.State, holdAdvice(e))
+		return forge.Pull{}, e.Claim, fmt.Errorf("card #%d is %s, with nothing landed to revert: `%s card log %[1]d` has its history%[4]s",
+			number, e.State, invoked.Name(), holdAdvice(e))
 	}
 	if e.Claim.State != Done && e.Claim.PR != 0 { // a person has merged it, and no slot has noticed
 		err = q.Finish(ctx, number, status.Pull)
@@ -57,7 +59,7 @@ func holdAdvice(e Entry) string {
 	if e.State != Working && e.State != HandedOff {
 		return ""
 	}
-	return fmt.Sprintf(", and `mage card park %d` keeps it from landing", e.Number)
+	return fmt.Sprintf(", and `%s card park %d` keeps it from landing", invoked.Name(), e.Number)
 }
 
 // RevertOf returns the claim, as last fetched, of the unfinished card that undoes this one.

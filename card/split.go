@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
@@ -38,7 +39,8 @@ func (c Claim) checkUnsplit() error {
 	case c.isSplit():
 		return c.splitError()
 	case c.Ask.Is(aside.Split) && c.Ask.Filing != aside.Filing{}:
-		return fmt.Errorf("the split of card #%d was allowed, and some of its cards may be filed: `mage answer %s allow` files the rest", c.Card, c.Ask.ID)
+		return fmt.Errorf("the split of card #%d was allowed, and some of its cards may be filed: `%s answer %s allow` files the rest",
+			c.Card, invoked.Name(), c.Ask.ID)
 	}
 	return nil
 }
@@ -191,7 +193,7 @@ func (q *Queue) AllowSplit(ctx context.Context, number int, id string) (children
 	if children, err = q.fileChildren(ctx, c); err != nil {
 		_, unreleased := q.setFiling(context.WithoutCancel(ctx), number, id, 0)
 		logging.Dropped(unreleased, "leave a split to other clones", "card", number)
-		return nil, fmt.Errorf("the cards are not all filed, and `mage answer %s allow` files the rest: %w", id, err)
+		return nil, fmt.Errorf("the cards are not all filed, and `%s answer %s allow` files the rest: %w", invoked.Name(), id, err)
 	}
 	c, err = q.change(ctx, number, func(c *Claim) error {
 		if slices.Equal(c.Children, children) { // a retried write

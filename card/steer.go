@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/spec"
@@ -68,7 +69,7 @@ func (q *Queue) Revoke(ctx context.Context, number, slot int) (from Owner, err e
 	}
 	err = q.intervene(ctx, number, func(c *Claim) error {
 		if !c.isUnderWay() {
-			return fmt.Errorf("nobody holds card #%d: `mage card show %[1]d` says where it stands", number)
+			return fmt.Errorf("nobody holds card #%d: `%s card show %[1]d` says where it stands", number, invoked.Name())
 		}
 		from = c.Owner
 		c.revoke(q.Me, keepFor, now())
@@ -122,7 +123,8 @@ func (q *Queue) ReviewByHand(ctx context.Context, number int, round review.Round
 	round.By = q.Me.String()
 	_, err := q.changeOpen(ctx, number, func(c *Claim) error {
 		if c.AwaitsLanding() && round.Verdict != review.Pass {
-			return fmt.Errorf("card #%d waits to land, and no review is looked at there: take it back first, with `mage card park %[1]d`", number)
+			return fmt.Errorf("card #%d waits to land, and no review is looked at there: take it back first, with `%s card park %[1]d`",
+				number, invoked.Name())
 		}
 		c.recordRound(round)
 		return nil
@@ -143,7 +145,8 @@ func (q *Queue) intervene(ctx context.Context, number int, edit func(*Claim) err
 }
 
 func goneError(number int) error {
-	return fmt.Errorf("the issue of card #%d %s: `mage card close %[1]d` puts its claim away, and `mage card add` files a new card", number, issueGone)
+	return fmt.Errorf("the issue of card #%d %s: `%s card close %[1]d` puts its claim away, and `%[3]s card add` files a new card",
+		number, issueGone, invoked.Name())
 }
 
 // changeOpen applies a transition to a card that exists and is not done.
@@ -156,7 +159,7 @@ func (q *Queue) changeOpen(ctx context.Context, number int, edit func(*Claim) er
 		return e.Claim, goneError(number)
 	}
 	if e.State == Done {
-		return e.Claim, fmt.Errorf("card #%d is done: `mage card ready %[1]d` opens it again", number)
+		return e.Claim, fmt.Errorf("card #%d is done: `%s card ready %[1]d` opens it again", number, invoked.Name())
 	}
 	// Sessions can read a claim's title. A look-up that fails leaves the one that it has.
 	isTrusted, _ := (&vetting{q: q}).trustsCard(ctx, e)

@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
@@ -38,7 +39,8 @@ func (q *Queue) ClaimNext(ctx context.Context, who Owner, skip []int) (Entry, er
 			return Entry{}, pausedError(*s.pause)
 		}
 		if len(s.ready) == 0 {
-			return Entry{}, cmp.Or(passedOver, s.undecided(), exit.Describe(ErrNoneReady, "no card is ready: `mage card list` shows where each one stands"))
+			return Entry{}, cmp.Or(passedOver, s.undecided(), exit.Describe(ErrNoneReady, "no card is ready: `%s card list` shows where each one stands",
+				invoked.Name()))
 		}
 		number := s.ready[0].Number
 		won, err := q.take(ctx, s.ready[0], who)
@@ -84,13 +86,13 @@ func notReady(e Entry) error {
 	case e.IsFaulty():
 		return exit.Describe(ErrNoneReady, "card #%d is %s, not ready: %w", e.Number, e.State, e.fault)
 	case e.State == Working:
-		why = fmt.Sprintf("%s holds it; `mage card revoke %d` takes it back", e.Claim.Owner, e.Number)
+		why = fmt.Sprintf("%s holds it; `%s card revoke %d` takes it back", e.Claim.Owner, invoked.Name(), e.Number)
 	case e.Claim.Ask != nil:
-		why = fmt.Sprintf("it waits for an answer, and `mage asks %s` shows the ask", e.Claim.Ask.ID)
+		why = fmt.Sprintf("it waits for an answer, and `%s asks %s` shows the ask", invoked.Name(), e.Claim.Ask.ID)
 	case e.State == Parked, why == "" && e.State != HandedOff:
-		why = fmt.Sprintf("`mage card ready %d` puts it in the queue", e.Number)
+		why = fmt.Sprintf("`%s card ready %d` puts it in the queue", invoked.Name(), e.Number)
 	case e.State == HandedOff:
-		why = "`mage land` lands it"
+		why = "`" + invoked.Name() + " land` lands it"
 	}
 	return exit.Describe(ErrNoneReady, "card #%d is %s, not ready: %s", e.Number, e.State, why)
 }
@@ -140,7 +142,7 @@ func (q *Queue) race(ctx context.Context, c *Claim) error {
 	current, err := q.ClaimOf(ctx, c.Card)
 	logging.Dropped(err, "read a claim after a lost race", "card", c.Card)
 	if c.State != Working || current.Lease != c.Lease {
-		return exit.Describe(ErrNoneReady, "card #%d went to another claimant first: `mage card claim` takes the next one", c.Card)
+		return exit.Describe(ErrNoneReady, "card #%d went to another claimant first: `%s card claim` takes the next one", c.Card, invoked.Name())
 	}
 	current.events = c.events
 	*c = current

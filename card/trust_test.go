@@ -17,7 +17,7 @@ func TestOnlyWritersAndTheListedAreTrusted(t *testing.T) {
 	c, hub := onGitHub(t)
 	hub.File(issue(forgetest.Outsider, "Theirs", "text"), issue(githubdouble.Member, "A reader's", ""), issue(forgetest.Writer, "Ours", "text<!-- hidden -->"))
 	entries := c.list()
-	testrig.Contains(t, entries[0].Why, "outsider has no write access", "mage card ready 1")
+	testrig.Contains(t, entries[0].Why, "outsider has no write access", "slotkit card ready 1")
 	testrig.Must(t, c.ScreenEntries(t.Context(), entries))
 	testrig.Equal(t, []string{entries[0].Title, entries[0].Body, entries[2].Body}, []string{"(withheld: its author is not trusted)", "", "text"})
 	c.refusal(exit.NoClaim, "no write access")(c.Claim(t.Context(), 1, c.Me))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/issuetext"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -38,6 +39,6 @@ func unreadReason(card forge.Card, line issuetext.Line, mayQuote bool) string {
 			which = `"` + text.Fit(quote, maxQuote) + `"`
 		}
 	}
-	return fmt.Sprintf("cannot tell which card %s waits for: write each as #N, or remove the line, with `mage card edit %d --body-file FILE`",
-		which, card.Number)
+	return fmt.Sprintf("cannot tell which card %s waits for: write each as #N, or remove the line, with `%s card edit %d --body-file FILE`",
+		which, invoked.Name(), card.Number)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/redirect"
 )
 
@@ -20,7 +21,7 @@ func (r *run) environ(ctx context.Context, step Step, own []string) ([]string, e
 	if main := r.target.Main; main != r.Repo.Root && redirect.Escapes(step.Run) {
 		if file := redirect.EditableInstall(ctx, main); file != "" {
 			r.warn(fmt.Sprintf("the step %q may test the code in %s and not this worktree's: %s is an editable install of it, "+
-				"and the step does not keep PYTHONPATH. `mage doctor` has the fix", step.Name, main, file))
+				"and the step does not keep PYTHONPATH. `%s doctor` has the fix", step.Name, main, file, invoked.Name()))
 		}
 	}
 	return r.target.Environ(ctx, slices.Concat(inherited, r.Env, own))

@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/redirect"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
@@ -64,7 +65,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 		undo()
 	}
 	if ctx.Err() != nil {
-		return Result{}, fmt.Errorf("the gate was interrupted; `mage gate` resumes after the steps that passed (%w)", ctx.Err())
+		return Result{}, fmt.Errorf("the gate was interrupted; `%s gate` resumes after the steps that passed (%w)", invoked.Name(), ctx.Err())
 	} else if err != nil {
 		return Result{}, err
 	}
@@ -82,7 +83,7 @@ func (d Definition) checkNames(only []string) error {
 	}
 	for _, name := range only {
 		if !slices.Contains(names, name) {
-			return exit.Usagef("the gate runs no step %q%s: `mage gate --list` shows them", name, text.DidYouMean(name, names))
+			return exit.Usagef("the gate runs no step %q%s: `%s gate --list` shows them", name, text.DidYouMean(name, names), invoked.Name())
 		}
 	}
 	return nil
@@ -158,8 +159,8 @@ func (r *run) detectChanges(ctx context.Context, step Step) error {
 	if len(files) > 3 {
 		files = append(files[:3], fmt.Sprintf("%d more", len(files)-3))
 	}
-	r.uncacheable = fmt.Sprintf("files changed during the step %q (%s): commit them or add them to .gitignore, then run `mage gate` again",
-		step.Name, strings.Join(files, ", "))
+	r.uncacheable = fmt.Sprintf("files changed during the step %q (%s): commit them or add them to .gitignore, then run `%s gate` again",
+		step.Name, strings.Join(files, ", "), invoked.Name())
 	return err
 }
 
@@ -173,7 +174,7 @@ func (r *run) finish() error {
 	case !r.result.Passed:
 		return nil
 	case len(r.Only) > 0:
-		r.result.NoReceipt = "--only was given: run `mage gate` for the other steps"
+		r.result.NoReceipt = "--only was given: run `" + invoked.Name() + " gate` for the other steps"
 		return nil
 	case r.uncacheable != "":
 		r.result.NoReceipt = r.uncacheable

@@ -12,6 +12,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/aside"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/spec"
@@ -68,12 +69,12 @@ func Approve(ctx context.Context, q *card.Queue, s spec.Spec, by string, may fun
 // Check compares a card's approval with s and with the base as last fetched.
 func Check(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) (spec.Freshness, error) {
 	if c.Approval == nil {
-		return spec.Freshness{}, fmt.Errorf("card #%d %w: a session runs `mage plan submit` for %s, or a person runs `mage plan approve %[1]d`",
-			c.Card, ErrUnapproved, s.Path)
+		return spec.Freshness{}, fmt.Errorf("card #%d %w: a session runs `%s plan submit` for %s, or a person runs `%[3]s plan approve %[1]d`",
+			c.Card, ErrUnapproved, invoked.Name(), s.Path)
 	}
 	if c.Approval.Source == spec.FromAgent && q.Config.Plan.Approval == "required" {
-		return spec.Freshness{}, fmt.Errorf("card #%d %w, since an agent approved it and plan.approval now wants a person: run `mage plan submit`",
-			c.Card, ErrUnapproved)
+		return spec.Freshness{}, fmt.Errorf("card #%d %w, since an agent approved it and plan.approval now wants a person: run `%s plan submit`",
+			c.Card, ErrUnapproved, invoked.Name())
 	}
 	base, err := q.BaseTip(ctx)
 	if err != nil {
@@ -90,12 +91,13 @@ func Holds(ctx context.Context, q *card.Queue, c card.Claim, s spec.Spec) error 
 	case err != nil || f.Fresh:
 		return err
 	case f.SpecChanged:
-		return fmt.Errorf("%s has changed since it was approved: undo that, or have it approved again with `mage plan submit`", s.Path)
+		return fmt.Errorf("%s has changed since it was approved: undo that, or have it approved again with `%s plan submit`", s.Path, invoked.Name())
 	case c.StartedOn == "":
 		return nil
 	}
 	if f, err = spec.Check(ctx, q.Repo, s, *c.Approval, c.StartedOn); err == nil && !f.Fresh {
-		err = errors.New("the approval was stale when work began, as `mage plan-check` shows: have the plan approved again with `mage plan submit`")
+		err = fmt.Errorf("the approval was stale when work began, as `%s plan-check` shows: have the plan approved again with `%[1]s plan submit`",
+			invoked.Name())
 	}
 	return err
 }
@@ -107,7 +109,7 @@ func Restore(ctx context.Context, q *card.Queue, c card.Claim) (string, error) {
 		return "", nil
 	}
 	if !filepath.IsLocal(c.Approval.Path) || filepath.Dir(c.Approval.Path) != spec.Dir {
-		return "", fmt.Errorf("the approval of card #%d names a file outside %s: run `mage plan approve %[1]d`", c.Card, spec.Dir)
+		return "", fmt.Errorf("the approval of card #%d names a file outside %s: run `%s plan approve %[1]d`", c.Card, spec.Dir, invoked.Name())
 	}
 	root, err := os.OpenRoot(q.Repo.Root)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/proof"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/plan"
@@ -133,7 +134,7 @@ func (e *evidence) gated(ctx context.Context, q *card.Queue) error {
 	}
 	var passed bool
 	if e.gate, passed, err = gate.Receipt(ctx, q.Repo, q.State, def, e.head); err == nil && !passed {
-		err = errors.New("this tree has no receipt: run `mage gate`")
+		err = fmt.Errorf("this tree has no receipt: run `%s gate`", invoked.Name())
 	}
 	return err
 }

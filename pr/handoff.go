@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/news"
@@ -94,9 +95,9 @@ func (e *evidence) refreshOpen(ctx context.Context, q *card.Queue) error {
 func pushed(c card.Claim, head string) error {
 	switch {
 	case c.PR == 0:
-		return fmt.Errorf("card #%d has no pull request: run `mage pr`", c.Card)
+		return fmt.Errorf("card #%d has no pull request: run `%s pr`", c.Card, invoked.Name())
 	case c.Head != head:
-		return fmt.Errorf("pull request #%d lacks your latest commit: run `mage pr`", c.PR)
+		return fmt.Errorf("pull request #%d lacks your latest commit: run `%s pr`", c.PR, invoked.Name())
 	}
 	return nil
 }

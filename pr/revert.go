@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 	"github.com/slotkit/slotkit/internal/markdown"
@@ -139,7 +140,7 @@ func (r *reverter) deliver(ctx context.Context, earlier card.Claim) (done Revert
 		done.By, err = r.q.HandOff(ctx, lease, head)
 	}
 	if err != nil {
-		err = fmt.Errorf("%w. You hold card #%d, the revert: `mage card revert %d` goes on with it", err, lease.Card, r.undone.Card)
+		err = fmt.Errorf("%w. You hold card #%d, the revert: `%s card revert %d` goes on with it", err, lease.Card, invoked.Name(), r.undone.Card)
 	}
 	return done, err
 }

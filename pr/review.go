@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/change"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/review"
 )
 
@@ -37,9 +38,9 @@ func mayReviewAgain(decisive review.Round) error {
 	switch {
 	case decisive.Verdict == review.Fail:
 		return errors.New("this very diff has failed its review, and that stands: fix the findings and commit. " +
-			"If they are wrong, say why with `mage card park --reason`, and a person decides." + findingsOf(decisive))
+			"If they are wrong, say why with `" + invoked.Name() + " card park --reason`, and a person decides." + findingsOf(decisive))
 	case decisive.By != "":
-		return fmt.Errorf("%s has passed this diff by hand: go on to `mage pr`", decisive.By)
+		return fmt.Errorf("%s has passed this diff by hand: go on to `%s pr`", decisive.By, invoked.Name())
 	}
 	return nil
 }
@@ -54,7 +55,7 @@ func findingsOf(round review.Round) string {
 func (e *evidence) reviewed(q *card.Queue) error {
 	remedy := "start the reviewer, as in the skill's review step"
 	if e.claim.Owner.Slot == 0 {
-		remedy = "have a person read the diff and run `mage pr review pass`"
+		remedy = "have a person read the diff and run `" + invoked.Name() + " pr review pass`"
 	}
 	rounds := e.claim.Reviews()
 	switch decisive := rounds.On(e.diff.ID()); {

@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 	"github.com/slotkit/slotkit/internal/text"
@@ -46,8 +47,8 @@ func Wait(ctx context.Context, q *card.Queue, l card.Lease, timeout time.Duratio
 		}
 		waited := time.Since(start)
 		if waited >= timeout {
-			return result, fmt.Errorf("pull request #%d is not green after %s: %s. Run `mage pr wait` again%s",
-				result.Number, text.Exact(timeout), pending, pending.Advice())
+			return result, fmt.Errorf("pull request #%d is not green after %s: %s. Run `%s pr wait` again%s",
+				result.Number, text.Exact(timeout), pending, invoked.Name(), pending.Advice())
 		}
 		if pending.String() != said {
 			said = pending.String()
@@ -95,8 +96,8 @@ func pollChecks(ctx context.Context, q *card.Queue, l card.Lease, head string) (
 		if tip, err := q.Shared.Tip(ctx, c.Branch); err != nil || tip == head {
 			return result, standing.Pending{Note: "the forge has not seen the push yet"}, err
 		}
-		return result, pending, fmt.Errorf("someone has changed %s: run `git merge %s`, then `mage gate` and `mage pr`",
-			c.Branch, q.Shared.Local("refs/heads/"+c.Branch))
+		return result, pending, fmt.Errorf("someone has changed %s: run `git merge %s`, then `%s gate` and `%[3]s pr`",
+			c.Branch, q.Shared.Local("refs/heads/"+c.Branch), invoked.Name())
 	}
 	if err := guardChecks(ctx, q, c, status, base); err != nil {
 		return result, pending, err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -81,7 +82,7 @@ func fill(readme string, c forge.Card) (string, error) {
 	}
 	body := strings.TrimSpace(text.Safe(c.Body))
 	if len(body) > maxQuoted {
-		body = strings.ToValidUTF8(body[:maxQuoted], "") + fmt.Sprintf("\n[the rest: mage card show %d]", c.Number)
+		body = strings.ToValidUTF8(body[:maxQuoted], "") + fmt.Sprintf("\n[the rest: %s card show %d]", invoked.Name(), c.Number)
 	}
 	if body != "" {
 		body = markdown.Fenced("text", body)

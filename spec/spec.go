@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -55,7 +56,7 @@ func Find(ctx context.Context, repo *git.Repo, rev string, card int) (Spec, erro
 	files = ofCard(files, card)
 	switch len(files) {
 	case 0:
-		return Spec{}, fmt.Errorf("card %d has %w in %s: run `mage plan new %[1]d`", card, ErrNone, Dir)
+		return Spec{}, fmt.Errorf("card %d has %w in %s: run `%s plan new %[1]d`", card, ErrNone, Dir, invoked.Name())
 	case 1:
 	default:
 		return Spec{}, fmt.Errorf("card %d has more than one spec (%s): keep one", card, strings.Join(files, ", "))

@@ -61,7 +61,7 @@ func TestNewKeepsACardsTextAsText(t *testing.T) {
 	path, err := spec.New(r.Root, card)
 	testrig.Must(t, err)
 	testrig.Equal(t, path, "docs/changes/12-empty-files-url-rules.md")
-	testrig.Contains(t, r.Read(path), `# Card 12: Empty \<!-- files {{ .URL }} ## Rules`, "<"+card.URL+">", "mage card show 12")
+	testrig.Contains(t, r.Read(path), `# Card 12: Empty \<!-- files {{ .URL }} ## Rules`, "<"+card.URL+">", "slotkit card show 12")
 
 	_, err = spec.Find(t.Context(), open(t, r), "", 12)
 	refused(t, err, path+":22: the template is not filled in")

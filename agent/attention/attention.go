@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // State is a slot's attention.
@@ -100,7 +101,7 @@ func decide(rec session.Record, r reports, listed driver.Activity, now time.Time
 		if rec.Reported || rec.Headless || now.Sub(rec.Started) < startDeadline {
 			return Attention{State: Unknown, Since: rec.Started}
 		}
-		why := "the session has not started: a dialog about trust, settings or login may be open, or its hooks are turned off; see `mage doctor`"
+		why := "the session has not started: a dialog about trust, settings or login may be open, or its hooks are turned off; see `" + invoked.Operator() + " doctor`"
 		return needsYou(Terminal, why).since(rec.Started.Add(startDeadline))
 	}
 	turn := r.turn()

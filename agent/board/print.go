@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/gate/pool"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/sheet"
@@ -59,7 +60,7 @@ func (s *printout) pause(standing *pause.Record) {
 	}
 	s.Heading(strings.TrimSuffix("Paused · "+s.Age(standing.Since), " · "))
 	s.Wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("claiming and landing are %s", standing)))
-	s.Wrap(text.Dim, " ", strings.Fields("`mage resume` ends the pause"))
+	s.Wrap(text.Dim, " ", strings.Fields("`"+invoked.Name()+" resume` ends the pause"))
 }
 
 func (s *printout) slots(slots []Slot) {
@@ -90,7 +91,7 @@ func (s *printout) slots(slots []Slot) {
 	}
 	flush()
 	if len(slots) == 0 || slots[0].Host != "" {
-		s.Lines = slices.Insert(s.Lines, first, s.Line(sheet.Dim("  none here: `mage slot` starts one")))
+		s.Lines = slices.Insert(s.Lines, first, s.Line(sheet.Dim("  none here: `"+invoked.Name()+" slot` starts one")))
 	}
 }
 
@@ -199,5 +200,5 @@ func (s *printout) asks(asks []inbox.Ask) {
 		rows = append(rows, sheet.Row{Marked: true, Cells: cells, Rest: ask.Summary})
 	}
 	s.Table(rows)
-	s.Wrap(text.Dim, " ", strings.Fields("`mage asks` lists the answers"))
+	s.Wrap(text.Dim, " ", strings.Fields("`"+invoked.Name()+" asks` lists the answers"))
 }

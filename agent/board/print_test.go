@@ -65,7 +65,7 @@ Pool e2e · 1 of 1
 
 Needs your input · 1
 ● k7f2qab  permission  2m  slot 1 #42  Bash: npm install p-retry
-  'mage asks' lists the answers
+  'slotkit asks' lists the answers
 
 Warnings
   cannot read /home/dev/app/.git/slotkit/slots/4/session.json: delete it`)
@@ -103,7 +103,7 @@ Pool e2e · 1 of 1
 Needs your input · 1
 ● k7f2qab  permission  2m  slot 1 #42
     Bash: npm install p-retry
-  'mage asks' lists the answers
+  'slotkit asks' lists the answers
 
 Warnings
   cannot read
@@ -131,5 +131,5 @@ func TestAShortScreenStillCountsTheAsks(t *testing.T) {
 }
 
 func TestAnEmptyBoardSaysHowToStart(t *testing.T) {
-	testrig.Equal(t, printed(Board{}, time.Now(), 45), "\nSlots\n  none here: 'mage slot' starts one\n\nQueue\n  not known yet")
+	testrig.Equal(t, printed(Board{}, time.Now(), 45), "\nSlots\n  none here: 'slotkit slot' starts one\n\nQueue\n  not known yet")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -51,7 +52,7 @@ func (e Event) present(plan string) (*Output, error) {
 	case in.PlanFilePath != "":
 		return nil, state.WriteFile(in.PlanFilePath, []byte(plan), 0o600)
 	}
-	return Deny("slotkit: a person approves the spec itself, and this plan is another text: run `mage plan submit`"), nil
+	return Deny("slotkit: a person approves the spec itself, and this plan is another text: run `" + invoked.Name() + " plan submit`"), nil
 }
 
 func (e Event) refuse(why string) *Output {

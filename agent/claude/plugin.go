@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -45,11 +47,11 @@ func (p Plugin) Write() error {
 	if err := errors.Join(os.RemoveAll(filepath.Join(p.Dir, "skills")), os.RemoveAll(manualMark(p.Dir))); err != nil {
 		return err
 	}
-	if err := errors.Join(copyTree(p.Dir, files, "plugin"), copyTree(filepath.Join(p.Dir, "skills"), files, "skills")); err != nil {
+	if err := errors.Join(copyTree(p.Dir, files, "plugin", asWritten), copyTree(filepath.Join(p.Dir, "skills"), files, "skills", inSessionsCommand)); err != nil {
 		return err
 	}
 	if p.Skill != "" {
-		if err := copyTree(filepath.Join(p.Dir, skillDir), os.DirFS(p.Skill), "."); err != nil {
+		if err := copyTree(filepath.Join(p.Dir, skillDir), os.DirFS(p.Skill), ".", asWritten); err != nil {
 			return exit.Usagef("cannot read the folder %s: check agent.skill in slotkit.toml (%w)", p.Skill, err)
 		}
 	}
@@ -64,7 +66,19 @@ func (p Plugin) Write() error {
 	return p.copyBinary()
 }
 
-func copyTree(to string, from fs.FS, root string) error {
+func asWritten(content []byte) []byte { return content }
+
+// inSessionsCommand has a page of the built-in skill name the command that the session is to type. The pages are
+// written for Mage, and not as templates, so that a copy of one works as it is in an agent.skill folder.
+func inSessionsCommand(page []byte) []byte {
+	if invoked.Agent() != invoked.Binary {
+		return page
+	}
+	page = regexp.MustCompile(`(?m)^ *If Mage cannot start.*\n`).ReplaceAll(page, nil)
+	return regexp.MustCompile(`\bmage\b`).ReplaceAll(page, []byte(invoked.Binary))
+}
+
+func copyTree(to string, from fs.FS, root string, edit func([]byte) []byte) error {
 	tree, err := fs.Sub(from, root)
 	if err != nil {
 		return err
@@ -80,7 +94,7 @@ func copyTree(to string, from fs.FS, root string) error {
 		if err != nil {
 			return err
 		}
-		return os.WriteFile(filepath.Join(to, path), content, 0o600)
+		return os.WriteFile(filepath.Join(to, path), edit(content), 0o600)
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 func (p Policy) resolved() Policy {
@@ -63,7 +65,7 @@ func within(path, dir string) bool {
 func (p Policy) mayChange(path string) error {
 	switch {
 	case p.GitCommon != "" && within(path, filepath.Join(p.GitCommon, "slotkit")):
-		return fmt.Errorf("%s is slotkit's state: change it only through its commands, such as `mage card` and `mage gate`", path)
+		return fmt.Errorf("%s is slotkit's state: change it only through its commands, such as `%s card` and `%[2]s gate`", path, invoked.Name())
 	case within(path, p.GitCommon) && within(filepath.Dir(path), p.ownGitDir()):
 		return nil // such as an index.lock that a killed git left
 	case within(path, p.GitCommon), within(path, filepath.Join(p.Worktree, ".git")):
@@ -71,7 +73,8 @@ func (p Policy) mayChange(path string) error {
 	case within(path, p.Worktree), within(path, p.Scratch):
 		return nil
 	case within(path, p.Slots) && (!within(path, p.Main) || !within(p.Main, p.Slots)):
-		return fmt.Errorf("%s belongs to the other slots: make the change in your own worktree, %s, or send a message with `mage tell`", path, p.Worktree)
+		return fmt.Errorf("%s belongs to the other slots: make the change in your own worktree, %s, or send a message with `%s tell`",
+			path, p.Worktree, invoked.Name())
 	case within(path, p.Main):
 		return fmt.Errorf("%s is in the main checkout, which is a person's: make the change in your own worktree, at %s",
 			path, filepath.Join(p.Worktree, path[len(p.Main):]))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/cmdline"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // gitShared checks changes to refs and config that are shared between worktrees or between clones.
@@ -52,7 +53,7 @@ func (w *walker) gitShared(sub string, o cmdline.Options) {
 		case o.Has("-d -D --delete"), o.Has("-m -M --move"):
 			w.checkBranches(o.Operands...)
 			if w.Branch != "" && (slices.Contains(o.Operands, w.Branch) || len(o.Operands) == 1 && o.Has("-m -M --move")) {
-				w.refuse("slotkit finds the card's work by the branch %s: keep it, or give the card back with `mage card release`", w.Branch)
+				w.refuse("slotkit finds the card's work by the branch %s: keep it, or give the card back with `%s card release`", w.Branch, invoked.Name())
 			}
 		case o.Has("-c -C --copy"):
 			w.checkBranches(lastOr(o.Operands, ""))
@@ -97,21 +98,22 @@ func (w *walker) push(o cmdline.Options) {
 	switch {
 	case o.Has("-f --force --force-with-lease --force-if-includes --mirror") ||
 		slices.ContainsFunc(refspecs, func(r string) bool { return strings.HasPrefix(r, "+") }):
-		w.refuse("a force-push can destroy others' work: run `mage pr`, which pushes the card's branch safely, also after a rebase")
+		w.refuse("a force-push can destroy others' work: run `%s pr`, which pushes the card's branch safely, also after a rebase", invoked.Name())
 	case slices.ContainsFunc(o.Operands, func(operand string) bool { return !isKnown(operand) }):
-		w.refuse("the target of this push is known only when it runs: run `mage pr`, which pushes the card's branch")
+		w.refuse("the target of this push is known only when it runs: run `%s pr`, which pushes the card's branch", invoked.Name())
 	case o.Has("-n --dry-run") && !o.Has("--no-dry-run"):
 	case o.Has("-d --delete --all --branches --tags") || slices.ContainsFunc(refspecs, func(r string) bool {
 		to := r[strings.LastIndex(r, ":")+1:]
 		return to != "HEAD" && fullName(to) != fullName(w.Branch)
 	}):
-		w.refuse("a slot pushes nothing but its card's branch: run `mage pr`, and after `mage pr handoff` the work lands on %s", cmp.Or(w.Base, "the base"))
+		w.refuse("a slot pushes nothing but its card's branch: run `%s pr`, and after `%[1]s pr handoff` the work lands on %s",
+			invoked.Name(), cmp.Or(w.Base, "the base"))
 	case w.MayPush == nil || w.Branch == "" || o.Has("--repo --follow-tags --prune") || o.Operand(0) != w.Remote || len(refspecs) != 1 ||
 		!slices.Contains([]string{w.Branch, "HEAD:" + w.Branch, w.Branch + ":" + w.Branch}, strings.ReplaceAll(refspecs[0], "refs/heads/", "")):
-		w.refuse("a push that does not name the remote and the card's branch bypasses the card's claim: " +
-			"run `mage pr`, which pushes the branch with the claim")
+		w.refuse("a push that does not name the remote and the card's branch bypasses the card's claim: "+
+			"run `%s pr`, which pushes the branch with the claim", invoked.Name())
 	case len(w.Copied) > 0:
-		w.refuse("a plain push could publish a worktree.copy file: run `mage pr`, which checks the commits first")
+		w.refuse("a plain push could publish a worktree.copy file: run `%s pr`, which checks the commits first", invoked.Name())
 	case o.Has("--no-verify"):
 		w.refuseHookSkip("git push --no-verify")
 	default:
@@ -145,12 +147,12 @@ func (w *walker) checkRef(ref string) {
 	case startsUnknown(ref):
 		w.refuse("the ref that this changes is known only when the command runs, so it cannot be checked: write out its name")
 	case w.Namespace != "" && mayStart(ref, w.Namespace+"/"), mayStart(ref, git.Private):
-		w.refuse("%s is among slotkit's refs, which hold claims, cards and saved work: change them with `mage card`", ref)
+		w.refuse("%s is among slotkit's refs, which hold claims, cards and saved work: change them with `%s card`", ref, invoked.Name())
 	case is("refs/stash"), strings.HasPrefix(ref, "main-worktree/"), strings.HasPrefix(ref, "worktrees/"):
 		w.refuse("%s belongs to the other worktrees too: keep your work in commits on the card's branch", ref)
 	case is(heads + w.Base):
-		w.refuse("%s moves only when a pull request lands: stay on the card's branch, catch up with `git rebase %s`, and run `mage pr`",
-			w.Base, strings.TrimPrefix(w.Remote+"/"+w.Base, "/"))
+		w.refuse("%s moves only when a pull request lands: stay on the card's branch, catch up with `git rebase %s`, and run `%s pr`",
+			w.Base, strings.TrimPrefix(w.Remote+"/"+w.Base, "/"), invoked.Name())
 	case mayStart(ref, heads+git.CardBranches):
 		w.refuse("%s is not this card's branch: read it with `git show` or `git log`, and give a scratch branch a name outside %s", ref, git.CardBranches)
 	}

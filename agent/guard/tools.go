@@ -7,12 +7,14 @@ import (
 	"sync"
 
 	"github.com/slotkit/slotkit/internal/cmdline"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
-const (
-	tools   = "slotkit mage gh tea pre-commit lefthook husky"
-	handOff = "merging is the lander's job, which tests the result first: run `mage pr wait` and then `mage pr handoff`"
-)
+const tools = "slotkit mage gh tea pre-commit lefthook husky"
+
+func (w *walker) refuseMerge() {
+	w.refuse("merging is the lander's job, which tests the result first: run `%s pr wait` and then `%[1]s pr handoff`", invoked.Name())
+}
 
 // tool checks calls to slotkit itself, to forge clients and to git hook managers.
 func (w *walker) tool(name string, args []string, s shell) {
@@ -35,7 +37,7 @@ func (w *walker) tool(name string, args []string, s shell) {
 		case !isKnown(o.Operand(0)), pulls && !isKnown(sub):
 			w.refuse("the %s subcommand is known only when it runs, so it cannot be checked: write it out", name)
 		case pulls && cmdline.OneOf(sub, "merge m"):
-			w.refuse(handOff)
+			w.refuseMerge()
 		case o.Operand(0) == "api":
 			w.request(args, "-f -F -d --field --raw-field --input --data")
 		}
@@ -55,9 +57,9 @@ func (w *walker) slotkit(launcher string, args []string, s shell) {
 	case cmdline.OneOf(lastOr(args, ""), "-h --help") && !slices.Contains(args, "--"): // prints the help
 	case cmdline.OneOf(sub, "hook statusline"):
 		w.refuse("`%s %s` is for the agent's client to call, and a call by hand would record a false event: "+
-			"see the current state with `mage status`", launcher, sub)
+			"see the current state with `%s status`", launcher, sub, invoked.Name())
 	case sub == "plan" && o.Operand(1) == "approve" && within(resolve(s.dir), w.Worktree):
-		w.refuse("only a person approves a plan: raise it with `mage plan submit`")
+		w.refuse("only a person approves a plan: raise it with `%s plan submit`", invoked.Name())
 	}
 }
 
@@ -82,8 +84,8 @@ func (w *walker) request(args []string, sends string) {
 	}
 	switch {
 	case slices.ContainsFunc(args, mergeCall().MatchString), slices.ContainsFunc(args, mutation().MatchString):
-		w.refuse(handOff)
+		w.refuseMerge()
 	case slices.ContainsFunc(o.Operands, refCall().MatchString):
-		w.refuse("changing refs through the forge's API bypasses the card's claim: commit in your worktree and run `mage pr`")
+		w.refuse("changing refs through the forge's API bypasses the card's claim: commit in your worktree and run `%s pr`", invoked.Name())
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
@@ -27,7 +28,7 @@ const (
 )
 
 // ErrInside refuses an agent what only the operator may do.
-var ErrInside = errors.New("an agent cannot answer asks: a person runs `mage answer` outside the slot's session")
+var ErrInside = fmt.Errorf("an agent cannot answer asks: a person runs `%s answer` outside the slot's session", invoked.Operator())
 
 // Answer answers an ask, and returns the reply as it was sent. No error means that this was the first answer and
 // that the asker has taken it, as far as Confirmation.Err goes. One that came too late is ErrGone, and one that does not

@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/plan"
 	"github.com/slotkit/slotkit/spec"
@@ -137,5 +138,5 @@ func notOpen(id string, claims []card.Claim) error {
 	if id != "" && slices.ContainsFunc(claims, answered) {
 		return tooLate(id, ledger.Answered)
 	}
-	return exit.Describe(ErrGone, "no open ask has the id %q: `mage asks` lists the open ones", id)
+	return exit.Describe(ErrGone, "no open ask has the id %q: `%s asks` lists the open ones", id, invoked.Name())
 }

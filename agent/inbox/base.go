@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -44,7 +45,8 @@ func ofRedBase(red basehealth.Red) Ask {
 		summary += ", or file one with priority 0"
 	}
 	detail := fmt.Sprintf("No other card starts or loses an attempt, and all go on by themselves once it is green. "+
-		"If the cause lay outside the repository and is gone, answer %s, and a running slot or `mage land` checks it again. It was checked from %s.\n\n%s", recheck, red.Host, red.Failure)
+		"If the cause lay outside the repository and is gone, answer %s, and a running slot or `%s land` checks it again. It was checked from %s.\n\n%s",
+		recheck, invoked.Name(), red.Host, red.Failure)
 	return baseAsk("red base", red.Since, summary, detail, recheck)
 }
 

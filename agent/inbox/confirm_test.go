@@ -55,7 +55,7 @@ func (c transcribed) submit(reply Reply) {
 	if reply.Choice == Allow || reply.Choice == always {
 		testrig.Must(c.r.t, got.Err())
 	} else {
-		fails(c.r.t, got.Err(), "not confirmed", "mage asks "+c.ID)
+		fails(c.r.t, got.Err(), "not confirmed", "slotkit asks "+c.ID)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -73,5 +74,5 @@ func (c Confirmation) whereToLook() string {
 	if !c.Pending {
 		return ""
 	}
-	return fmt.Sprintf("; `mage asks %s` says what became of it", c.Ask.ID)
+	return fmt.Sprintf("; `%s asks %s` says what became of it", invoked.Name(), c.Ask.ID)
 }

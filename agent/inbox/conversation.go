@@ -11,6 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/work"
 )
 
@@ -41,7 +42,7 @@ func conversationOf(ctx context.Context, q *card.Queue, id string) (conversation
 }
 
 func noConversation(ask Ask) error {
-	return fmt.Errorf("no conversation lies behind ask %s: `mage asks %[1]s` shows all there is", ask.ID)
+	return fmt.Errorf("no conversation lies behind ask %s: `%s asks %[1]s` shows all there is", ask.ID, invoked.Name())
 }
 
 // lastTenure returns the last time that a slot had the card before a moment.
@@ -63,7 +64,7 @@ func lastConversation(ctx context.Context, q *card.Queue, ask Ask) (conversation
 	switch {
 	case !known && worked:
 		return conversation{}, fmt.Errorf("this clone has no transcript for ask %s: card #%d was last with %s, and a conversation stays in "+
-			"that slot's clone. Open the ask there, or run `mage card log %[2]d --transcript` there", ask.ID, ask.Card, tenure.By)
+			"that slot's clone. Open the ask there, or run `%s card log %[2]d --transcript` there", ask.ID, ask.Card, tenure.By, invoked.Name())
 	case !known:
 		return conversation{}, noConversation(ask)
 	}

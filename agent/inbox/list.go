@@ -18,6 +18,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -81,7 +82,7 @@ func UnreadClaims(claims []card.Claim) string {
 	if cards == nil {
 		return ""
 	}
-	return fmt.Sprintf("the claim of %s could not be read, and `mage card show` says why", forge.Numbers(cards, " and of "))
+	return fmt.Sprintf("the claim of %s could not be read, and `%s card show` says why", forge.Numbers(cards, " and of "), invoked.Name())
 }
 
 // distinct drops the second sight of an ask that has moved, from a session to its card or to the denials.
@@ -218,7 +219,7 @@ func tooLate(id string, how ledger.Outcome) error {
 	if how == ledger.SetAside || how == ledger.TimedOut {
 		cause = errTimedOut
 	}
-	return exit.Describe(cause, "too late for ask %s: %s; `mage asks` lists the open ones", id, how)
+	return exit.Describe(cause, "too late for ask %s: %s; `%s asks` lists the open ones", id, how, invoked.Name())
 }
 
 func cleanID(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) }

@@ -8,6 +8,7 @@ import (
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
@@ -26,7 +27,7 @@ func unanswered(how ledger.Outcome) string {
 	}
 	return "Nobody is there to allow this, so it is denied. Go on with what runs unasked, as the brief lists it. " +
 		"Never disguise, rename or wrap the command to get it through. If the card cannot be finished without it, " +
-		"run `mage card park --reason \"...\"` and name the command, leaving out any secret."
+		"run `" + invoked.Agent() + " card park --reason \"...\"` and name the command, leaving out any secret."
 }
 
 // wait is an ask that holds a slot.

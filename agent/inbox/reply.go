@@ -9,6 +9,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/inbox/ledger"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -159,13 +160,14 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 	case Terminal:
 		return r, fmt.Errorf("ask %s can only be dealt with in the terminal of slot %d", ask.ID, ask.Slot)
 	case Landing:
-		return r, fmt.Errorf("ask %s cannot be answered. Fix the problem that it reports; landing then retries by itself, or run `mage land`", ask.ID)
+		return r, fmt.Errorf("ask %s cannot be answered. Fix the problem that it reports; landing then retries by itself, or run `%s land`",
+			ask.ID, invoked.Name())
 	case Trouble:
 		if len(ask.Choices) == 0 {
 			return r, fmt.Errorf("ask %s cannot be answered. Fix the problem that it reports; it then goes by itself", ask.ID)
 		}
 	case Elsewhere:
-		return r, fmt.Errorf("ask %s can only be answered on its own machine: run `mage asks` on %s", ask.ID, ask.Host)
+		return r, fmt.Errorf("ask %s can only be answered on its own machine: run `%s asks` on %s", ask.ID, invoked.Name(), ask.Host)
 	}
 	r.Text = strings.TrimSpace(text.LF(r.Text))
 	if len(r.Words()) > MaxText {
@@ -185,7 +187,7 @@ func (r Reply) check(ask Ask) (_ Reply, err error) {
 	case r.Choice != "" && len(r.Answers) > 0, r.Choice == "" && len(r.Answers) != len(ask.Questions):
 		return r, exit.Usagef("ask %s has %s: give one answer for each, in quotes where it has spaces", ask.ID, text.Count(len(ask.Questions), "question"))
 	case r.Words() == "" || slices.ContainsFunc(r.Answers, func(a string) bool { return strings.TrimSpace(a) == "" }):
-		return r, exit.Usagef("the answer is empty: `mage asks %s` shows the choices", ask.ID)
+		return r, exit.Usagef("the answer is empty: `%s asks %s` shows the choices", invoked.Name(), ask.ID)
 	case ask.Kind != Permission && ask.Kind != Plan && ask.Kind != Split && ask.Kind != Protected && ask.Kind != Message:
 	case r.Choice == "":
 		r.Choice = Deny

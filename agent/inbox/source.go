@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -47,7 +48,7 @@ func Source(ctx context.Context, q *card.Queue, id string) ([]driver.Turn, error
 // and leaves the ask open.
 func SideQuestion(ctx context.Context, q *card.Queue, id, question string) (string, error) {
 	if caller.Identify(q.State).Role != caller.Person {
-		return "", errors.New("an agent cannot question other sessions: send a message with `mage tell`")
+		return "", fmt.Errorf("an agent cannot question other sessions: send a message with `%s tell`", invoked.Name())
 	}
 	question, err := checkText(question, "question")
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/text"
@@ -55,7 +56,7 @@ func Tell(to session.Slot, cfg config.Config, message string) (Delivery, error) 
 	case from.State != to.State:
 		return "", errors.New("a session can only tell the slots of its own clone")
 	case from.N == to.N:
-		return "", exit.Usagef("slot %d is this session: `mage status` lists the others", to.N)
+		return "", exit.Usagef("slot %d is this session: `%s status` lists the others", to.N, invoked.Name())
 	case cfg.Agent.Messages == "deliver":
 		return Send(to, fmt.Sprintf(fromSlot, from.N)+message)
 	}
@@ -99,7 +100,8 @@ func checkText(s, what string) (string, error) {
 }
 
 func noSession(slot session.Slot) error {
-	return fmt.Errorf("not delivered: slot %d has no live session; see `mage status`, or leave a note for a card's next session with `mage card note`", slot.N)
+	return fmt.Errorf("not delivered: slot %d has no live session; see `%s status`, or leave a note for a card's next session with `%[2]s card note`",
+		slot.N, invoked.Name())
 }
 
 // hold lists a message among the asks of the session that it is for, so that it never reaches a later one.

@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -36,8 +37,8 @@ func (m Multiplexer) open(ctx context.Context, name, script string) error {
 	}
 	if out, err := exec.CommandContext(ctx, string(m), append(args, "--", "/bin/sh", script)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%s cannot open a terminal for %s (%w: %s): "+
-			"run `mage up` inside a live %[1]s session, or `mage slot` in terminals of your own",
-			m, name, err, strings.TrimSpace(string(out)))
+			"run `%s up` inside a live %[1]s session, or `%[5]s slot` in terminals of your own",
+			m, name, err, strings.TrimSpace(string(out)), invoked.Name())
 	}
 	return nil
 }
@@ -52,7 +53,7 @@ func writeLauncher(main string, slot session.Slot) (path string, err error) {
 	}
 	var script strings.Builder
 	script.WriteString("rm -f \"$0\"\n")
-	for _, entry := range os.Environ() {
+	for _, entry := range append(os.Environ(), invoked.Entry()) {
 		if name, value, _ := strings.Cut(entry, "="); shouldExport(name) {
 			fmt.Fprintf(&script, "export %s=%s\n", name, text.ShellQuoted(value))
 		}

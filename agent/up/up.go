@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/state"
@@ -55,7 +56,7 @@ type opener struct {
 func Run(ctx context.Context, q *card.Queue, mux Multiplexer, o Options) error {
 	lock, err := state.Try(lockPath(q.State))
 	if errors.Is(err, state.ErrLocked) {
-		return errors.New("`mage up` is already running in this clone: `mage status` shows its slots, and `mage up --stop` ends it")
+		return fmt.Errorf("`%s up` is already running in this clone: `%[1]s status` shows its slots, and `%[1]s up --stop` ends it", invoked.Name())
 	} else if err != nil {
 		return err
 	}
@@ -65,8 +66,8 @@ func Run(ctx context.Context, q *card.Queue, mux Multiplexer, o Options) error {
 		logging.Dropped(err, "remove the old stop request")
 	}
 	u := &opener{Options: o, q: q, mux: mux, opened: map[int][]time.Time{}}
-	u.logOnce(fmt.Sprintf("Opening up to %s in %s as cards are ready. Ctrl-C leaves them running; `mage up --stop` lets each finish its card.",
-		text.Count(o.Max, "slot"), mux))
+	u.logOnce(fmt.Sprintf("Opening up to %s in %s as cards are ready. Ctrl-C leaves them running; `%s up --stop` lets each finish its card.",
+		text.Count(o.Max, "slot"), mux, invoked.Name()))
 	for !u.stopRequested() {
 		if err := u.round(ctx); err != nil && ctx.Err() == nil {
 			return err
@@ -138,7 +139,7 @@ func (u *opener) round(ctx context.Context) error {
 	}
 	load, err := loadPerCore()
 	if err != nil {
-		return fmt.Errorf("cannot read the machine's load; start slots with `mage slot`: %w", err)
+		return fmt.Errorf("cannot read the machine's load; start slots with `%s slot`: %w", invoked.Name(), err)
 	}
 	if !c.loadAllows(load, u.Load) {
 		u.logOnce(fmt.Sprintf("A card is ready, but the load is not under %g per core (--load sets that).", u.Load))
@@ -181,7 +182,7 @@ func (u *opener) open(ctx context.Context, slot session.Slot) error {
 	began := time.Now()
 	recent := slices.DeleteFunc(u.opened[slot.N], func(at time.Time) bool { return began.Sub(at) > crashWindow })
 	if len(recent) == maxOpenings {
-		return fmt.Errorf("slot %d ended %d times within a minute: run `mage slot %[1]d` to see why", slot.N, maxOpenings)
+		return fmt.Errorf("slot %d ended %d times within a minute: run `%s slot %[1]d` to see why", slot.N, maxOpenings, invoked.Name())
 	}
 	u.opened[slot.N] = append(recent, began)
 	u.polledAt = time.Time{}
@@ -199,5 +200,5 @@ func (u *opener) open(ctx context.Context, slot session.Slot) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("slot %d did not start in %s: see what its terminal says, or run `mage slot %[1]d`", slot.N, u.mux)
+	return fmt.Errorf("slot %d did not start in %s: see what its terminal says, or run `%s slot %[1]d`", slot.N, u.mux, invoked.Name())
 }

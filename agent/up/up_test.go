@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
@@ -56,22 +57,30 @@ func TestLoadHoldsBackAllButTheFirst(t *testing.T) {
 func TestWithoutAMultiplexerTheCommandsArePrinted(t *testing.T) {
 	t.Parallel()
 	r := testrig.New(t).Init("repo")
-	testrig.Equal(t, r.Slotkit("up"), "mage slot 1\nmage slot 2\nmage slot 3")
+	testrig.Equal(t, r.Slotkit("up"), "slotkit slot 1\nslotkit slot 2\nslotkit slot 3")
 	clone := state.Dir(r.Path("repo", ".git", "slotkit"))
 	pose(t, session.Slot{N: 1, State: clone}, session.Waiting, session.Record{})
 	pose(t, session.Slot{N: 2, State: clone}, "", session.Record{Work: session.Work{Card: 7, Kept: true}})
 	pose(t, session.Slot{N: 5, State: clone}, "", session.Record{Work: session.Work{Card: 8}})
-	testrig.Equal(t, r.Slotkit("up", "--max", "4"), "mage slot 5\nmage slot 3\nmage slot 4")
+	testrig.Equal(t, r.Slotkit("up", "--max", "4"), "slotkit slot 5\nslotkit slot 3\nslotkit slot 4")
 	r.Refused(0, "Enough slots are running", "up", "--max", "1")
 	r.Refused(2, "from 1 to 99", "up", "--max", "0")
 	r.Refused(2, "above 0", "up", "--load", "NaN")
 	r.With("SLOTKIT_SLOT=1").Refused(1, "a terminal of your own", "up", "--stop")
 }
 
+func TestASlotInAPaneNamesTheCommandThatOpenedIt(t *testing.T) {
+	t.Setenv(invoked.Env, "")
+	t.Setenv("MAGEFILE_GOCMD", "")
+	script, err := writeLauncher("/repo", session.Slot{N: 1, State: state.Dir(t.TempDir())})
+	testrig.Must(t, err)
+	testrig.Contains(t, testrig.New(t).At("/").Read(script), "export SLOTKIT_COMMAND='slotkit'\n") // whatever the multiplexer's server holds
+}
+
 func TestAMultiplexerThatFails(t *testing.T) {
 	t.Parallel()
 	for tmux, want := range map[string]string{
-		"echo no server running; exit 1": "(exit status 1: no server running): run `mage up` inside a live tmux session",
+		"echo no server running; exit 1": "(exit status 1: no server running): run `slotkit up` inside a live tmux session",
 		// The slot writes its status, and exits.
 		`mkdir -p .git/slotkit/slots/1; ` +
 			`echo '{"version":1,"data":{"Since":"2999-01-01T00:00:00Z"}}' >.git/slotkit/slots/1/status.json`: "slot 1 ended 3 times within a minute",

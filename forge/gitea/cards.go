@@ -12,6 +12,7 @@ import (
 
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/internal/transport"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/issuetext"
 )
 
@@ -108,7 +109,7 @@ func (f *Forge) AddCard(ctx context.Context, c forge.NewCard) (forge.Card, error
 	}
 	if len(labels) > 0 && len(issue.Labels) == 0 {
 		return toCard(issue), fmt.Errorf("card #%d was filed, but Gitea dropped its labels, as it does for an account without write access: "+
-			"ask a maintainer to run `mage card ready %[1]d`", issue.Index)
+			"ask a maintainer to run `%s card ready %[1]d`", issue.Index, invoked.Name())
 	}
 	return toCard(issue), nil
 }

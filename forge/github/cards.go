@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/issuetext"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -157,7 +158,7 @@ func (f *Forge) AddCard(ctx context.Context, c forge.NewCard) (forge.Card, error
 	}
 	if len(c.Labels) > 0 && len(made.Labels) == 0 {
 		return made.card(), fmt.Errorf("GitHub filed #%d but dropped its labels, as it does without write access: "+
-			"ask a maintainer to run `mage card ready %[1]d`", made.Number)
+			"ask a maintainer to run `%s card ready %[1]d`", made.Number, invoked.Name())
 	}
 	return made.card(), nil
 }

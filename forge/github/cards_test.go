@@ -157,5 +157,5 @@ func TestWriteAccessIsAskedForNotInferred(t *testing.T) {
 	_, err = reader.CanWrite(t.Context(), forgetest.Writer) // and not from the cache that the bot filled
 	r.fails(err, exit.Failed, "Must have push access")
 	_, err = reader.AddCard(t.Context(), forge.NewCard{Title: "Mine", Labels: []string{"ready"}})
-	r.fails(err, exit.Failed, "dropped its labels", "mage card ready 1")
+	r.fails(err, exit.Failed, "dropped its labels", "slotkit card ready 1")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/forge/internal/transport"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 const scheduledQuery = `query Scheduled($owner: String!, $repo: String!, $number: Int!) {
@@ -170,7 +171,7 @@ func (f *Forge) outcome(ctx context.Context, number int, err error, done func(fo
 	refusal := &forge.Refusal{NeedsPerson: !passes, Reason: r.message, NotRebasable: mentions(r, "can't be rebased")}
 	refusal.Behind = mentions(r, "out of date")
 	if mentions(r, "merges are not allowed", "merge commits are not allowed", "merging is not allowed") {
-		refusal.Reason += " (`mage doctor` names a land.method that is)"
+		refusal.Reason += " (`" + invoked.Name() + " doctor` names a land.method that is)"
 	}
 	return refusal
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -26,7 +27,7 @@ func (f *Forge) idleCheckout(ctx context.Context, base, started string) (*git.Re
 	}
 	checkout, err := repo.At(ctx, dir)
 	if err != nil && dir == repo.Common {
-		return nil, refusef("%s is checked out in the main checkout, whose folder git does not record: run `mage land` there", base)
+		return nil, refusef("%s is checked out in the main checkout, whose folder git does not record: run `%s land` there", base, invoked.Name())
 	} else if err != nil {
 		return nil, err
 	}

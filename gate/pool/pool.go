@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
@@ -149,7 +150,7 @@ func Take(ctx context.Context, name string, ticket Ticket, waiting func(Pool)) (
 	for {
 		queue, err := f.queue(number)
 		if !state.Held(f.lock(number)) || err == nil && len(queue) == 0 {
-			return nil, fmt.Errorf("%s was deleted while this step waited in it: run `mage gate` again", f)
+			return nil, fmt.Errorf("%s was deleted while this step waited in it: run `%s gate` again", f, invoked.Name())
 		} else if err != nil {
 			return nil, err
 		}

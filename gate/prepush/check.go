@@ -45,6 +45,9 @@ func Check(ctx context.Context, ws *workspace.Workspace, refs string, progress i
 	if os.Getenv(git.EnvOwnPush) != "" { // `mage pr` has asked for a receipt already, and unfinished work need not be green
 		return nil
 	}
+	if err := useInstalledCommand(ws); err != nil {
+		return err
+	}
 	for _, u := range parseUpdates(refs, ws.Config.Forge.Refs) {
 		commit, err := ws.Repo.Resolve(ctx, u.object+"^{commit}")
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -29,7 +30,7 @@ const (
 // script returns the hook's source. earlier is the command that runs the existing hook.
 func script(earlier string) string {
 	return `#!/bin/sh
-# Written by ` + "`mage gate --install-hook`" + `. Both the earlier hook, if any, and the gate get git's list of refs.
+# Written by slotkit's gate --install-hook. Both the earlier hook, if any, and the gate get git's list of refs.
 refs=$(cat)
 list() { [ -z "$refs" ] || printf '%s\n' "$refs"; }
 if [ -x "$0` + backupSuffix + `" ]; then list | ` + earlier + ` || exit; fi
@@ -51,6 +52,9 @@ func Install(ctx context.Context, ws *workspace.Workspace) (Installed, error) {
 		return Installed{}, err
 	}
 	if err := copySelf(ws.State.Path("gate", "slotkit")); err != nil {
+		return Installed{}, err
+	}
+	if err := state.WriteFile(commandFile(ws), []byte(invoked.Operator()), 0o600); err != nil {
 		return Installed{}, err
 	}
 	hook := filepath.Join(dir, "pre-push")
@@ -83,8 +87,8 @@ func Install(ctx context.Context, ws *workspace.Workspace) (Installed, error) {
 	if _, err := os.Lstat(hook); err == nil {
 		// A hook manager that reinstalls itself writes the same hook again.
 		if before, err := os.ReadFile(hook + backupSuffix); err == nil && string(before) != string(present) {
-			return Installed{}, fmt.Errorf("both %s and %[1]s%s hold a hook of yours: merge or delete one, then run `mage gate --install-hook` again",
-				hook, backupSuffix)
+			return Installed{}, fmt.Errorf("both %s and %[1]s%s hold a hook of yours: merge or delete one, then run `%[3]s gate --install-hook` again",
+				hook, backupSuffix, invoked.Name())
 		}
 		installed.Earlier = hook + backupSuffix
 		if err := os.Rename(hook, installed.Earlier); err != nil {
@@ -128,13 +132,29 @@ func hooksFolder(ctx context.Context, repo *git.Repo) (string, error) {
 		return "", err
 	}
 	if dir == "" {
-		return "", errors.New("core.hooksPath turns hooks off: unset it with `git config --unset core.hooksPath`, then run `mage gate --install-hook` again")
+		return "", fmt.Errorf("core.hooksPath turns hooks off: unset it with `git config --unset core.hooksPath`, then run `%s gate --install-hook` again",
+			invoked.Name())
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
 	// .git/hooks is often a link to a tracked folder.
 	return filepath.EvalSymlinks(dir)
+}
+
+// commandFile holds the command with which the hook was installed.
+func commandFile(ws *workspace.Workspace) string { return ws.State.Path("gate", "command") }
+
+// useInstalledCommand has hints name the command that installed the hook, since whoever pushes has typed only git.
+func useInstalledCommand(ws *workspace.Workspace) error {
+	command, err := os.ReadFile(commandFile(ws))
+	if os.Getenv(invoked.Env) != "" || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return os.Setenv(invoked.Env, string(command))
 }
 
 func copySelf(to string) error {

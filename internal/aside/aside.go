@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // The kinds whose answer does more than reach the card's next session.
@@ -130,11 +132,13 @@ func (a *Ask) Words() string {
 func (a *Ask) Reason(card int) string {
 	switch {
 	case a.Spec.Path != "":
-		return fmt.Sprintf("%s\n\nRead %s, then run `mage plan approve %d` and, if the card stays parked, `mage card ready %[3]d`.", a.Summary, a.Spec.Path, card)
+		return fmt.Sprintf("%s\n\nRead %s, then run `%s plan approve %d` and, if the card stays parked, `%[3]s card ready %d`.",
+			a.Summary, a.Spec.Path, invoked.Operator(), card)
 	case a.Is(Plan), a.Is(Split):
 		return a.Summary + "\n\n" + a.Detail
 	case a.Is(Protected):
-		return fmt.Sprintf("%s\n\n`mage asks %s` shows the change. If that ask is gone, `mage card ready %d` has a session ask again.", a.Summary, a.ID, card)
+		return fmt.Sprintf("%s\n\n`%s asks %s` shows the change. If that ask is gone, `%[2]s card ready %[4]d` has a session ask again.",
+			a.Summary, invoked.Operator(), a.ID, card)
 	case len(a.Questions) == 0:
 		return withChoices(a.Detail, a.Choices)
 	}

@@ -6,13 +6,14 @@ import (
 	"fmt"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // MaySteer refuses a session that works on a card: it could otherwise write its own instructions.
 func (c Caller) MaySteer() error {
 	if s, ok := c.CardSession(); ok {
 		return fmt.Errorf("that is for a person to do, and this session works on card #%d: "+
-			"file new work with `mage card add`, or ask for the change with `mage card park --reason \"...\"`", s.Card)
+			"file new work with `%s card add`, or ask for the change with `%[2]s card park --reason \"...\"`", s.Card, invoked.Name())
 	}
 	return nil
 }
@@ -20,7 +21,7 @@ func (c Caller) MaySteer() error {
 // MayLand refuses a session that works on a card.
 func (c Caller) MayLand() error {
 	if _, ok := c.CardSession(); ok {
-		return errors.New("a session does not land: run `mage pr handoff`, and the slots will")
+		return fmt.Errorf("a session does not land: run `%s pr handoff`, and the slots will", invoked.Name())
 	}
 	return nil
 }
@@ -29,7 +30,8 @@ func (c Caller) MayLand() error {
 // transcript what another session was allowed to see.
 func (c Caller) MayReport() error {
 	if _, ok := c.CardSession(); ok {
-		return errors.New("reports and transcripts are for people: `mage card list` shows the cards, and `mage card log` what happened to yours")
+		return fmt.Errorf("reports and transcripts are for people: `%s card list` shows the cards, and `%[1]s card log` what happened to yours",
+			invoked.Name())
 	}
 	return nil
 }
@@ -37,7 +39,8 @@ func (c Caller) MayReport() error {
 // MayClaim refuses the clone's own sessions.
 func (c Caller) MayClaim() error {
 	if c.Role == Agent {
-		return errors.New("a slot claims the cards for its sessions, one each: finish this session with `mage end-session`, or claim from another terminal")
+		return fmt.Errorf("a slot claims the cards for its sessions, one each: finish this session with `%s end-session`, or claim from another terminal",
+			invoked.Name())
 	}
 	return nil
 }
@@ -45,7 +48,8 @@ func (c Caller) MayClaim() error {
 // MayApprovePlan refuses the clone's own sessions.
 func (c Caller) MayApprovePlan() error {
 	if c.Role == Agent {
-		return errors.New("only a person approves a plan, and this is a slot's session: ask for it with `mage plan submit`, or approve it from another terminal")
+		return fmt.Errorf("only a person approves a plan, and this is a slot's session: ask for it with `%s plan submit`, or approve it from another terminal",
+			invoked.Name())
 	}
 	return nil
 }
@@ -61,7 +65,7 @@ func (c Caller) MayReview() error {
 // MayRunSlots refuses every session.
 func (c Caller) MayRunSlots() error {
 	if c.Role != Person {
-		return errors.New("a session does not start or stop slots: run `mage up` in a terminal of your own")
+		return fmt.Errorf("a session does not start or stop slots: run `%s up` in a terminal of your own", invoked.Operator())
 	}
 	return nil
 }
@@ -77,7 +81,7 @@ func (c Caller) MayRemove() error {
 // MayPause refuses every session.
 func (c Caller) MayPause() error {
 	if c.Role != Person {
-		return errors.New("only a person pauses or resumes, from a terminal of their own: a session can say why it is needed with `mage ask`")
+		return fmt.Errorf("only a person pauses or resumes, from a terminal of their own: a session can say why it is needed with `%s ask`", invoked.Name())
 	}
 	return nil
 }

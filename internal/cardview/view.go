@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/report"
 	"github.com/slotkit/slotkit/internal/steer"
@@ -202,7 +203,8 @@ func (r reader) history(events []journal.Event, err error) (shown []Event, note 
 	}
 	var notes []string
 	if len(events) > maxEvents {
-		notes = append(notes, fmt.Sprintf("These are the last %d of %d events: `mage card log %d` prints them all.", maxEvents, len(events), r.entry.Number))
+		notes = append(notes, fmt.Sprintf("These are the last %d of %d events: `%s card log %d` prints them all.",
+			maxEvents, len(events), invoked.Name(), r.entry.Number))
 	}
 	if holder := r.holderElsewhere(); holder != "" {
 		notes = append(notes, "It was worked on in another clone, by "+holder+". Only that clone knows each step.")

@@ -188,7 +188,7 @@ func TestWhatIsCutIsSaidToBe(t *testing.T) {
 	testrig.Contains(t, v.Failures[0].Content, "49999\n50000", "left out")
 	testrig.Lacks(t, v.Failures[0].Content, "25000")
 	testrig.Equal(t, len(v.History), maxEvents)
-	testrig.Contains(t, v.HistoryNote, "last 200 of 202", "mage card log 1")
+	testrig.Contains(t, v.HistoryNote, "last 200 of 202", "slotkit card log 1")
 }
 
 func TestOnlyTheGatesOwnLogsAreRead(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
@@ -31,9 +32,13 @@ func (a *app) answer() *cobra.Command {
 		Long: "Answer an ask. The first answer wins, wherever it is given; one that comes too late fails.\n" +
 			"Text alone denies a permission or a plan, with that text as the reason. Text after allow is sent along.\n" +
 			"An answer to a dialog is \"not confirmed\" until the session shows that it counted.\n" +
-			"always allows a permission, and keeps its rule for this clone's sessions: `mage asks --rules` lists those.",
-		Example: "  mage answer k7f2qab allow\n  mage answer k7f2qab deny \"Use the staging database\"\n" +
-			"  mage answer k7f2qab 2               the second choice\n  mage answer k7f2qab 1,3 \"Tomorrow\"  one argument for each question",
+			"always allows a permission, and keeps its rule for this clone's sessions: `" + invoked.Name() + " asks --rules` lists those.",
+		Example: examples(
+			"answer k7f2qab allow",
+			`answer k7f2qab deny "Use the staging database"`,
+			"answer k7f2qab 2               the second choice",
+			`answer k7f2qab 1,3 "Tomorrow"  one argument for each question`,
+		),
 		Args: takes(2, math.MaxInt),
 		RunE: inInbox(func(ctx context.Context, q *card.Queue, args []string) error {
 			c, err := inbox.SubmitTyped(ctx, q, args[0], args[1:])
@@ -43,12 +48,12 @@ func (a *app) answer() *cobra.Command {
 			fmt.Fprintln(a.out, confirmationLine(c))
 			switch ask, reply := c.Ask, c.Reply; {
 			case c.Pending:
-				fmt.Fprintf(a.log, "`mage asks %s` says what became of it.\n", ask.ID)
+				fmt.Fprintf(a.log, "`%s asks %s` says what became of it.\n", invoked.Name(), ask.ID)
 			case reply.Choice == "always" && ask.Kind == inbox.Permission:
 				for _, rule := range ask.Rules {
 					fmt.Fprintf(a.out, "This clone's sessions now have the rule %s\n", text.Line(rule))
 				}
-				fmt.Fprintln(a.log, "`mage asks --rules` lists the rules, and `mage asks --remove-rule N` removes one.")
+				fmt.Fprintf(a.log, "`%s asks --rules` lists the rules, and `%[1]s asks --remove-rule N` removes one.\n", invoked.Name())
 			case reply.Choice == inbox.Allow && ask.Kind == inbox.Plan:
 				a.stowSpec(ctx, q, ask.Card)
 			}
@@ -71,7 +76,7 @@ func (a *app) ask() *cobra.Command {
 		Long: "Ask the operator to verify or decide something. It prints the ask's link, waits, and prints the answer.\n" +
 			"If it stops waiting, the answer comes as a message. If nobody answers within agent.patience, the card is set\n" +
 			"aside with the question, and its next session gets the answer.",
-		Example: "  mage ask \"Does the chart at localhost:4100 look right?\"\n  mage ask \"Which name?\" --choice export --choice dump",
+		Example: examples(`ask "Does the chart at localhost:4100 look right?"`, `ask "Which name?" --choice export --choice dump`),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if file != "" {
 				return takes(0, 0)(cmd, args)
@@ -81,7 +86,7 @@ func (a *app) ask() *cobra.Command {
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, args []string) error {
 			own := caller.Identify(ws.State).Session
 			if own == nil {
-				return errors.New("only a slot's session can raise an ask: `mage asks` lists them, and `mage tell` sends a session a message")
+				return fmt.Errorf("only a slot's session can raise an ask: `%s asks` lists them, and `%[1]s tell` sends a session a message", invoked.Name())
 			}
 			if own.Headless && !own.Holds() {
 				return errors.New("nobody attends a headless slot, and this session has no card to park with the question")
@@ -163,12 +168,12 @@ func (a *app) tell() *cobra.Command {
 		Short: "Send a message to a slot's session, and wake it",
 		Long: "Send a message to a slot's session, and wake it if it is idle. TEXT may be - for standard input.\n" +
 			"From inside another session, the message waits among the asks, unless agent.messages is \"deliver\".",
-		Example: "  mage tell 2 \"The API changed on main: rebase first\"",
+		Example: examples(`tell 2 "The API changed on main: rebase first"`),
 		Args:    takes(2, math.MaxInt),
 		RunE: inWorkspace(func(_ context.Context, ws *workspace.Workspace, args []string) error {
 			n, err := strconv.Atoi(args[0])
 			if err != nil || n < 1 {
-				return exit.Usagef("%q is not a slot's number: `mage status` lists them", args[0])
+				return exit.Usagef("%q is not a slot's number: `%s status` lists them", args[0], invoked.Name())
 			}
 			message, err := a.typedText(args[1:])
 			if err != nil {

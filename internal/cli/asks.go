@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -34,17 +35,21 @@ func (a *app) asks() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "asks [ID]",
 		Short: "List all that waits for you, or show one ask in full",
-		Example: "  mage asks\n  mage asks k7f2qab             the full command, diff or plan\n" +
-			"  mage asks k7f2qab --source\n  mage asks k7f2qab --about \"Why is this needed?\"",
+		Example: examples(
+			"asks",
+			"asks k7f2qab             the full command, diff or plan",
+			"asks k7f2qab --source",
+			`asks k7f2qab --about "Why is this needed?"`,
+		),
 		Args: takes(0, 1),
 	}
 	cmd.RunE = inInbox(func(ctx context.Context, q *card.Queue, args []string) error {
 		side := cmd.Flags().Changed("about")
 		switch {
 		case source && side, len(args) == 0 && (source || side):
-			return exit.Usagef("give an ask's id, and either --source or --about: see `mage asks --help`")
+			return exit.Usagef("give an ask's id, and either --source or --about: see `%s asks --help`", invoked.Name())
 		case len(args) > 0 && (rules || unwanted != ""):
-			return exit.Usagef("--rules and --remove-rule take no ask's id: see `mage asks --help`")
+			return exit.Usagef("--rules and --remove-rule take no ask's id: see `%s asks --help`", invoked.Name())
 		case unwanted != "":
 			return a.removeRule(q, unwanted)
 		case rules:
@@ -113,7 +118,7 @@ func (a *app) listAsks(ctx context.Context, q *card.Queue, asJSON bool) error {
 		}
 	}
 	if len(asks) > 0 {
-		fmt.Fprintln(a.log, "\n`mage asks ID` shows one in full.\n`mage answer ID NUMBER|TEXT` answers it.")
+		fmt.Fprintf(a.log, "\n`%s asks ID` shows one in full.\n`%[1]s answer ID NUMBER|TEXT` answers it.\n", invoked.Name())
 	} else if readErr == nil && unknown == "" {
 		fmt.Fprintln(a.log, "Nothing needs you.")
 	}
@@ -180,10 +185,10 @@ func (a *app) showAsk(ctx context.Context, q *card.Queue, id string, asJSON bool
 		fmt.Fprintln(a.out, inbox.Numbered(ask.Choices))
 	}
 	if len(ask.Rules) > 0 {
-		fmt.Fprintf(a.out, "Allow %s from now on: mage answer %s always\n", text.Line(strings.Join(ask.Rules, " and ")), ask.ID)
+		fmt.Fprintf(a.out, "Allow %s from now on: %s answer %s always\n", text.Line(strings.Join(ask.Rules, " and ")), invoked.Name(), ask.ID)
 	}
 	if ask.TextHint != "" {
-		fmt.Fprintf(a.out, "%s: mage answer %s TEXT\n", ask.TextHint, ask.ID)
+		fmt.Fprintf(a.out, "%s: %s answer %s TEXT\n", ask.TextHint, invoked.Name(), ask.ID)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 func (a *app) card() *cobra.Command {
@@ -47,8 +48,8 @@ func namedCard(ctx context.Context, who caller.Caller, q *card.Queue, args []str
 	if number := branchCard(ctx, q.Repo); number != 0 {
 		return number, nil
 	}
-	return 0, exit.Usagef("give the card's number (after --card for `pr` and `extend`), since this is neither its session nor its branch: " +
-		"`mage card list` shows the cards")
+	return 0, exit.Usagef("give the card's number (after --card for `pr` and `extend`), since this is neither its session nor its branch: "+
+		"`%s card list` shows the cards", invoked.Name())
 }
 
 // branchCard returns the card whose branch is checked out, or 0.

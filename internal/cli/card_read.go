@@ -16,6 +16,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/steer"
 	"github.com/slotkit/slotkit/internal/text"
@@ -79,11 +80,12 @@ func (a *app) cardList() *cobra.Command {
 			case doubt != nil:
 				return doubt
 			case len(labels) > 0:
-				fmt.Fprintf(a.log, "None of these cards is labelled %s: `mage card list` shows them all.\n", text.Line(strings.Join(labels, " and ")))
+				fmt.Fprintf(a.log, "None of these cards is labelled %s: `%s card list` shows them all.\n",
+					text.Line(strings.Join(labels, " and ")), invoked.Name())
 			case ready:
-				fmt.Fprintln(a.log, "No card is ready: `mage card list` shows where each one stands.")
+				fmt.Fprintf(a.log, "No card is ready: `%s card list` shows where each one stands.\n", invoked.Name())
 			default:
-				fmt.Fprintln(a.log, "No card is open: `mage card add TITLE` files one.")
+				fmt.Fprintf(a.log, "No card is open: `%s card add TITLE` files one.\n", invoked.Name())
 			}
 			return nil
 		}),

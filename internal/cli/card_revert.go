@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
@@ -24,7 +25,7 @@ func (a *app) cardRevert() *cobra.Command {
 		Short: "Undo a landed card, and reopen it as a draft",
 		Long: "Undo a landed card with a new one, which goes through the gate and is handed off to land. If the revert conflicts or\n" +
 			"fails the gate, the new card waits for a slot. Card N is reopened as a draft, with the reason.",
-		Example: `  mage card revert 12 --reason "it breaks the CSV export"`,
+		Example: examples(`card revert 12 --reason "it breaks the CSV export"`),
 		Args:    takes(1, 1),
 		RunE: steering(func(ctx context.Context, q *card.Queue, number int) (err error) {
 			if reason, err = a.textOrFile("reason", reason, reasonFile, maxRevertReason); err != nil {
@@ -46,7 +47,7 @@ func (a *app) cardRevert() *cobra.Command {
 			dependants, err := q.BegunDependants(ctx, number)
 			logging.Dropped(err, "find the cards that build on a reverted one", "card", number)
 			for _, dependant := range dependants {
-				fmt.Fprintf(a.out, "Card #%d builds on it, and goes on: `mage card revoke %[1]d` has it wait.\n", dependant)
+				fmt.Fprintf(a.out, "Card #%d builds on it, and goes on: `%s card revoke %[1]d` has it wait.\n", dependant, invoked.Name())
 			}
 			return a.printStanding(ctx, q, number)
 		}),
@@ -65,5 +66,5 @@ func describeRevert(ctx context.Context, q *card.Queue, number int, done pr.Reve
 	case by.AwaitsLanding():
 		return fmt.Sprintf("The revert is card #%d, handed off as pull request #%d. %s", by.Card, by.PR, afterHandOff(ctx, q, by, "", false))
 	}
-	return fmt.Sprintf("The revert is card #%d, which has not landed: `mage card show %[1]d` says where it stands.", done.By.Card)
+	return fmt.Sprintf("The revert is card #%d, which has not landed: `%s card show %[1]d` says where it stands.", done.By.Card, invoked.Name())
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 func (a *app) cardSplit() *cobra.Command {
@@ -18,7 +19,7 @@ func (a *app) cardSplit() *cobra.Command {
 		Short: "Propose smaller cards in place of one that is too large",
 		Long: "Propose 2 to 20 cards in place of one, as a single ask, and set the card aside. Allowing the ask files them as ready,\n" +
 			"with the card's labels, priority and blockers, and the card closes when they have all landed.\n" +
-			"The file has one card to a line, as for `mage card import`. blocked_by names the \"number\" of another line, or else a card.",
+			"The file has one card to a line, as for `" + invoked.Name() + " card import`. blocked_by names the \"number\" of another line, or else a card.",
 		Example: `  {"number": 1, "title": "Parse the header", "body": "..."}` + "\n" + `  {"number": 2, "title": "Parse the rows", "body": "...", "blocked_by": [1]}`,
 		Args:    takes(0, 1),
 	}
@@ -55,7 +56,8 @@ func (a *app) cardSplit() *cobra.Command {
 		if inSession {
 			return a.parkWithAsk(ctx, own)
 		}
-		fmt.Fprintf(a.out, "Card #%d is parked with the split: `mage asks %s` shows it, and `mage answer %[2]s allow` files the cards.\n", number, ask.ID)
+		fmt.Fprintf(a.out, "Card #%d is parked with the split: `%s asks %s` shows it, and `%[2]s answer %s allow` files the cards.\n",
+			number, invoked.Name(), ask.ID)
 		return nil
 	})
 	cmd.Flags().StringVar(&file, "file", "", "the `file` of the new cards; - is standard input")

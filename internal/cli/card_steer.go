@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/steer"
 	"github.com/slotkit/slotkit/internal/text"
@@ -52,11 +53,12 @@ func (a *app) printEdited(ctx context.Context, q *card.Queue, number int, edit f
 	case err != nil:
 		logging.Dropped(err, "read an edited card's claim", "card", number)
 	case len(edit.Block) > 0 && (c.State == card.Working || c.AwaitsLanding()):
-		fmt.Fprintf(a.log, "Its work has begun, which a blocker does not stop: `mage card revoke %d` has it wait.\n", number)
+		fmt.Fprintf(a.log, "Its work has begun, which a blocker does not stop: `%s card revoke %d` has it wait.\n", invoked.Name(), number)
 	case isReworded && c.State == card.Working && len(c.Given) > 0:
 		fmt.Fprintln(a.log, text.Line(fmt.Sprintf("It is in progress: %s is given the new text before it can hand off.", c.Owner)))
 	case isReworded && c.AwaitsLanding():
-		fmt.Fprintf(a.log, "Its pull request was made from the old text, and still lands: `mage card revoke %d` has a session go over it.\n", number)
+		fmt.Fprintf(a.log, "Its pull request was made from the old text, and still lands: `%s card revoke %d` has a session go over it.\n",
+			invoked.Name(), number)
 	case c.State == card.Parked && len(edit.RemoveLabels) > 0:
 		return a.printStanding(ctx, q, number)
 	case len(edit.Unblock) > 0:

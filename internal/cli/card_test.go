@@ -59,7 +59,7 @@ func TestASessionCannotSteerTheQueue(t *testing.T) {
 	}
 	r.session.Refused(1, "a slot claims the cards", "card", "claim")
 	r.session.Refused(2, "say why", "card", "park")
-	r.person.Refused(3, "mage card revoke 1", "card", "release", "1")
+	r.person.Refused(3, "slotkit card revoke 1", "card", "release", "1")
 	r.session.Refused(1, "only a person pauses", "pause")
 	r.session.Refused(1, "for a person to do", "card", "revert", "2")
 	testrig.Equal(t, r.person.Git("for-each-ref"), before)
@@ -87,7 +87,7 @@ func TestASessionLetsGoOfItsOwnCard(t *testing.T) {
 		t.Run(command, func(t *testing.T) {
 			r := newCardRig(t)
 			r.session.Slotkit("extend", "10m", "--reason", "slow tests")
-			testrig.Contains(t, r.session.Slotkit("card", command, "--reason", "No idea"), "mage end-session")
+			testrig.Contains(t, r.session.Slotkit("card", command, "--reason", "No idea"), "slotkit end-session")
 			testrig.Equal(t, r.settled(), want)
 			r.session.Slotkit("card", "note", "Try the other parser.")
 			testrig.Contains(t, r.session.Slotkit("card", "show"), "1 of 3", "Spent:      5m, $1.25", "No idea", "slot 1 on", "Try the other parser.", "10m: slow tests")

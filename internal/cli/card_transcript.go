@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/work"
@@ -69,7 +70,7 @@ func noTranscript(number int, events []journal.Event) error {
 			return fmt.Errorf("this clone's journal knows no transcript of card #%d, which was last %s: a transcript stays in the clone whose slot had the card", number, e.Text)
 		}
 	}
-	return fmt.Errorf("no session has worked on card #%d: `mage card log %[1]d` shows what has happened to it", number)
+	return fmt.Errorf("no session has worked on card #%d: `%s card log %[1]d` shows what has happened to it", number, invoked.Name())
 }
 
 func printConversation(out io.Writer, t work.Transcript, turns []driver.Turn) {

@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/steer"
 	"github.com/slotkit/slotkit/internal/text"
@@ -91,13 +92,14 @@ func (a *app) lettingGo(cmd *cobra.Command,
 			}
 			return a.printStanding(ctx, q, number)
 		case reason == "":
-			return exit.Usagef("say why, for whoever has the card next: `mage card %s --reason \"...\"`", cmd.Name())
+			return exit.Usagef("say why, for whoever has the card next: `%s card %s --reason \"...\"`", invoked.Name(), cmd.Name())
 		}
 		c, err := bySession(ctx, own, q, reason)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.out, "Card #%d is %s. Stop here: that ends the session, with no need for `mage end-session`.\n", number, cmp.Or(c.State, "back in the queue"))
+		fmt.Fprintf(a.out, "Card #%d is %s. Stop here: that ends the session, with no need for `%s end-session`.\n",
+			number, cmp.Or(c.State, "back in the queue"), invoked.Name())
 		return nil
 	})
 	cmd.Flags().StringVar(&reason, "reason", "", "the `text` that says why; a session must give it")
@@ -144,7 +146,7 @@ func (a *app) cardPark() *cobra.Command {
 		Use:   "park [N]",
 		Short: "Hold a card, wherever it is, until a person readies it",
 		Long: "Set a card aside for a person, with its work kept. A session on it, in any clone, is told to stop, and its pull request\n" +
-			"does not land. `mage card ready N` puts it back in the queue.",
+			"does not land. `" + invoked.Name() + " card ready N` puts it back in the queue.",
 	}, parkOwn, steer.Park)
 }
 
@@ -165,7 +167,7 @@ func (a *app) cardNote() *cobra.Command {
 		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
 			last := len(args) - 1
 			if _, err := q.ParseNumber(args[0]); last == 0 && err == nil {
-				return exit.Usagef("the note's text is missing: `mage card note %s \"...\"`", args[0])
+				return exit.Usagef("the note's text is missing: `%s card note %s \"...\"`", invoked.Name(), args[0])
 			}
 			number, by, err := annotatedCard(ctx, who, q, args[:last])
 			if err != nil {
@@ -186,7 +188,7 @@ func (a *app) extend() *cobra.Command {
 		Use:     "extend TIME",
 		Short:   "Give a card more working time",
 		Long:    "Add to a card's estimate of working time, up to budget.max_time. The reason goes into the card's history.",
-		Example: `  mage extend 30m --reason "the migration needs a backfill"`,
+		Example: examples(`extend 30m --reason "the migration needs a backfill"`),
 		Args:    takes(1, 1),
 		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
 			more, err := time.ParseDuration(args[0])

@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -136,9 +137,9 @@ func (a *app) cardImport() *cobra.Command {
 		Use:   "import FILE",
 		Short: "File the cards of a JSON Lines file, or the issues that gh lists",
 		Long: "File the cards of a JSON Lines file, or of standard input for -. Each line is one card, with the keys that\n" +
-			"`mage card export` writes; only title is needed. One wrong line stops the whole file. A card that exists is skipped.\n" +
+			"`" + invoked.Name() + " card export` writes; only title is needed. One wrong line stops the whole file. A card that exists is skipped.\n" +
 			"It also reads what gh prints:\n\n" +
-			"  gh issue list --limit 1000 --json number,title,body,labels,state,url | mage card import -",
+			"  gh issue list --limit 1000 --json number,title,body,labels,state,url | " + invoked.Name() + " card import -",
 		Args: takes(1, 1),
 		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
 			if err := who.MaySteer(); err != nil {
@@ -169,7 +170,8 @@ func (a *app) cardImport() *cobra.Command {
 			}
 			a.printImportNotes(notes)
 			if done.Unread > 0 {
-				fmt.Fprintf(a.out, "Held %s with a blocker that names no card: `mage card list` quotes each line.\n", text.Count(done.Unread, "card"))
+				fmt.Fprintf(a.out, "Held %s with a blocker that names no card: `%s card list` quotes each line.\n",
+					text.Count(done.Unread, "card"), invoked.Name())
 			}
 			if done.LeftOut != nil {
 				a.printOmissions(*done.LeftOut)
@@ -185,7 +187,7 @@ func (a *app) cardImport() *cobra.Command {
 func (a *app) printImportNotes(n card.ImportNotes) {
 	if len(n.Edited) > 0 {
 		fmt.Fprintf(a.out, "Kept as they are, although the file has another body under the same number and title: %s. "+
-			"`mage card edit N --body-file FILE` replaces one.\n", forge.Numbers(n.Edited, ", "))
+			"`%s card edit N --body-file FILE` replaces one.\n", forge.Numbers(n.Edited, ", "), invoked.Name())
 	}
 	if len(n.Numbers) > 0 {
 		fmt.Fprintln(a.out, "The cards have new numbers, and their blockers follow them.")
@@ -194,18 +196,19 @@ func (a *app) printImportNotes(n card.ImportNotes) {
 		fmt.Fprintf(a.out, "  issue %d is card #%d\n", old, n.Numbers[old])
 	}
 	for _, number := range slices.Sorted(maps.Keys(n.SameTitle)) {
-		fmt.Fprintf(a.out, "Card #%d has the title of #%d. If it is a duplicate, run `mage card close %[1]d`.\n", number, n.SameTitle[number])
+		fmt.Fprintf(a.out, "Card #%d has the title of #%d. If it is a duplicate, run `%s card close %[1]d`.\n", number, n.SameTitle[number], invoked.Name())
 	}
 	for _, number := range slices.Sorted(maps.Keys(n.Assumed)) {
-		fmt.Fprintf(a.out, "Card #%d waits for the existing %s, which the file lacks. If that is other work, run `mage card edit %[1]d --unblock M`.\n",
-			number, forge.Numbers(n.Assumed[number], ", "))
+		fmt.Fprintf(a.out, "Card #%d waits for the existing %s, which the file lacks. If that is other work, run `%s card edit %[1]d --unblock M`.\n",
+			number, forge.Numbers(n.Assumed[number], ", "), invoked.Name())
 	}
 	if n.ByPosition {
 		fmt.Fprintln(a.out, "The array has no numbers, so #N in a body was read as its Nth card. "+
 			"If it comes from gh, those blockers are wrong: add number to --json.")
 	}
 	for _, cycle := range n.Cycles {
-		fmt.Fprintf(a.out, "A task list makes a dependency cycle: %s. `mage card edit N --unblock M` breaks it.\n", forge.Numbers(cycle, " -> "))
+		fmt.Fprintf(a.out, "A task list makes a dependency cycle: %s. `%s card edit N --unblock M` breaks it.\n",
+			forge.Numbers(cycle, " -> "), invoked.Name())
 	}
 }
 
@@ -214,13 +217,15 @@ func (a *app) printOmissions(o card.Omissions) {
 		fmt.Fprintf(a.out, "Left out: %s.\n", strings.Join(o.Keys, ", "))
 	}
 	if len(o.Assigned) > 0 {
-		fmt.Fprintf(a.out, "No longer assigned, so a slot may take them: %s. `mage card park N` holds one back.\n", forge.Numbers(o.Assigned, ", "))
+		fmt.Fprintf(a.out, "No longer assigned, so a slot may take them: %s. `%s card park N` holds one back.\n",
+			forge.Numbers(o.Assigned, ", "), invoked.Name())
 	}
 	for _, number := range slices.Sorted(maps.Keys(o.Blockers)) {
 		issues := strings.ReplaceAll(forge.Numbers(o.Blockers[number], ", "), "#", "issue ")
 		fmt.Fprintf(a.out, "Card #%d does not wait for %s, which the file lacks.\n", number, issues)
 	}
 	if len(o.Blockers) > 0 {
-		fmt.Fprintln(a.out, "Those count as closed, and are struck through. For one that is open, file it and run `mage card edit N --blocked-by M`.")
+		fmt.Fprintf(a.out, "Those count as closed, and are struck through. For one that is open, file it and run `%s card edit N --blocked-by M`.\n",
+			invoked.Name())
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/internal/cli/adopt"
 	"github.com/slotkit/slotkit/internal/cli/doctor"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -43,9 +44,9 @@ func (a *app) doctor() *cobra.Command {
 			case asJSON:
 				err = a.printJSON(findings)
 			case counts[driver.Fatal] > 0:
-				fmt.Fprintf(a.out, "\n%s failed. Fix that, and run `mage doctor` again.\n", text.Count(counts[driver.Fatal], "check"))
+				fmt.Fprintf(a.out, "\n%s failed. Fix that, and run `%s doctor` again.\n", text.Count(counts[driver.Fatal], "check"), invoked.Name())
 			default:
-				fmt.Fprintln(a.out, "\nSlots can work here: `mage slot` starts one.")
+				fmt.Fprintf(a.out, "\nSlots can work here: `%s slot` starts one.\n", invoked.Name())
 			}
 			if err == nil && counts[driver.Fatal] > 0 {
 				return errReported

@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge/forgetest"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/githubdouble"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -83,8 +84,6 @@ func TestDoctorNamesEachFaultAndItsFix(t *testing.T) {
 			p.program("git", `case "$*" in *\ version|version) echo git version 2.30.1;; *) exec '`+real+`' "$@";; esac`)
 		},
 		"fail git: it does not know who you are|user.email": func(p patient) { p.At(p.Path("home")).Write(".gitconfig", "[user]\nuseConfigOnly = true\n") },
-		"fail Go: 1.20.3 is too old|install Go":             func(p patient) { p.program("go", "echo go version go1.20.3 linux/amd64") },
-		"fail Mage:|go install":                             func(p patient) { p.program("mage", "exit 127") },
 		"fail Claude Code: cannot start|agent.command":      func(p patient) { configure(p, "agent.command = ['./gone']\n"+aGate) },
 		"fail Claude Code:|broken|install Claude Code":      func(p patient) { p.program("claude", "echo broken >&2; exit 1") },
 		"warn Claude Code:|does not answer as Claude Code":  func(p patient) { p.program("claude", "echo 1.0") },
@@ -105,10 +104,10 @@ func TestDoctorNamesEachFaultAndItsFix(t *testing.T) {
 		`fail gate: "test" runs gone|install it`: func(p patient) { configure(p, "gate.step = [{name = 'test', run = 'true && A=1 gone | cat'}]") },
 		`warn gate: "worktree.setup" runs ./x`:   func(p patient) { configure(p, "worktree.setup = './x'\n"+aGate) },
 		"warn gate: it has no steps|gate.step":   func(p patient) { configure(p, "") },
-		"warn state:|session.json is damaged|mage slot 1": func(p patient) {
+		"warn state:|session.json is damaged|slotkit slot 1": func(p patient) {
 			p.Write(filepath.Join(".git", "slotkit", "slots", "1", "session.json"), "{")
 		},
-		"warn state: card #1 is held by slot 2|mage slot 2": func(p patient) { claim(p, func(q *card.Queue) card.Owner { return q.Slot(2) }) },
+		"warn state: card #1 is held by slot 2|slotkit slot 2": func(p patient) { claim(p, func(q *card.Queue) card.Owner { return q.Slot(2) }) },
 		"warn state: the claim of|has run out|card revoke 1": func(p patient) {
 			configure(p, "cards.lease = '1ms'\n"+aGate)
 			claim(p, func(*card.Queue) card.Owner { return card.Owner{Clone: "other", Host: "other", Slot: 1} })
@@ -122,6 +121,30 @@ func TestDoctorNamesEachFaultAndItsFix(t *testing.T) {
 			if strings.Count(got, "\n") != 1 {
 				t.Errorf("want one finding, got:\n%s", got)
 			}
+		})
+	}
+}
+
+func TestDoctorWantsGoAndMageOnlyOfThoseWhoTypeMage(t *testing.T) {
+	golang := func(version, toolchain string) string {
+		return fmt.Sprintf("case $1 in version) echo go version go%s linux/amd64;; env) echo %s;; *) exit 1;; esac", version, toolchain)
+	}
+	for name, c := range map[string]struct{ program, script, want string }{
+		"a Go that cannot switch": {"go", golang("1.20.3", ""), "fail Go: 1.20.3 is too old to build slotkit -> install Go"},
+		"a Go that may not":       {"go", golang("1.22.1", "local"), "GOTOOLCHAIN keeps it from switching -> install Go"},
+		"a Go that may":           {"go", golang("1.21.0", "auto"), ""},
+		"a recent Go":             {"go", golang("1.26.0", "local"), ""},
+		"a broken Go":             {"go", "exit 1", "fail Go: `go version` failed"},
+		"no Mage":                 {"mage", "exit 127", "fail Mage: it is not on PATH -> go install"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newPatient(t)
+			p.program(c.program, c.script)
+			testrig.Equal(t, p.complaints(), "")
+			p.Repo = p.With(invoked.Env + "=" + invoked.Mage)
+			got := p.complaints()
+			testrig.Contains(t, got, c.want)
+			testrig.Equal(t, got == "", c.want == "")
 		})
 	}
 }
@@ -150,7 +173,7 @@ func TestDoctorChecksTheTokenAndInitCreatesLabelsOnRequest(t *testing.T) {
 	p.Slotkit("init", "--labels", "--dry-run")
 	p.Commit("Adopt")
 	p.Git("push", "-q")
-	testrig.Contains(t, p.complaints(), "warn labels: missing: ", "agent:ready", "priority:0", "mage init --labels")
+	testrig.Contains(t, p.complaints(), "warn labels: missing: ", "agent:ready", "priority:0", "slotkit init --labels")
 	p.Slotkit("init", "--labels")
 	testrig.Equal(t, p.complaints(), "")
 	p.Repo = p.With("GH_ENTERPRISE_TOKEN=" + githubdouble.Token(forgetest.Outsider))

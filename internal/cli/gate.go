@@ -15,6 +15,7 @@ import (
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/timesheet"
@@ -29,13 +30,14 @@ func (a *app) gate() *cobra.Command {
 		Use:   "gate",
 		Short: "Run the checks that a pull request must pass",
 		Long: "Run the gate's steps in order, up to the first failure. A step that has passed on the same files is not run again.\n" +
-			"A full pass leaves the receipt that `mage pr` asks for.\n" +
+			"A full pass leaves the receipt that `" + invoked.Name() + " pr` asks for.\n" +
 			"With --base, fetch the base branch and run its steps on this worktree's files.",
 		Args: takes(0, 0),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) (err error) {
 			switch {
 			case (list || install) && (options.NoCache || len(options.Only) > 0), list && install:
-				return exit.Usagef("--list and --install-hook run no step, so they go with neither --no-cache, --only nor each other: see `mage gate --help`")
+				return exit.Usagef("--list and --install-hook run no step, so they go with neither --no-cache, --only nor each other: see `%s gate --help`",
+					invoked.Name())
 			case base && install:
 				return exit.Usagef("--install-hook does not go with --base: the hook runs the gate of the commit that is pushed")
 			case install:
@@ -74,7 +76,7 @@ func (a *app) gate() *cobra.Command {
 			}
 			if base && result.Receipt && !isOwnGate(ctx, ws, options.Definition) {
 				result.Receipt = false
-				result.NoReceipt = "the base's gate differs from this branch's: `mage pr` still needs a pass of `mage gate`"
+				result.NoReceipt = fmt.Sprintf("the base's gate differs from this branch's: `%s pr` still needs a pass of `%[1]s gate`", invoked.Name())
 			}
 			journalGate(ws, own, result, <-onBranch)
 			defer a.explainByBase(ctx, ws, result)

@@ -7,6 +7,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
@@ -42,9 +43,9 @@ func (a *app) explainByBase(ctx context.Context, ws *workspace.Workspace, result
 func redBaseAdvice(v landing.Verdict) string {
 	if v.Mended {
 		return fmt.Sprintf("The commit of %s that this branch builds on fails without your change, and %[1]s has been fixed since. "+
-			"Run `git merge %s`, then `mage gate`.", v.Branch, v.Commit)
+			"Run `git merge %s`, then `%s gate`.", v.Branch, v.Commit, invoked.Name())
 	}
 	return fmt.Sprintf("The base %s is red without your change, and a person has been told. On it alone:\n%s\n"+
-		"If your card is to fix that, go on. Otherwise leave it alone: commit what is left, run `mage card release --reason \"the base is red\"`, and stop. "+
-		"That costs no attempt, and the card goes on once %[1]s is green.", v.Branch, v.Failure)
+		"If your card is to fix that, go on. Otherwise leave it alone: commit what is left, run `%s card release --reason \"the base is red\"`, and stop. "+
+		"That costs no attempt, and the card goes on once %[1]s is green.", v.Branch, v.Failure, invoked.Name())
 }

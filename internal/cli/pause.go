@@ -8,6 +8,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/steer"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
@@ -32,21 +33,21 @@ func (a *app) pause() *cobra.Command {
 		Use:     "pause",
 		Short:   "Stop claiming and landing, in every clone",
 		Long:    "Stop claiming and landing in every clone, and turn off auto-merge for the cards' pull requests. Sessions finish their cards.",
-		Example: `  mage pause --reason "release 2.0 is being cut"`,
+		Example: examples(`pause --reason "release 2.0 is being cut"`),
 		Args:    takes(0, 0),
 		RunE: pausing(func(ctx context.Context, q *card.Queue) error {
 			standing, err := steer.Pause(ctx, q, reason)
 			if standing == nil {
 				return err
 			}
-			fmt.Fprintln(a.out, steer.Paused(*standing), "`mage resume` ends the pause.")
+			fmt.Fprintln(a.out, steer.Paused(*standing), "`"+invoked.Name()+" resume` ends the pause.")
 			if err != nil {
-				return fmt.Errorf("auto-merge may still be on, so fix this and run `mage pause` again: %w", err)
+				return fmt.Errorf("auto-merge may still be on, so fix this and run `%s pause` again: %w", invoked.Name(), err)
 			}
 			return nil
 		}),
 	}
-	cmd.Flags().StringVar(&reason, "reason", "", "the `text` that says why, for everyone's `mage status`")
+	cmd.Flags().StringVar(&reason, "reason", "", "the `text` that says why, for everyone's `"+invoked.Name()+" status`")
 	return cmd
 }
 

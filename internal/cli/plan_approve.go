@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/plan"
@@ -26,7 +27,7 @@ func (a *app) planApprove() *cobra.Command {
 		Long: "Approve each card's spec, so that a session starts work with no question for as long as the approval is fresh.\n" +
 			"The spec is your uncommitted one, else the one that waits among the asks, in this checkout, on the card's branch or on the base.\n" +
 			"A card that waited for it becomes ready. An uncommitted spec is moved out of the way of the card's own copy.",
-		Example: "  mage plan approve 3 4 7",
+		Example: examples("plan approve 3 4 7"),
 		Args:    takes(0, math.MaxInt),
 		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) error {
 			if err := who.MayApprovePlan(); err != nil {
@@ -71,8 +72,8 @@ func (a *app) approve(ctx context.Context, q *card.Queue, number int) error {
 		return a.approveAsk(ctx, q, asks[waiting])
 	}
 	if waiting >= 0 && e.State == card.Working {
-		return fmt.Errorf("its session waits with a plan of its own, and you have changed %s: answer ask %s, or take the card back with `mage card revoke %d`",
-			own, asks[waiting].ID, number)
+		return fmt.Errorf("its session waits with a plan of its own, and you have changed %s: answer ask %s, or take the card back with `%s card revoke %d`",
+			own, asks[waiting].ID, invoked.Name(), number)
 	}
 	s, err := plan.Find(ctx, q, e.Claim)
 	if errors.Is(err, spec.ErrNone) && e.State == card.Working && e.Claim.Owner.Clone != q.Me.Clone {
@@ -88,7 +89,7 @@ func (a *app) approve(ctx context.Context, q *card.Queue, number int) error {
 	a.printApproved(s.Path, shown)
 	a.stowSpec(ctx, q, number)
 	if waiting < 0 && (e.State == card.Parked || e.State == card.Draft) {
-		fmt.Fprintf(a.out, "`mage card ready %d` puts the card in the queue.\n", number)
+		fmt.Fprintf(a.out, "`%s card ready %d` puts the card in the queue.\n", invoked.Name(), number)
 	}
 	return nil
 }
@@ -117,6 +118,6 @@ func (a *app) stowSpec(ctx context.Context, q *card.Queue, number int) {
 			number, text.Line(err.Error()))
 	case kept != "":
 		fmt.Fprintf(a.log, "The card will bring this spec, and `git pull` would not replace an uncommitted one, so yours is moved to %s.\n"+
-			"`mage plan new %d` puts it back for editing.\n", text.Line(kept), number)
+			"`%s plan new %d` puts it back for editing.\n", text.Line(kept), invoked.Name(), number)
 	}
 }

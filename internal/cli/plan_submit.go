@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/planning"
@@ -61,7 +62,7 @@ func (a *app) submit(ctx context.Context, q *card.Queue, e card.Entry, s spec.Sp
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.out, "Card #%d is parked with its plan as ask %s: `mage plan approve %[1]d` approves it.\n", e.Number, id)
+		fmt.Fprintf(a.out, "Card #%d is parked with its plan as ask %s: `%s plan approve %[1]d` approves it.\n", e.Number, id, invoked.Name())
 	}
 	a.stowSpec(ctx, q, e.Number)
 	return nil

@@ -26,7 +26,7 @@ func commandIn(t *testing.T, where string, words []string) string {
 	t.Helper()
 	cmd, rest, err := (&app{}).root().Find(words)
 	if err != nil || !cmd.HasParent() || cmd.HasSubCommands() && len(rest) > 0 && !strings.HasPrefix(rest[0], "-") {
-		t.Errorf("%s names `mage %s`, which is no command", where, strings.Join(words, " "))
+		t.Errorf("%s names `slotkit %s`, which is no command", where, strings.Join(words, " "))
 		return ""
 	}
 	for _, word := range rest {
@@ -44,11 +44,11 @@ func TestSkillNamesRealCommandsThatNeedNoPermission(t *testing.T) {
 			return err
 		}
 		page, err := os.ReadFile(path)
-		for _, match := range regexp.MustCompile("`mage ([^`]+)`").FindAllStringSubmatch(string(page), -1) {
+		for _, match := range regexp.MustCompile("`slotkit ([^`]+)`").FindAllStringSubmatch(string(page), -1) {
 			named++
 			command := commandIn(t, path, strings.Fields(match[1]))
 			if !slices.ContainsFunc(driver.AgentCommands(), func(allowed string) bool { return strings.HasPrefix(command+" ", allowed+" ") }) {
-				t.Errorf("%s names `mage %s`, which would raise a dialog", path, command)
+				t.Errorf("%s names `slotkit %s`, which would raise a dialog", path, command)
 			}
 		}
 		for _, match := range regexp.MustCompile("\\$\\{CLAUDE_PLUGIN_ROOT}([^`]+)`").FindAllStringSubmatch(string(page), -1) {

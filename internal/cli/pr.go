@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/timesheet"
@@ -38,7 +38,7 @@ func leased(cmd *cobra.Command, run func(ctx context.Context, q *card.Queue, l c
 		}
 		own, inSession := who.CardSession()
 		if inSession && own.Planning {
-			return errors.New("this session only plans: write the spec, and run `mage plan submit`")
+			return fmt.Errorf("this session only plans: write the spec, and run `%s plan submit`", invoked.Name())
 		}
 		return run(ctx, q, lease, own)
 	})
@@ -52,7 +52,7 @@ func (a *app) pr() *cobra.Command {
 	cmd := group("pr", "Push the card's branch and open its pull request", a.prWait(), a.prHandoff(), a.prReview(), a.prCheckCmd())
 	cmd.Long = cmd.Short + ".\n\nIt needs a release note, a clean worktree, a gate receipt and, where they are required, an approved plan, a review\nand tests that fail without the change. " +
 		"Run again, it needs no flags: it pushes, and in the body\nit updates only the rules and the checks, unless --rewrite is given."
-	cmd.Example = `  mage pr --title "Export to CSV" --summary "Adds --csv." --note "Reports can be saved as CSV."`
+	cmd.Example = examples(`pr --title "Export to CSV" --summary "Adds --csv." --note "Reports can be saved as CSV."`)
 	leased(cmd, func(ctx context.Context, q *card.Queue, l card.Lease, own *work.Session) (err error) {
 		if summaryFile == "-" && noteFile == "-" {
 			return exit.Usagef("standard input can be read once: give the summary or the note in a file")
@@ -68,7 +68,8 @@ func (a *app) pr() *cobra.Command {
 				return err
 			}
 		} else if own != nil && own.HasUnrecorded() {
-			fmt.Fprintln(a.log, "This session has an approved plan or a review that the card lacks. A dry run does not record it; `mage pr` does.")
+			fmt.Fprintf(a.log, "This session has an approved plan or a review that the card lacks. A dry run does not record it; `%s pr` does.\n",
+				invoked.Name())
 		}
 		r.Lease = l
 		r.Prover = work.Prover(q.Workspace, own, a.log)
@@ -149,10 +150,11 @@ func (a *app) prWait() *cobra.Command {
 		case asJSON:
 			err = a.printJSON(checked)
 		case checked.NeedsPerson != "":
-			fmt.Fprintf(a.out, "Pull request #%d waits for a person: %s.\nThere is nothing for you to fix. `mage pr handoff` leaves it to be landed after that.\n",
-				checked.Number, checked.NeedsPerson)
+			fmt.Fprintf(a.out, "Pull request #%d waits for a person: %s.\nThere is nothing for you to fix. `%s pr handoff` leaves it to be landed after that.\n",
+				checked.Number, checked.NeedsPerson, invoked.Name())
 		case checked.Green:
-			fmt.Fprintf(a.out, "Pull request #%d is green at %s. `mage pr handoff` leaves it to be landed.\n", checked.Number, git.Short(checked.Head))
+			fmt.Fprintf(a.out, "Pull request #%d is green at %s. `%s pr handoff` leaves it to be landed.\n",
+				checked.Number, git.Short(checked.Head), invoked.Name())
 		default:
 			fmt.Fprintf(a.out, "Pull request #%d needs a fix.\n\n%s\n", checked.Number, text.Safe(strings.Join(checked.Faults, "\n\n")))
 		}

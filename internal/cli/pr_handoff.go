@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/news"
 	"github.com/slotkit/slotkit/internal/pause"
 	"github.com/slotkit/slotkit/internal/text"
@@ -92,5 +93,5 @@ func afterHandOff(ctx context.Context, q *card.Queue, c card.Claim, retargeted s
 	if inSession {
 		next = append(next, "Say in one line what you delivered, and stop: that ends the session.")
 	}
-	return cmp.Or(strings.Join(next, " "), "A running slot lands it, or `mage land` does now.")
+	return cmp.Or(strings.Join(next, " "), "A running slot lands it, or `"+invoked.Name()+" land` does now.")
 }

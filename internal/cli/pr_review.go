@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/pr"
 )
@@ -25,7 +26,7 @@ func (a *app) prReview() *cobra.Command {
 		Short: "Record your own review of a card's diff",
 		Long: "Record a person's verdict, which overrules the reviewer's on that diff and ends with any change to it. No session can run this.\n" +
 			"It is on this checkout's HEAD if you work on the card here, and otherwise on the card's branch as it was last pushed.",
-		Example: "  mage pr review pass --card 12\n  mage pr review fail --card 12 --findings \"The error is dropped.\"",
+		Example: examples("pr review pass --card 12", `pr review fail --card 12 --findings "The error is dropped."`),
 		Args:    takes(1, 1),
 		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) (err error) {
 			if err := who.MayReview(); err != nil {
@@ -54,7 +55,7 @@ func (a *app) prReview() *cobra.Command {
 			}
 			fmt.Fprintf(a.out, "Recorded %s for card #%d at %s.\n", strings.ToUpper(string(verdict)), number, git.Short(commit))
 			if c, err := q.ClaimOf(ctx, number); err == nil && c.State == card.Parked && c.Ask == nil {
-				fmt.Fprintf(a.out, "`mage card ready %d` has a session go on with it.\n", number)
+				fmt.Fprintf(a.out, "`%s card ready %d` has a session go on with it.\n", invoked.Name(), number)
 			}
 			return nil
 		}),

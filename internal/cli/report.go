@@ -19,7 +19,7 @@ func (a *app) report() *cobra.Command {
 		Use:     "report",
 		Short:   "Say what landed, what waits and what failed, and what it cost",
 		Long:    "Say what landed, what waits and what failed, what it cost and where the slots' time went. It works from any clone.",
-		Example: "  mage report\n  mage report --since 18:00\n  mage report --since 7d --all",
+		Example: examples("report", "report --since 18:00", "report --since 7d --all"),
 		Args:    takes(0, 0),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {
 			since, err := report.ParseSince(period, time.Now())

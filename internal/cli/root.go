@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -48,7 +49,8 @@ var errReported = errors.New("reported")
 
 func (a *app) root() *cobra.Command {
 	root := group("slotkit", "Turn ready cards into merged pull requests, one fresh Claude Code session each")
-	root.Long = root.Short + ".\n\n`mage COMMAND` and `slotkit COMMAND` are the same."
+	root.Long = root.Short + ".\n\nEach command is also a Mage target, in a repository that init has set up."
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: invoked.Name()}
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetOut(a.out)
 	root.SetErr(a.log)
@@ -133,10 +135,18 @@ func takes(least, most int) cobra.PositionalArgs {
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	if cmd.HasParent() && cmd.Name() != "init" && cmd.Name() != "completion" { // these are run before or without Mage
-		return exit.Usagef("%w: see `mage %s --help`", err, strings.TrimPrefix(cmd.CommandPath(), "slotkit "))
-	}
 	return exit.Usagef("%w: see `%s --help`", err, cmd.CommandPath())
+}
+
+// subcommandOf returns the words that name a command after the program's name, such as "card add".
+func subcommandOf(cmd *cobra.Command) string {
+	return strings.TrimSpace(strings.TrimPrefix(cmd.CommandPath(), cmd.Root().DisplayName()))
+}
+
+// examples makes a command's Example from command lines that lack the program's name.
+func examples(lines ...string) string {
+	prefix := "  " + invoked.Name() + " "
+	return prefix + strings.Join(lines, "\n"+prefix)
 }
 
 // interruptible makes a RunE whose context ends on SIGINT, SIGTERM or SIGHUP.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -17,7 +18,7 @@ func (a *app) listRules(q *card.Queue, asJSON bool) error {
 	case asJSON:
 		return a.printJSON(append([]operator.Rule{}, rules...))
 	case len(rules) == 0:
-		fmt.Fprintln(a.log, "This clone has no rules of its own: `mage answer ID always` keeps one.")
+		fmt.Fprintf(a.log, "This clone has no rules of its own: `%s answer ID always` keeps one.\n", invoked.Name())
 	}
 	for i, rule := range rules {
 		fmt.Fprintf(a.out, "%d  %s  %s\n", i+1, stamp(rule.Since), text.Line(rule.Rule))

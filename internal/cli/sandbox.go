@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // restoreArgs returns a command's arguments as the session typed them.
@@ -24,17 +25,17 @@ func restoreArgs(args []string) []string {
 
 // refuseInSandbox stops a command that a session's sandbox would make fail later, and obscurely.
 func refuseInSandbox(cmd *cobra.Command, _ []string) error {
-	name := strings.TrimPrefix(cmd.CommandPath(), "slotkit ")
+	name := subcommandOf(cmd)
 	first, _, _ := strings.Cut(name, " ")
-	onlyPrints := slices.Contains([]string{"slotkit", "help", "card", "plan"}, name) || first == "completion"
+	onlyPrints := slices.Contains([]string{"", "help", "card", "plan"}, name) || first == "completion"
 	if onlyPrints || !inOwnSandbox(cmd) {
 		return nil
 	}
 	if !slices.ContainsFunc(driver.AgentCommands(), func(allowed string) bool { return allowed == name || allowed == first }) {
-		return exit.Usagef("`mage %s` cannot run in a session's sandbox: leave it to the operator", name)
+		return exit.Usagef("`%s %s` cannot run in a session's sandbox: leave it to the operator", invoked.Name(), name)
 	}
-	return exit.Usagef("`mage %s` did not run, because the rest of the line kept it in the sandbox. What came before it has run. "+
-		"Type `mage %[1]s` and its arguments as a command of their own: no other program, pipe, redirection, variable or path", name)
+	return exit.Usagef("`%s %s` did not run, because the rest of the line kept it in the sandbox. What came before it has run. "+
+		"Type `%[1]s %s` and its arguments as a command of their own: no other program, pipe, redirection, variable or path", invoked.Name(), name)
 }
 
 // inOwnSandbox reports whether a command runs in a session's sandbox and on the slot's own clone. A repository that a

@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -56,12 +57,12 @@ func (a *app) up() *cobra.Command {
 func (a *app) printSlotCommands(ws *workspace.Workspace, most int) {
 	missing := up.Missing(ws.State, most)
 	if len(missing) == 0 {
-		fmt.Fprintln(a.log, "Enough slots are running: `mage status` shows them, and --max allows more.")
+		fmt.Fprintf(a.log, "Enough slots are running: `%s status` shows them, and --max allows more.\n", invoked.Name())
 		return
 	}
 	fmt.Fprintf(a.log, "This is neither tmux nor zellij. Run each line in a terminal of its own, in %s:\n", ws.Main)
 	for _, n := range missing {
-		fmt.Fprintln(a.out, "mage slot", n)
+		fmt.Fprintln(a.out, invoked.Name()+" slot", n)
 	}
 }
 
@@ -77,7 +78,7 @@ func (a *app) stopSlots(ctx context.Context, ws *workspace.Workspace) error {
 	if err == nil && len(asked) == 0 {
 		fmt.Fprintln(a.out, "No slot is running.")
 	} else if err == nil {
-		fmt.Fprintln(a.log, "Until they quit, slots still land pull requests: `mage pause` stops that.")
+		fmt.Fprintf(a.log, "Until they quit, slots still land pull requests: `%s pause` stops that.\n", invoked.Name())
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // Driver is what every agent must be able to do. The interfaces in optional.go are what only some can.
@@ -102,7 +103,7 @@ type Launch struct {
 const EnvScratch = "SLOTKIT_SCRATCH"
 
 // Launchers are the ways in which a session may start one of slotkit's commands.
-func Launchers() []string { return []string{"mage", "go tool mage", "slotkit"} }
+func Launchers() []string { return []string{invoked.Mage, invoked.GoToolMage, invoked.Binary} }
 
 // AgentCommands are the slotkit commands that a session runs with no dialog.
 func AgentCommands() []string {

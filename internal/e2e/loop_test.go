@@ -86,6 +86,24 @@ func TestSlotTakesTwoCardsToTheBase(t *testing.T) {
 	testrig.Lacks(t, api.WaitFor("Hello there").Raw, "work-queue", "slotkit:")
 }
 
+func TestASessionOfTheBinaryNeedsNoMage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("`mage test` does this with the stand-in")
+	}
+	p, api := withClaude(t)
+	testrig.Must(t, os.Remove(p.Path("bin", "go")))
+	testrig.Must(t, os.WriteFile(p.Path("bin", "slotkit"), []byte("#!/bin/sh\necho another release; exit 1\n"), 0o700))
+	p.Add("Mend the roof")
+	api.Script("Card #1", claudetest.Write("roof.txt", "slate"), commitAll(), claudetest.Bash("slotkit gate"),
+		claudetest.Bash(`slotkit pr --title "Done" --summary "Why." --note NONE && slotkit pr wait && slotkit pr handoff`), claudetest.Say("Delivered."))
+	testrig.Equal(t, p.Terminal("slotkit", "slot", "--drain").Wait(), 0) // nothing was typed, so no dialog came up
+	noToolFailed(t, api)
+	testrig.Equal(t, p.Read("roof.txt"), "slate")
+	conversation := api.WaitFor("Handed off").Raw
+	testrig.Contains(t, conversation, "Commit, then run `slotkit gate`")
+	testrig.Lacks(t, conversation, "`mage", " mage ")
+}
+
 func TestPluginIsValidAndAddsLittleToEachTurn(t *testing.T) {
 	p, api := withClaude(t)
 	plugin := claude.Plugin{Dir: p.Path("plugin"), Binary: testrig.Binary(t)}

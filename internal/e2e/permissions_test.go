@@ -131,7 +131,7 @@ func TestMessagesObeySlotkitWhateverTheUsersSettings(t *testing.T) {
 	api.Subagent("Look inside", claudetest.Say("Looked."))
 	term := p.Terminal("slotkit", "slot", "1")
 	term.WaitFor("Resting.")
-	testrig.Contains(t, api.WaitFor("slotkit refuses this").LastResult().Text, "mage tell")
+	testrig.Contains(t, api.WaitFor("slotkit refuses this").LastResult().Text, "slotkit tell")
 	testrig.Eventually(t, "both messages to reach the session's own agents", func() bool {
 		reached := func(message string) bool {
 			return slices.ContainsFunc(api.Requests(), func(r claudetest.Request) bool { return r.Subagent && strings.Contains(r.Text(), message) })

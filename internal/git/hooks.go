@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/excerpt"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -126,8 +127,8 @@ func (s *Shared) RunPrePush(ctx context.Context, branch, head string, timeout ti
 		return fmt.Errorf("the pre-push hook did not end within %s (gate.timeout), and nothing was pushed", text.Exact(timeout))
 	case failure.Code == 1: // git's own failures are 128
 		report := text.HideCredentials(string(said)) + failure.Stderr
-		return fmt.Errorf("the pre-push hook refused %s, and nothing was pushed. Fix what it reports, commit, and run `mage pr` again:\n%s",
-			branch, excerpt.Of(report, hookTailLines))
+		return fmt.Errorf("the pre-push hook refused %s, and nothing was pushed. Fix what it reports, commit, and run `%s pr` again:\n%s",
+			branch, invoked.Name(), excerpt.Of(report, hookTailLines))
 	}
 	return s.blameRemote(ctx, err)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
 )
@@ -50,7 +51,7 @@ func (s *Shared) fetchHealing(ctx context.Context, args []string) error {
 	}
 	err = s.fetchWithAwaited(ctx, args)
 	if err != nil && strings.Contains(err.Error(), "bad object refs/") {
-		return fmt.Errorf("a ref of this clone is damaged, and `mage doctor` names the fix: %w", err)
+		return fmt.Errorf("a ref of this clone is damaged, and `%s doctor` names the fix: %w", invoked.Name(), err)
 	}
 	return err
 }

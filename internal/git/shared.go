@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -170,9 +171,9 @@ func (s *Shared) publishOwn(ctx context.Context) error {
 	}
 	if err := s.Swap(ctx, create...); errors.Is(err, ErrStale) {
 		return fmt.Errorf("this clone has cards or claims of its own under %s, and so has %s. To carry the cards over, set `remote = \"\"` in slotkit.toml, "+
-			"run `mage card export > cards.jsonl`, delete the refs that `git for-each-ref %[1]s` lists, "+
-			"undo the setting and run `mage card import cards.jsonl`",
-			s.Namespace, s.Remote)
+			"run `%s card export > cards.jsonl`, delete the refs that `git for-each-ref %[1]s` lists, "+
+			"undo the setting and run `%[3]s card import cards.jsonl`",
+			s.Namespace, s.Remote, invoked.Name())
 	} else if err != nil {
 		return err
 	}

@@ -218,7 +218,7 @@ func TestRefsFollowARemoteThatIsAddedLater(t *testing.T) {
 	testrig.Equal(t, a.claims()+"|"+alone.claims(), "claims/1 held\n|")
 
 	testrig.Must(t, alone.swap("", alone.commit("another")))
-	testrig.Contains(t, fmt.Sprint(a.Sync(t.Context())), "has cards or claims of its own", "mage card export")
+	testrig.Contains(t, fmt.Sprint(a.Sync(t.Context())), "has cards or claims of its own", "slotkit card export")
 	testrig.Equal(t, origin.Git("rev-parse", claim), held)
 	testrig.Equal(t, alone.claims(), "claims/1 another\n")
 }

@@ -20,6 +20,18 @@ func Name() string { return current().name() }
 // for text that is stored or posted, and that a person reads later.
 func Operator() string { return current().operator() }
 
+// Agent returns the command that a session is told to type, also for text that is kept for a later one. Every session
+// has it, with or without Go.
+func Agent() string { return forAgent(Name()) }
+
+// forAgent avoids `go tool mage`, which depends on the go.mod of the session's worktree.
+func forAgent(command string) string {
+	if command == GoToolMage {
+		return Mage
+	}
+	return command
+}
+
 // Entry returns the entry of an environment with which a child's hints name the operator's command.
 func Entry() string { return Env + "=" + Operator() }
 
@@ -43,11 +55,10 @@ func (p process) name() string {
 	if p.program == Binary || p.program == Mage {
 		return p.program
 	}
-	declared := p.declared()
-	if declared == GoToolMage && p.inSession() {
-		return Mage // which a session always has, whatever the go.mod of its worktree says
+	if p.inSession() {
+		return forAgent(p.declared())
 	}
-	return declared
+	return p.declared()
 }
 
 func (p process) operator() string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/gate"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/landing/planner"
 	"github.com/slotkit/slotkit/internal/landing/standing"
@@ -18,11 +19,12 @@ import (
 
 // What becomes of a card that fails: its checks run again, and then it goes back with the reason.
 
-const (
-	rerunNote   = "its failed checks are running again"
-	cleanAdvice = "These files passed `mage gate` in the card's worktree, and fail in a clean checkout. " +
+const rerunNote = "its failed checks are running again"
+
+func cleanAdvice() string {
+	return "These files passed `" + invoked.Agent() + " gate` in the card's worktree, and fail in a clean checkout. " +
 		"Look for a file that git ignores and the code needs: `git status --ignored` lists them. Failing that, the step may be flaky."
-)
+}
 
 // waitForChecks returns the wait for a commit's checks. A rerun holds up no other card.
 func (t *turn) waitForChecks(commit string) wait {
@@ -82,7 +84,7 @@ func (t *turn) blame(ctx context.Context, judge planner.Judge) (err error) {
 		reason := fmt.Sprintf("The gate fails on its merge with %s.\n\n%s", t.base.name, t.history.Last(t.base.steps.key(s.Tree)).Log)
 		advice := t.gateAdvice(ctx)
 		if advice == "" && s.isCurrent {
-			advice = cleanAdvice
+			advice = cleanAdvice()
 		}
 		return t.returnCard(ctx, withAdvice(reason, advice))
 	case s.failsCI():
@@ -111,10 +113,10 @@ func (t *turn) gateAdvice(ctx context.Context) string {
 	if err != nil || t.base.steps.broken != nil || reflect.DeepEqual(own.Steps, t.base.steps.Steps) {
 		return ""
 	}
-	advice := fmt.Sprintf("The gate of %s differs from this branch's, so `mage gate` can pass where that one fails. "+
-		"Run `mage gate --base` to run its steps on your files", t.base.name)
+	advice := fmt.Sprintf("The gate of %s differs from this branch's, so `%s gate` can pass where that one fails. "+
+		"Run `%[2]s gate --base` to run its steps on your files", t.base.name, invoked.Agent())
 	if !t.seen.isCurrent {
-		advice += fmt.Sprintf(", or merge %s and then run `mage gate`", t.base.name)
+		advice += fmt.Sprintf(", or merge %s and then run `%s gate`", t.base.name, invoked.Agent())
 	}
 	return advice + "."
 }

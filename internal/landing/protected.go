@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 )
 
@@ -29,7 +30,7 @@ func (t *turn) askConsent(ctx context.Context) error {
 }
 
 func (t *turn) awaitConsent() {
-	t.awaitPerson(forConsent, "it changes protected files, and `mage asks "+t.claim.Ask.ID+"` asks to allow that")
+	t.awaitPerson(forConsent, "it changes protected files, and `"+invoked.Name()+" asks "+t.claim.Ask.ID+"` asks to allow that")
 }
 
 // StopAutoMerge saves the request on a forge that tells whether a merge is scheduled.

@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/change"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -53,7 +54,8 @@ func findParent(ctx context.Context, q *card.Queue, lost basehealth.DroppedCard)
 	if lost.Host != "" {
 		where = "the clone on " + lost.Host + " that keeps it"
 	}
-	return "", fmt.Errorf("this clone lacks the commit of card #%d: answer in %s, or run `mage card ready %[1]d` to have it built anew", lost.Card, where)
+	return "", fmt.Errorf("this clone lacks the commit of card #%d: answer in %s, or run `%s card ready %[1]d` to have it built anew",
+		lost.Card, where, invoked.Name())
 }
 
 // recoverWork returns a commit on base with a dropped card's change, if there can be one, and tells its session where that is.

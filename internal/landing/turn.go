@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing/standing"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/text"
@@ -178,7 +179,8 @@ func (t *turn) returnForReview(ctx context.Context) error {
 	quoted := all.Within(maxQuoted)
 	parts := quoted.Texts()
 	if rest := len(all) - len(quoted); rest > 0 {
-		parts = append(parts, fmt.Sprintf("There is no room here for %s by reviewers: first run `mage pr wait`, which prints that.", text.Count(rest, "remark")))
+		parts = append(parts, fmt.Sprintf("There is no room here for %s by reviewers: first run `%s pr wait`, which prints that.",
+			text.Count(rest, "remark"), invoked.Agent()))
 	}
 	reason := strings.TrimSpace(strings.Join(append(parts, standing.ReplyAdvice, t.faults(ctx)), "\n\n"))
 	c, err := t.Queue.ReturnForReview(ctx, t.claim, reason, quoted.Refs(), t.seen.tip)

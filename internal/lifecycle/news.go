@@ -52,7 +52,7 @@ func (t *transition) takeMail() []string {
 	}
 	for _, bulletin := range t.News[t.NewsTold:] {
 		mail = append(mail, fmt.Sprintf("slotkit: card #%d has changed since your brief. What follows counts over it. "+
-			"Bring the work, and any spec, in line before you deliver. %s\n\n%s", t.Card, news.RewriteAdvice, bulletin.Text))
+			"Bring the work, and any spec, in line before you deliver. %s\n\n%s", t.Card, news.RewriteAdvice(), bulletin.Text))
 	}
 	t.markNewsTold()
 	return mail

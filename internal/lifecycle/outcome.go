@@ -7,6 +7,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/aside"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -213,7 +214,7 @@ func claimFailure(r session.Record) Disposition {
 }
 
 func neverBegan(r session.Record) Disposition {
-	why := fmt.Sprintf("the session ended before it began (%s): `mage doctor` checks the agent and its plugin", r.Exit)
+	why := fmt.Sprintf("the session ended before it began (%s): `%s doctor` checks the agent and its plugin", r.Exit, invoked.Name())
 	return Disposition{Action: Resume, NewConversation: true, Pause: SlotFault, PauseWhy: why}
 }
 

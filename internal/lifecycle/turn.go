@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 )
 
@@ -147,8 +148,8 @@ func (t *transition) nudge(lastWords string) (prompt string, ok bool) {
 		return "", false
 	}
 	t.Nudges--
-	return fmt.Sprintf("Card #%d is not finished. Go on with the work-queue skill's next step. If you need a decision, run `mage ask`; "+
-		"if a person must do something first, run `mage card park --reason \"...\"`.", t.Card), true
+	return fmt.Sprintf("Card #%d is not finished. Go on with the work-queue skill's next step. If you need a decision, run `%s ask`; "+
+		"if a person must do something first, run `%[2]s card park --reason \"...\"`.", t.Card, invoked.Agent()), true
 }
 
 func stallNotice(lastWords string) string {

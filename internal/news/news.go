@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 // cardText starts the mark of a card's title and body.
@@ -69,7 +71,9 @@ func Since(given Marks, items []Item) (b Bulletin) {
 }
 
 // RewriteAdvice goes with news, which can make a pull request's words untrue.
-const RewriteAdvice = "If an open pull request's words are then untrue, run `mage pr --rewrite` with --title, --summary-file and --note."
+func RewriteAdvice() string {
+	return "If an open pull request's words are then untrue, run `" + invoked.Agent() + " pr --rewrite` with --title, --summary-file and --note."
+}
 
 // Refusal is a hand-off of work that was done on older text.
 type Refusal struct {
@@ -79,5 +83,5 @@ type Refusal struct {
 
 func (r *Refusal) Error() string {
 	return fmt.Sprintf("card #%d has changed since it was claimed, so nothing was handed off. Check the work against what follows, "+
-		"change it where needed, and hand off again. %s\n\n%s", r.Card, RewriteAdvice, r.Text)
+		"change it where needed, and hand off again. %s\n\n%s", r.Card, RewriteAdvice(), r.Text)
 }

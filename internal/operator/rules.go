@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -90,7 +91,7 @@ func RemoveRule(clone state.Dir, name string) (removed string, err error) {
 			i = n - 1
 		}
 		if i < 0 || i >= len(g.Rules) {
-			return exit.Usagef("this clone has no rule %q: `mage asks --rules` lists them", name)
+			return exit.Usagef("this clone has no rule %q: `%s asks --rules` lists them", name, invoked.Name())
 		}
 		removed = g.Rules[i].Rule
 		g.Rules = slices.Delete(g.Rules, i, i+1)

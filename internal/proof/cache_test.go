@@ -14,7 +14,7 @@ import (
 func TestAResultLastsUntilTheTestsOrTheBaseChange(t *testing.T) {
 	t.Parallel()
 	p := honestCard(t, testStep)
-	expectRefusal(t, p.recorded(), "run `mage pr`")
+	expectRefusal(t, p.recorded(), "run `slotkit pr`")
 	expectRules(t, p.prove(), proven)
 	testrig.Equal(t, p.resets, 2)
 
@@ -25,7 +25,7 @@ func TestAResultLastsUntilTheTestsOrTheBaseChange(t *testing.T) {
 	testrig.Equal(t, p.resets, 2)
 
 	p.change("tests/price.sh", realTest+"\n")
-	expectRefusal(t, p.recorded(), "run `mage pr`")
+	expectRefusal(t, p.recorded(), "run `slotkit pr`")
 	expectRules(t, p.prove(), proven)
 	testrig.Equal(t, p.resets, 3) // the control run is cached
 

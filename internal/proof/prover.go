@@ -11,6 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/spec"
@@ -58,7 +59,7 @@ func (p *Prover) Prove(ctx context.Context, request Request) (Result, error) {
 		found, err = p.runLocked(ctx, t)
 	}
 	if ctx.Err() != nil {
-		return Result{}, fmt.Errorf("the run without the change was interrupted; `mage pr` starts it again (%w)", ctx.Err())
+		return Result{}, fmt.Errorf("the run without the change was interrupted; `%s pr` starts it again (%w)", invoked.Name(), ctx.Err())
 	}
 	if err != nil {
 		return Result{}, err

@@ -146,7 +146,7 @@ func TestWithoutASpecTheRunAsAWholeMustFail(t *testing.T) {
 	testrig.Contains(t, result.String(), "not shown: it has no test file")
 
 	p.change("tests/price.sh", emptyTest)
-	expectRefusal(t, p.prove(), "no test fails", "`mage plan new`")
+	expectRefusal(t, p.prove(), "no test fails", "`slotkit plan new`")
 
 	p.change("tests/price.sh", realTest)
 	result = p.prove()
@@ -185,7 +185,7 @@ func TestAStoppedStepIsNoProofAndRunsAgain(t *testing.T) {
 	} {
 		p := honestCard(t, config)
 		expectRules(t, p.prove(), want)
-		expectRefusal(t, p.recorded(), "run `mage pr`")
+		expectRefusal(t, p.recorded(), "run `slotkit pr`")
 		expectRules(t, p.prove(), want)
 		testrig.Equal(t, p.resets, 2)
 	}
@@ -195,7 +195,7 @@ func TestAStoppedControlRunIsNoProof(t *testing.T) {
 	t.Parallel()
 	p := honestCard(t, step("test", "sh run.sh && kill -KILL $$"))
 	expectRules(t, p.prove(), `not shown: the step "test" was killed`)
-	expectRefusal(t, p.recorded(), "run `mage pr`")
+	expectRefusal(t, p.recorded(), "run `slotkit pr`")
 }
 
 // cancelOn is a progress writer that cancels at a text.
@@ -221,7 +221,7 @@ func TestAnInterruptedProofIsAnErrorAndIsNotCached(t *testing.T) {
 		if !errors.Is(err, context.Canceled) {
 			t.Fatalf("cancelled at %q, the error was %v", moment, err)
 		}
-		expectRefusal(t, p.recorded(), "run `mage pr`")
+		expectRefusal(t, p.recorded(), "run `slotkit pr`")
 		expectRules(t, p.prove(), proven)
 	}
 }

@@ -1,11 +1,11 @@
 package proof
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -120,7 +120,7 @@ func (t trial) restsOnOldTests(r rule, found finding) bool {
 
 func (t trial) refusal(found finding) error {
 	if found.Outcome == notRun {
-		return errors.New("the tests have not been run without the change: run `mage pr`")
+		return fmt.Errorf("the tests have not been run without the change: run `%s pr`", invoked.Name())
 	}
 	if found.Outcome == passed {
 		return fmt.Errorf("no test fails without the change, since the gate passes on the base plus only the card's test files: %s", t.fixes())
@@ -142,7 +142,7 @@ func (t trial) fixes() string {
 	fixes := []string{"write a test that fails without the change"}
 	where := "in the spec"
 	if t.Citations == nil {
-		where = "in a spec from `mage plan new`"
+		where = "in a spec from `" + invoked.Name() + " plan new`"
 	}
 	fixes = append(fixes, "mark a rule that keeps existing behaviour with `(keeps)` "+where)
 	if t.hasPooledSteps {

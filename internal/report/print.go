@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/sheet"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -69,7 +70,7 @@ func (r Report) layOut(terminal text.Terminal, sections []section, most int) []s
 		isCut = part.addTo(&s, most) || isCut
 	}
 	if isCut {
-		s.Add(sheet.Dim("`mage report --all` shows every row."))
+		s.Add(sheet.Dim("`" + invoked.Name() + " report --all` shows every row."))
 	}
 	return s.Lines
 }

@@ -49,7 +49,7 @@ func TestAHundredCardsFitAScreen(t *testing.T) {
 		for _, line := range lines {
 			testrig.Equal(t, text.Fit(line, screen.Columns), line)
 		}
-		testrig.Contains(t, printed, "70 landed", "7 failed", "15 waiting", "$94.50", "working ", "idle ", "dead: it was killed", "mage report --all")
+		testrig.Contains(t, printed, "70 landed", "7 failed", "15 waiting", "$94.50", "working ", "idle ", "dead: it was killed", "slotkit report --all")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/sheet"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/timesheet"
@@ -76,7 +77,7 @@ func (r rowMaker) titled(title, rest string) string {
 }
 
 var awaitedWords = map[Awaitable]string{
-	Person: "for you", Resume: "for `mage resume`", Base: "for a green base", Landing: "to land", Blocker: "for a blocker", Turn: "for a slot",
+	Person: "for you", Resume: "for `" + invoked.Name() + " resume`", Base: "for a green base", Landing: "to land", Blocker: "for a blocker", Turn: "for a slot",
 }
 
 func (r rowMaker) waitingSection() section {

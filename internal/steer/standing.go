@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -75,5 +76,5 @@ func PullTroubleFrom(e card.Entry, why string, status forge.Status, err error) s
 	case e.State == card.Working:
 		return why
 	}
-	return fmt.Sprintf("%s: after `mage card ready %d` it lands through a new one", why, e.Number)
+	return fmt.Sprintf("%s: after `%s card ready %d` it lands through a new one", why, invoked.Name(), e.Number)
 }

@@ -57,7 +57,7 @@ func TestASessionIsToldOfARedBaseWhichIsCheckedOnce(t *testing.T) {
 	p.Add("Mend the roof", `run slotkit gate 2> "$TMPDIR/advice"; touch roof`)
 	p.Add("Paint the door")
 	testrig.Equal(t, strings.Count(p.Drain(), "works on"), 1)
-	testrig.Contains(t, p.Read("../tmp/advice"), "The base main is red without your change", "mage card release")
+	testrig.Contains(t, p.Read("../tmp/advice"), "The base main is red without your change", "slotkit card release")
 	testrig.Equal(t, strings.Count(p.Read("../runs"), "base\n")+strings.Count(p.Read("../runs"), "land\n"), 1)
 
 	p.OK("rm", "../outage")

@@ -40,7 +40,7 @@ func TestBaseGateIsFetchedAndCachedByItsOwnSteps(t *testing.T) {
 	work.Refused(2, "--install-hook", "gate", "--base", "--install-hook")
 
 	work.Write("roof.txt", "slate")
-	testrig.Contains(t, work.Slotkit("gate", "--base"), "1 passed", "`mage pr` still needs a pass of `mage gate`")
+	testrig.Contains(t, work.Slotkit("gate", "--base"), "1 passed", "`slotkit pr` still needs a pass of `slotkit gate`")
 	work.Commit("Use slate")
 	testrig.Contains(t, work.Slotkit("gate", "--base"), "1 cached")
 	work.Refused(1, "no receipt", "pr", "--note", "NONE")
@@ -54,7 +54,7 @@ func TestBaseGateIsExplainedInTheBrief(t *testing.T) {
 	tightenGate(p.Repo)
 	testrig.Equal(t, p.Slotkit("land"), "#1 returned: The gate fails on its merge with main.")
 	p.Drain()
-	testrig.Contains(t, p.Read(".git/slotkit/slots/1/handouts/brief.md"), gateDiffers, "`mage gate --base`", "or merge main", `step "roof" failed`)
+	testrig.Contains(t, p.Read(".git/slotkit/slots/1/handouts/brief.md"), gateDiffers, "`slotkit gate --base`", "or merge main", `step "roof" failed`)
 }
 
 func TestBaseGateAdviceFitsTheCause(t *testing.T) {

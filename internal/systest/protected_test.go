@@ -138,5 +138,5 @@ func TestASessionPushesToAnOpenPullRequestOnlyThroughTheChecks(t *testing.T) {
 	p.Publish()
 	p.Add("Mend the roof", "run echo slate > roof.txt && git add . && git commit -qm Roof && slotkit gate && slotkit pr --note NONE",
 		"run git push origin card/1-mend-the-roof")
-	testrig.Contains(t, p.Drain(), "pull request #1 is open, and `mage pr` pushes")
+	testrig.Contains(t, p.Drain(), "pull request #1 is open, and `slotkit pr` pushes")
 }

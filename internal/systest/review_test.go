@@ -43,7 +43,7 @@ func TestAFailedDiffGetsNoOtherReviewerUntilAPersonOverrulesIt(t *testing.T) {
 	testrig.Contains(t, p.Drain(), "only a person records a review")
 	testrig.Contains(t, p.Read("../told"), `"deny"`, "has failed its review", "The scripted finding.")
 
-	testrig.Contains(t, p.Slotkit("pr", "review", "pass", "--card", "1"), "Recorded PASS for card #1", "mage card ready 1")
+	testrig.Contains(t, p.Slotkit("pr", "review", "pass", "--card", "1"), "Recorded PASS for card #1", "slotkit card ready 1")
 	p.Slotkit("card", "ready", "1")
 	p.Drain()
 	testrig.Contains(t, p.PullBody(1), "**Review:** PASS, recorded by hand by ", "2 rounds, of which 1 failed.")
@@ -54,7 +54,7 @@ func TestAPersonReviewsByHand(t *testing.T) {
 	p := project(t, "review.required = true")
 	work := byHand(p, "Mend the roof", "roof.txt", "slate")
 	work.Slotkit("gate")
-	work.Refused(1, "mage pr review pass", "pr", "--note", "NONE")
+	work.Refused(1, "slotkit pr review pass", "pr", "--note", "NONE")
 	work.Refused(2, "pass or fail", "pr", "review", "1")
 	work.Refused(2, "--findings", "pr", "review", "fail")
 	work.With("CLAUDECODE=1", "SLOTKIT_SLOT=1").Refused(1, "only a person", "pr", "review", "pass")

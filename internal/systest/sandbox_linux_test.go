@@ -41,9 +41,9 @@ func TestCommandInsideTheSandboxSaysWhatToType(t *testing.T) {
 	p := slottest.New(t)
 	session := []string{"SLOTKIT_SLOT=1", "SLOTKIT_STATE=" + string(p.Slot(1).State), "SANDBOX_RUNTIME=1"}
 	inside := p.With(session...)
-	inside.Refused(2, "Type `mage pr wait` and its arguments as a command of their own", "pr", "wait")
-	inside.Refused(2, "Type `mage end-session`", "end-session")
-	inside.Refused(2, "`mage land` cannot run in a session's sandbox", "land")
+	inside.Refused(2, "Type `slotkit pr wait` and its arguments as a command of their own", "pr", "wait")
+	inside.Refused(2, "Type `slotkit end-session`", "end-session")
+	inside.Refused(2, "`slotkit land` cannot run in a session's sandbox", "land")
 	testrig.Contains(t, inside.Slotkit("card", "add", "--help"), "--body-file")
 	testrig.Contains(t, inside.Slotkit("card"), "Available Commands")
 	testrig.Equal(t, p.Init("other").With(session...).Slotkit("card", "add", "In a test's own repository"), "1")

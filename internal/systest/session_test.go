@@ -120,7 +120,7 @@ func TestHeadlessSlotParksWhatNeedsAPersonAndDeniesPermissions(t *testing.T) {
 	testrig.Equal(t, p.Card(2).State, "done")
 	testrig.Lacks(t, p.Slotkit("status"), "away")
 	testrig.Equal(t, fmt.Sprint(p.AwaitAsk(3).Kind, " ", p.Card(3).Attempts), "stalled 0")
-	for number, why := range map[int]string{1: "mage plan approve 1", 3: "I cannot decide."} {
+	for number, why := range map[int]string{1: "slotkit plan approve 1", 3: "I cannot decide."} {
 		card := p.Card(number)
 		testrig.Equal(t, card.State, "parked")
 		testrig.Contains(t, card.Text, why)

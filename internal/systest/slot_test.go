@@ -38,7 +38,7 @@ func workLanded(p slottest.Project) {
 func TestDemoLandsEveryCard(t *testing.T) {
 	t.Parallel()
 	box := testrig.New(t)
-	out := box.At(box.Dir).Slotkit("demo", "--dir", "a shop")
+	out := box.At(box.Dir).With("SLOTKIT_COMMAND=mage").Slotkit("demo", "--dir", "a shop")
 	testrig.Contains(t, out, "stand-in plays the agent", "blocked by #1", "fixes #3", "$ mage status", "$ git log")
 	shop := box.At(box.Path("a shop"))
 	testrig.Equal(t, shop.Read("today.txt")+shop.Read("cakes.txt"), "green 3\nlemon 4\n")
@@ -112,10 +112,10 @@ func TestSessionGetsItsFlagsSettingsAndEnvironment(t *testing.T) {
 func TestRepositoryOverridesTheSkill(t *testing.T) {
 	p := project(t, `agent.skill = "skill"`, `agent.instructions = "AGENT.md"`)
 	p.Refused(2, "agent.skill", "slot", "--drain")
-	p.Commit("Add them", "skill/references/mend.md", "Our own way.", "AGENT.md", "\ufeffUse tabs.\r\n")
+	p.Commit("Add them", "skill/references/mend.md", "Our own way: `mage gate`.", "AGENT.md", "\ufeffUse tabs.\r\n")
 	p.Drain()
 	dir := ".git/slotkit/slots/1/plugin/skills/work-queue/"
-	testrig.Equal(t, p.Read(dir+"references/mend.md"), "Our own way.")
+	testrig.Equal(t, p.Read(dir+"references/mend.md"), "Our own way: `mage gate`.")
 	testrig.Contains(t, p.Read(dir+"SKILL.md"), "You have one card", "\n\nUse tabs.\n")
 }
 

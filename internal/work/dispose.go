@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
@@ -117,7 +118,7 @@ func (s *Session) SetAside(ask aside.Ask) error {
 		return err
 	}
 	if s.Aside == nil || s.Aside.ID != ask.ID {
-		return exit.Describe(card.ErrClaimLost, "card #%d is no longer this session's to change: `mage card show` has its history", s.Card)
+		return exit.Describe(card.ErrClaimLost, "card #%d is no longer this session's to change: `%s card show` has its history", s.Card, invoked.Name())
 	}
 	s.Journal(journal.Ask, fmt.Sprintf("%s %s: %s", ask.Kind, ask.ID, ask.Summary))
 	return nil

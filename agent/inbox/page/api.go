@@ -4,20 +4,26 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/board"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
 //go:embed static
 var static embed.FS
+
+//go:embed static/index.html
+var index string
 
 // maxBody is the limit on a request, in bytes. JSON may take six for one of the text.
 const maxBody = 8 * inbox.MaxText
@@ -52,10 +58,16 @@ func (s *Server) handler() http.Handler {
 
 	files, _ := fs.Sub(static, "static") // fails only for a malformed name
 	all := http.NewServeMux()
-	all.Handle("GET /{$}", http.FileServerFS(files))
+	all.HandleFunc("GET /{$}", serveIndex)
 	all.Handle("GET /{file}", http.FileServerFS(files))
 	all.Handle("/api/{rest...}", s.door.inner(personsOnly(s.source.Queue.State, api)))
 	return s.door.outer(all)
+}
+
+// serveIndex sends the page, whose hints name the command that started the server.
+func serveIndex(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	fmt.Fprint(w, strings.ReplaceAll(index, "{{command}}", invoked.Operator()))
 }
 
 // replying sends what f returns as JSON, and its error as plain text.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -35,7 +36,7 @@ func (d door) outer(next http.Handler) http.Handler {
 		switch {
 		case !d.allowsHost(r.Host):
 			http.Error(w, "This page is not served under that name: "+
-				"set inbox.url in slotkit.toml to the address that you use, and run `mage inbox` again.", http.StatusForbidden)
+				"set inbox.url in slotkit.toml to the address that you use, and run `"+invoked.Name()+" inbox` again.", http.StatusForbidden)
 		case !d.allowsOrigin(r):
 			http.Error(w, "Requests from another origin are refused. Behind a tunnel, set inbox.url in slotkit.toml.", http.StatusForbidden)
 		default:
@@ -70,7 +71,7 @@ func (d door) inner(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+d.token)) != 1 {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "The token is missing or wrong: open the link that `mage inbox` prints.", http.StatusUnauthorized)
+			http.Error(w, "The token is missing or wrong: open the link that `"+invoked.Name()+" inbox` prints.", http.StatusUnauthorized)
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -83,7 +84,7 @@ func personsOnly(clone state.Dir, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 		if !reads && caller.Identify(clone).Role != caller.Person {
-			http.Error(w, "This page runs inside a slot's session: run `mage inbox` in a terminal of your own.", http.StatusForbidden)
+			http.Error(w, "This page runs inside a slot's session: run `"+invoked.Name()+" inbox` in a terminal of your own.", http.StatusForbidden)
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -16,6 +16,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/slottest"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -194,6 +195,14 @@ func TestGetChangesNothing(t *testing.T) {
 		}
 	}
 	testrig.Equal(t, files(), before)
+}
+
+func TestThePageNamesTheCommandThatStartedIt(t *testing.T) {
+	s := newSite(t, "")
+	t.Setenv(invoked.Env, invoked.GoToolMage)
+	page := s.do("GET /", "").body
+	testrig.Contains(t, page, "<code>go tool mage inbox</code>", `data-command="go tool mage"`)
+	testrig.Lacks(t, page, "{{")
 }
 
 func TestEveryResponseHasAStrictPolicy(t *testing.T) {

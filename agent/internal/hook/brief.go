@@ -8,6 +8,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
@@ -36,7 +37,7 @@ func (h *Hook) briefing(ctx context.Context, lead string) string {
 	brief, err := os.ReadFile(work.Handouts(h.Slot, briefFile))
 	if err != nil {
 		logging.Dropped(err, "read the brief", "slot", h.Slot.N, "card", h.Card)
-		brief = fmt.Appendf(nil, "# Card #%d: %s\n\nIts branch is `%s`. `mage card show %[1]d` has the rest.\n", h.Card, h.Title, h.Branch)
+		brief = fmt.Appendf(nil, "# Card #%d: %s\n\nIts branch is `%s`. `%s card show %[1]d` has the rest.\n", h.Card, h.Title, h.Branch, invoked.Name())
 	}
 	notes, err := h.notes(ctx)
 	logging.Dropped(err, "add the card's notes to its brief", "slot", h.Slot.N, "card", h.Card)

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/agent/guard"
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/spec"
 )
@@ -25,7 +26,7 @@ func (h *Hook) guard(ctx context.Context) error {
 	case h.Unread != nil:
 		return h.Unread
 	case h.Launch == "":
-		return errors.New("the slot's record of this session is gone, so nothing can be checked: exit the session and run `mage slot` again")
+		return fmt.Errorf("the slot's record of this session is gone, so nothing can be checked: exit the session and run `%s slot` again", invoked.Name())
 	case h.Halt.Why != "":
 		return errors.New("this session has reached a limit and is about to end: stop here, and the slot saves your work")
 	}
@@ -88,7 +89,7 @@ func (h *Hook) restrain() error {
 		return inbox.ErrSetAside
 	}
 	if h.Planning && (h.writesBeyondSpec() || slices.ContainsFunc(guard.Commands(h.Event.Tool.Command), isCommit)) {
-		return fmt.Errorf("this session only plans: write the spec in %s, and run `mage plan submit`, which commits it", spec.Dir)
+		return fmt.Errorf("this session only plans: write the spec in %s, and run `%s plan submit`, which commits it", spec.Dir, invoked.Name())
 	}
 	return nil
 }
@@ -114,15 +115,15 @@ func (h *Hook) mayMessagePeer(ctx context.Context) error {
 	if err != nil || ws.Config.Agent.Messages == "deliver" {
 		return err
 	}
-	return errors.New("a message to another session waits for the operator here: send it with `mage tell SLOT TEXT`. " +
-		"Your own subagents and teammates take messages by their id or their bare name")
+	return fmt.Errorf("a message to another session waits for the operator here: send it with `%s tell SLOT TEXT`. "+
+		"Your own subagents and teammates take messages by their id or their bare name", invoked.Name())
 }
 
 // mayPush renews the lease. Once there is a pull request, which someone may have set to merge by itself, only checked
 // commits may reach it.
 func (h *Hook) mayPush(ctx context.Context) error {
 	if h.PR != 0 {
-		return fmt.Errorf("pull request #%d is open, and `mage pr` pushes to it once the checks are done", h.PR)
+		return fmt.Errorf("pull request #%d is open, and `%s pr` pushes to it once the checks are done", h.PR, invoked.Name())
 	}
 	q, err := h.Queue(ctx)
 	if err == nil {

@@ -13,7 +13,7 @@ import (
 func TestTheClientsOwnMessagesObeyAgentMessages(t *testing.T) {
 	r := start(t)
 	const toPeer = `{"to": "slot 2", "message": "Psst"}`
-	testrig.Contains(t, r.fire(claude.PreToolUse, "SendMessage", toPeer), `"deny"`, "mage tell")
+	testrig.Contains(t, r.fire(claude.PreToolUse, "SendMessage", toPeer), `"deny"`, "slotkit tell")
 	r.repo.Write("slotkit.toml", "[agent]\nmessages = 'deliver'\n")
 	testrig.Equal(t, r.fire(claude.PreToolUse, "SendMessage", toPeer), silence)
 }

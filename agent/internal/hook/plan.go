@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/spec"
@@ -98,7 +99,7 @@ func (h *Hook) planApproved(ctx context.Context) []string {
 	}
 	switch path, err := h.recordPlan(ctx); {
 	case err != nil:
-		return []string{fmt.Sprintf("slotkit: %v\nFix that, then run `mage plan submit`.", err)}
+		return []string{fmt.Sprintf("slotkit: %v\nFix that, then run `%s plan submit`.", err, invoked.Name())}
 	case path != "":
 		return []string{fmt.Sprintf("slotkit has recorded the approval of the spec in %s. Commit it, and leave it as it is.", path)}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/operator"
@@ -77,7 +78,7 @@ func unasked(agent config.Agent, scratch string) string {
 	case agent.PermissionMode == "bypassPermissions":
 		return "Runs unasked: all that slotkit does not refuse. " + where
 	}
-	allowed := "read-only commands, everyday git, the skill's `mage` commands and any `--help`, the gate's own commands and its logs"
+	allowed := "read-only commands, everyday git, the skill's `" + invoked.Name() + "` commands and any `--help`, the gate's own commands and its logs"
 	if agent.PermissionMode != "manual" && agent.PermissionMode != "plan" {
 		allowed = "the Edit and Write tools in this worktree and the scratch folder, " + allowed
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/planning"
@@ -76,9 +77,9 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 func heldBy(outlook card.Outlook) string {
 	switch {
 	case outlook.Pause != nil:
-		return fmt.Sprintf("Claiming is %s: `mage resume` ends that.", outlook.Pause)
+		return fmt.Sprintf("Claiming is %s: `%s resume` ends that.", outlook.Pause, invoked.Name())
 	case outlook.AwaitBase > 0:
-		return fmt.Sprintf("The base is red, which holds back %s: `mage asks` says why.", text.Count(outlook.AwaitBase, "ready card"))
+		return fmt.Sprintf("The base is red, which holds back %s: `%s asks` says why.", text.Count(outlook.AwaitBase, "ready card"), invoked.Name())
 	}
 	return ""
 }
@@ -88,7 +89,7 @@ func (s *slot) lastLine(seen forecast) string {
 		return seen.heldBy
 	}
 	if s.Plan {
-		return "No ready card lacks a plan. `mage asks` lists the plans that wait, and `mage plan approve N...` approves them."
+		return fmt.Sprintf("No ready card lacks a plan. `%s asks` lists the plans that wait, and `%[1]s plan approve N...` approves them.", invoked.Name())
 	}
 	if seen.landingIsPaused {
 		return "Nothing" + s.narrowing() + " is ready."

@@ -7,6 +7,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/spending"
 	"github.com/slotkit/slotkit/internal/text"
@@ -51,10 +52,11 @@ func checkBudget(b config.Budget, a card.Allowance, used card.Usage, today float
 		halt = session.Halt{Why: "the day's budget was spent"}
 	case passed(a.Estimate):
 		warning = fmt.Sprintf("slotkit: this card has overrun its estimate of %s, and is parked at %s. Commit your work. "+
-			"Then finish, or run `mage extend TIME --reason \"...\"`, or file the rest with `mage card add`.", text.Exact(a.Estimate), text.Exact(a.Limit))
+			"Then finish, or run `%s extend TIME --reason \"...\"`, or file the rest with `%[3]s card add`.",
+			text.Exact(a.Estimate), text.Exact(a.Limit), invoked.Agent())
 	case passed(a.Estimate / 2):
 		warning = fmt.Sprintf("slotkit: checkpoint. Half of this card's estimate of %s is used. "+
-			"Commit, and say where you stand with `mage card note`.", text.Exact(a.Estimate))
+			"Commit, and say where you stand with `%s card note`.", text.Exact(a.Estimate), invoked.Agent())
 	}
 	return warning, halt
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 )
 
@@ -38,5 +39,5 @@ func passedOver(outlook card.Outlook) string {
 	if len(outlook.Faulty) == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" It passes over %s, and `mage card list` says why.", forge.Numbers(outlook.Faulty, ", "))
+	return fmt.Sprintf(" It passes over %s, and `%s card list` says why.", forge.Numbers(outlook.Faulty, ", "), invoked.Name())
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
@@ -275,6 +276,7 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 			session.EnvSlot + "=" + strconv.Itoa(s.N),
 			session.EnvState + "=" + string(s.State),
 			session.EnvLaunch + "=" + id,
+			invoked.Entry(),
 			"SLOTKIT_BIN=" + s.driver.Files(s.Path()).Binary,
 			// Mage's cache can serve one worktree's code to another, and its compiles race when they share a folder.
 			"MAGEFILE_CACHE=" + s.Path("mage"),
@@ -288,7 +290,12 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 	if err != nil {
 		return nil, err
 	}
-	cmd.Env, err = redirect.To(ctx, worktree).Environ(ctx, cmd.Env)
+	if cmd.Env, err = redirect.To(ctx, worktree).Environ(ctx, cmd.Env); err != nil {
+		return nil, err
+	}
+	if invoked.Agent() == invoked.Binary {
+		cmd.Env, err = s.withOwnBinaryFirst(cmd.Env)
+	}
 	return cmd, err
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
@@ -79,7 +80,7 @@ func (s *slot) setup() driver.Setup { return drivers.Setup(s.queue().Workspace, 
 // Run runs a slot until it is told to quit or ctx ends.
 func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Options) (err error) {
 	if ws.Linked() {
-		return fmt.Errorf("a slot starts in the main checkout, and this is a worktree: run `mage slot` in %s", ws.Main)
+		return fmt.Errorf("a slot starts in the main checkout, and this is a worktree: run `%s slot` in %s", invoked.Name(), ws.Main)
 	}
 	place, lock, err := takeNumber(ws.State, o.Number)
 	if err != nil {
@@ -131,10 +132,10 @@ func takeNumber(clone state.Dir, wanted int) (session.Slot, *state.Lock, error) 
 		}
 		if wanted != 0 {
 			status, _ := place.Status().Read() // it only adds the pid
-			return place, nil, fmt.Errorf("slot %d is already running, as process %d: `mage slot` takes the lowest free number", n, status.PID)
+			return place, nil, fmt.Errorf("slot %d is already running, as process %d: `%s slot` takes the lowest free number", n, status.PID, invoked.Name())
 		}
 	}
-	return session.Slot{}, nil, fmt.Errorf("all %d slots are running: `mage status` shows them", session.Max)
+	return session.Slot{}, nil, fmt.Errorf("all %d slots are running: `%s status` shows them", session.Max, invoked.Name())
 }
 
 func (s *slot) start(ctx context.Context, ws *workspace.Workspace) (err error) {
@@ -294,7 +295,7 @@ func (s *slot) leave(ctx context.Context) error {
 		return err
 	}
 	if last.Kept {
-		s.console.say("Card #%d stays with slot %d: `mage slot %[2]d` resumes it.", last.Card, s.N)
+		s.console.say("Card #%d stays with slot %d: `%s slot %[2]d` resumes it.", last.Card, s.N, invoked.Name())
 		return last.Tree(q.Workspace).Save(context.WithoutCancel(ctx))
 	}
 	before := last.Record
@@ -304,7 +305,7 @@ func (s *slot) leave(ctx context.Context) error {
 		logging.Dropped(q.Shared.Sync(bounded), "fetch the claims before quitting", "slot", s.N)
 	}
 	if err := rescue.Vacate(bounded, q, last, lifecycle.SlotStopping, s.Log); err != nil {
-		return fmt.Errorf("slot %d quit without tidying up, which `mage slot %[1]d` or any other slot here will do: %w", s.N, err)
+		return fmt.Errorf("slot %d quit without tidying up, which `%s slot %[1]d` or any other slot here will do: %[3]w", s.N, invoked.Name(), err)
 	}
 	switch {
 	case before.Holds() && before.Aside != nil:

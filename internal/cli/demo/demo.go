@@ -15,6 +15,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 const timeout = 5 * time.Minute
@@ -60,7 +61,7 @@ func Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	fmt.Fprintf(s.Out, "No account is used: a scripted stand-in plays the agent, by calling the real hooks and commands.\n\n")
-	if err := s.show(ctx, "mage card list", s.binary, "card", "list"); err != nil {
+	if err := s.show(ctx, invoked.Name()+" card list", s.binary, "card", "list"); err != nil {
 		return err
 	}
 	failure := s.runSlots(ctx)
@@ -72,7 +73,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	}
 	err = errors.Join(failure,
 		s.show(ctx, "git log --oneline", "git", "log", "--oneline"),
-		s.show(ctx, "mage report", s.binary, "report"))
+		s.show(ctx, invoked.Name()+" report", s.binary, "report"))
 	if s.Dir != "" {
 		fmt.Fprintln(s.Out, "The repository is kept in", s.repo)
 	}
@@ -92,7 +93,7 @@ func (s *sandbox) build(ctx context.Context) (err error) {
 	s.env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "SLOTKIT_") || strings.HasPrefix(entry, "GIT_") ||
 			strings.HasPrefix(entry, "XDG_") || strings.HasPrefix(entry, "CLAUDE")
-	}), "HOME="+s.scratch, "TMPDIR="+s.scratch, "GIT_CONFIG_NOSYSTEM=1")
+	}), "HOME="+s.scratch, "TMPDIR="+s.scratch, "GIT_CONFIG_NOSYSTEM=1", invoked.Entry())
 	if err := os.MkdirAll(s.repo, 0o777); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/slotkit/slotkit/internal/cli/demo/throwaway"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 const giteaConfig = `
@@ -29,7 +30,7 @@ type site struct {
 func startGitea(ctx context.Context) (*site, error) {
 	binary, err := exec.LookPath("gitea")
 	if err != nil {
-		return nil, exit.Errorf(exit.Failed, "gitea is not on PATH: install it, or run `mage demo`, which needs no server")
+		return nil, exit.Errorf(exit.Failed, "gitea is not on PATH: install it, or run `%s demo`, which needs no server", invoked.Name())
 	}
 	server, err := throwaway.Start(ctx, binary)
 	if err != nil {

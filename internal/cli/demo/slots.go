@@ -17,6 +17,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/proc"
 )
 
@@ -24,7 +25,7 @@ const slots = 3
 
 // runSlots runs the slots until every card has landed or one is parked, and then shows the board.
 func (s *sandbox) runSlots(ctx context.Context) error {
-	fmt.Fprintf(s.Out, "$ mage slot    (in %d terminals)\n", slots)
+	fmt.Fprintf(s.Out, "$ %s slot    (in %d terminals)\n", invoked.Name(), slots)
 	running, stop := context.WithCancelCause(ctx)
 	var all sync.WaitGroup
 	var screen sync.Mutex
@@ -47,7 +48,7 @@ func (s *sandbox) runSlots(ctx context.Context) error {
 	}
 	screen.Lock()
 	fmt.Fprintln(s.Out)
-	err = errors.Join(err, s.show(ctx, "mage status", s.binary, "status"))
+	err = errors.Join(err, s.show(ctx, invoked.Name()+" status", s.binary, "status"))
 	stop(nil)
 	screen.Unlock()
 	all.Wait()

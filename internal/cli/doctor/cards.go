@@ -6,6 +6,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 )
 
@@ -34,6 +35,7 @@ func (e exam) cardsPull(ctx context.Context, q *card.Queue, entry card.Entry) {
 	case err != nil:
 		e.warn("cards", fmt.Sprintf("card #%d: %v", entry.Number, err), "repair that on the forge, or delete the pull request")
 	case status.State == forge.PullClosed:
-		e.warn("cards", fmt.Sprintf("card #%d will be parked: %s", entry.Number, why), fmt.Sprintf("`mage card ready %d` has it land through a new one", entry.Number))
+		e.warn("cards", fmt.Sprintf("card #%d will be parked: %s", entry.Number, why), fmt.Sprintf("`%s card ready %d` has it land through a new one",
+			invoked.Name(), entry.Number))
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/basehealth"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/kept"
 )
@@ -30,7 +31,7 @@ func (e exam) stateFiles() {
 		}
 		fix := "none is needed: slotkit does without it, and writes it anew"
 		if filepath.Base(path) == "session.json" {
-			fix = fmt.Sprintf("`mage slot %s` sets it aside, saves the worktree's work and frees its card", filepath.Base(filepath.Dir(path)))
+			fix = fmt.Sprintf("`%s slot %s` sets it aside, saves the worktree's work and frees its card", invoked.Name(), filepath.Base(filepath.Dir(path)))
 		}
 		e.warn("state", path+" is damaged", fix)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/pr"
 )
 
@@ -52,7 +53,7 @@ func (e exam) forge(ctx context.Context) {
 		return slices.ContainsFunc(have, func(name string) bool { return strings.EqualFold(name, label) })
 	})
 	if len(missing) > 0 {
-		e.warn("labels", "missing: "+strings.Join(missing, ", "), "mage init --labels")
+		e.warn("labels", "missing: "+strings.Join(missing, ", "), invoked.Name()+" init --labels")
 		return
 	}
 	e.ok("labels", "all %d exist", len(q.Labels()))

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/redirect"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -20,7 +21,7 @@ import (
 func (e exam) layout(ctx context.Context) {
 	main, err := e.Repo.At(ctx, e.Main)
 	if err != nil {
-		e.fail("layout", "the main checkout is not at "+e.Main, "run `git worktree repair` and `mage doctor` in the main checkout")
+		e.fail("layout", "the main checkout is not at "+e.Main, "run `git worktree repair` and `"+invoked.Name()+" doctor` in the main checkout")
 		return
 	}
 	for _, check := range []func(context.Context, *git.Repo){e.gitFolder, e.history, e.movedWorktrees, e.sparse, e.hooks, e.encryption} {
@@ -65,14 +66,14 @@ func (e exam) movedWorktrees(_ context.Context, main *git.Repo) {
 	}
 	if stranded := worktree.Stranded(e.Workspace); len(stranded) > 0 {
 		e.warn("layout", "this clone or its worktrees have moved, and git has lost "+strings.Join(stranded, ", "),
-			"`mage slot` reconnects each as it is needed, with its work; until then, do not run `git worktree prune`")
+			"`"+invoked.Name()+" slot` reconnects each as it is needed, with its work; until then, do not run `git worktree prune`")
 	}
 }
 
 func (e exam) sparse(ctx context.Context, main *git.Repo) {
 	if absent, err := main.Absent(ctx); !e.failed("layout", err) && len(absent) > 0 {
-		e.warn("layout", fmt.Sprintf("this checkout is sparse: `mage gate` here does not see %s, such as %s. Slots and landing check out the whole tree",
-			text.Count(len(absent), "file"), absent[0]), "`git sparse-checkout disable` brings them here too")
+		e.warn("layout", fmt.Sprintf("this checkout is sparse: `%s gate` here does not see %s, such as %s. Slots and landing check out the whole tree",
+			invoked.Name(), text.Count(len(absent), "file"), absent[0]), "`git sparse-checkout disable` brings them here too")
 	}
 }
 

@@ -2,20 +2,22 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"golang.org/x/mod/semver"
 
 	"github.com/slotkit/slotkit/internal/cli/adopt"
+	"github.com/slotkit/slotkit/internal/invoked"
 )
 
 const (
-	minGit = "2.38" // for merge-tree --write-tree
-	minGo  = "1.26"
+	minGit         = "2.38" // for merge-tree --write-tree
+	minGo          = "1.26"
+	minSwitchingGo = "1.21" // the first that can switch to a later toolchain
 )
 
 // versionIn returns the first version number in a program's output.
@@ -49,29 +51,52 @@ func (e exam) git(ctx context.Context) {
 	e.layout(ctx)
 }
 
-func (e exam) golang(ctx context.Context) {
-	dir := filepath.Join(e.Main, adopt.Dir) // where Go would switch to the toolchain that slotkit's go.mod asks for
-	if _, err := os.Stat(dir); err != nil {
-		dir = e.Main
+// lacks reports a tool that the launcher needs, and that the binary does not.
+func (e exam) lacks(tool, detail, fix, use string) {
+	if invoked.Operator() == invoked.Binary {
+		e.ok(tool, "%s; it is needed only to %s", detail, use)
+		return
 	}
-	fix := "install Go " + minGo + " or later from https://go.dev/dl"
-	switch out, err := outputOf(ctx, dir, "go", "version"); {
+	e.fail(tool, detail, fix)
+}
+
+func (e exam) golang(ctx context.Context) {
+	const (
+		fix = "install Go " + minGo + " or later from https://go.dev/dl"
+		use = "build slotkit from the repository's copy, as the Mage targets do"
+		// The launcher builds outside the repository, so the repository's go.mod must not choose the toolchain.
+		outside = "/"
+	)
+	out, err := outputOf(ctx, outside, "go", "version")
+	switch version := versionIn(out); {
+	case errors.Is(err, exec.ErrNotFound):
+		e.lacks("Go", "it is not on PATH", fix, use)
 	case err != nil:
-		e.fail("Go", "`go version` failed: "+err.Error(), fix)
-	case older(versionIn(out), minGo):
-		e.fail("Go", versionIn(out)+" is too old to build slotkit", fix)
+		e.lacks("Go", "`go version` failed: "+err.Error(), fix, use)
+	case !older(version, minGo):
+		e.ok("Go", "%s", version)
+	case older(version, minSwitchingGo):
+		e.lacks("Go", version+" is too old to build slotkit", fix, use)
+	case !switchesToolchain(ctx, outside):
+		e.lacks("Go", version+" is too old to build slotkit, and GOTOOLCHAIN keeps it from switching", fix+", or set GOTOOLCHAIN=auto", use)
 	default:
-		e.ok("Go", "%s", versionIn(out))
+		e.ok("Go", "%s, which switches to %s to build slotkit", version, minGo)
 	}
 }
 
+// switchesToolchain reports whether Go may run a later toolchain that a go.mod asks for.
+func switchesToolchain(ctx context.Context, dir string) bool {
+	setting, _ := outputOf(ctx, dir, "go", "env", "GOTOOLCHAIN") // a failure leaves it empty, which allows no switch
+	return strings.HasSuffix(setting, "auto") || strings.HasSuffix(setting, "path")
+}
+
 func (e exam) mage(ctx context.Context) {
-	for _, command := range [][]string{{"mage"}, {"go", "tool", "mage"}} {
+	for _, command := range [][]string{{invoked.Mage}, strings.Fields(invoked.GoToolMage)} {
 		if out, err := outputOf(ctx, e.Main, append(command, "-version")...); err == nil {
 			headline, _, _ := strings.Cut(out, "\n")
 			e.ok("Mage", "%s", strings.TrimSpace(versionIn(headline)+" as `"+strings.Join(command, " ")+"`"))
 			return
 		}
 	}
-	e.fail("Mage", "there is no mage on PATH", adopt.InstallMage+", and put $(go env GOPATH)/bin on PATH")
+	e.lacks("Mage", "it is not on PATH", adopt.InstallMage+", and put $(go env GOPATH)/bin on PATH", "run the commands as Mage targets")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/slotkit/slotkit/agent/inbox"
 	"github.com/slotkit/slotkit/agent/worktree"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/trouble"
 )
@@ -21,7 +22,7 @@ func (e exam) troubles(ctx context.Context) {
 		inbox.RecheckTroubles(ctx, q)
 		ofBase, _ := inbox.ListOfBase(ctx, q) // the check of the shared refs reports the error
 		for _, ask := range ofBase {
-			e.warn("trouble", ask.Summary, "`mage asks "+ask.ID+"` has the details")
+			e.warn("trouble", ask.Summary, "`"+invoked.Name()+" asks "+ask.ID+"` has the details")
 		}
 	}
 	standing, err := trouble.List(e.State)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
@@ -164,7 +165,7 @@ func (s suite) launchIsForOneSession() {
 	testrig.Equal(s.T, string(copied), "the binary")
 	skill, err := os.ReadFile(files.Skill)
 	testrig.Must(s.T, err)
-	testrig.Contains(s.T, string(skill), "mage pr handoff")
+	testrig.Contains(s.T, string(skill), invoked.Agent()+" pr handoff")
 	inHome, err := os.ReadDir(home)
 	testrig.Must(s.T, err)
 	testrig.Equal(s.T, len(inHome), 0)

@@ -74,7 +74,7 @@ func (s Site) pauseWhileLanding() {
 	waiting := s.Away.Add("Not begun")
 	testrig.Contains(t, s.Desk.Drain("--headless"), "Claiming is paused by")
 	testrig.Contains(t, s.Desk.Slotkit("status"), "Paused", s.Away.Git("config", "user.name"), "the release is being cut")
-	s.Desk.Refused(3, "`mage resume`", "card", "claim")
+	s.Desk.Refused(3, "`slotkit resume`", "card", "claim")
 	testrig.Equal(t, []string{s.Desk.Card(landing).State, s.Desk.Card(waiting).State}, []string{"handed-off", "ready"})
 	testrig.Equal(t, len(s.Desk.Asks()), 0)
 

@@ -22,6 +22,9 @@ export function columnsOf(report) {
 export function column({ name, title, cards, count = cards.length }) {
   const element = list(`column ${name}`, `${title} · ${count}`, cards, cardRow);
   element.className = `column ${name}`;
-  if (count > cards.length) element.append(el("p", { className: "quiet aside" }, `The last ${cards.length}. \`mage card list\` has all.`));
+  if (count > cards.length) {
+    const { command } = document.documentElement.dataset;
+    element.append(el("p", { className: "quiet aside" }, `The last ${cards.length}. \`${command} card list\` has all.`));
+  }
   return element;
 }

@@ -26,6 +26,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/claude"
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -106,7 +107,7 @@ func (c *client) parse(args []string) (prompt string, err error) {
 		return "", err
 	}
 	if !session.Inside() {
-		return "", errors.New("only a slot starts the stand-in: see `mage demo`")
+		return "", fmt.Errorf("only a slot starts the stand-in: see `%s demo`", invoked.Name())
 	}
 	if c.commands, err = readCommands(c.plugin, *settings); err != nil {
 		return "", err
