@@ -131,10 +131,13 @@ func slotkitExec(command string) error {
 
 // slotkitCommand returns how Mage was started, for slotkit's hints. A shell puts the program that it starts in $_.
 func slotkitCommand() string {
+	if os.Getenv("SLOTKIT_SLOT") != "" { // a session passes on what started its slot
+		return os.Getenv("SLOTKIT_COMMAND")
+	}
 	if _, err := exec.LookPath("mage"); err == nil && filepath.Base(os.Getenv("_")) != "go" {
 		return "mage"
 	}
-	if module, _ := os.ReadFile("go.mod"); strings.Contains(string(module), "github.com/magefile/mage\n") {
+	if module, _ := os.ReadFile("go.mod"); strings.Contains(strings.ReplaceAll(string(module), "\r", ""), "github.com/magefile/mage\n") {
 		return "go tool mage"
 	}
 	return "mage"

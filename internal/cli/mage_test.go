@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -85,7 +86,10 @@ func TestGoToolMageRunsTheRealBinary(t *testing.T) {
 	source := testrig.New(t).At(testrig.Source())
 	host := newMageHost(t, "go.mod", source.Read("go.mod"), "go.sum", source.Read("go.sum"))
 	testrig.Must(t, os.Symlink(source.Root, filepath.Join(host.Root, ".slotkit")))
+	testrig.Must(t, os.Remove(host.mage))
 	for _, args := range [][]string{{"pr", "--help"}, {"gate", "--no-such-flag"}} {
-		testrig.Equal(t, host.Run("go", append([]string{"tool", "mage"}, args...)...), host.Run("slotkit", args...))
+		got := host.Run("go", append([]string{"tool", "mage"}, args...)...)
+		got.Stderr = regexp.MustCompile("slotkit: building .*\n").ReplaceAllString(got.Stderr, "")
+		testrig.Equal(t, got, host.With("SLOTKIT_COMMAND=go tool mage").Run(testrig.Binary(t), args...))
 	}
 }

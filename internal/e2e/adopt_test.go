@@ -73,6 +73,8 @@ func TestAdoptedRepositoriesNeedOnlyGoAndMage(t *testing.T) {
 				testrig.Contains(t, clone.OK(clone.Path("bin", "mage"), "init"), version, "Nothing to change")
 				landsACard(clone)
 				switch name {
+				case "node":
+					isRemovedWhole(clone)
 				case "go":
 					testrig.Equal(t, clone.OK(clone.Path("bin", "mage"), "up"), "the shop is up")
 					testrig.Contains(t, clone.OK(clone.Path("bin", "mage"), "slotkitUp", "--help"), "slotkit up")
@@ -82,6 +84,18 @@ func TestAdoptedRepositoriesNeedOnlyGoAndMage(t *testing.T) {
 			})
 		}
 	}
+	t.Run("upgraded", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip(compilesAnew)
+		}
+		t.Parallel()
+		clone := adopted(t, testrig.ReleasedBinary(t), goEnv, hosts()["tasks"])
+		clone.OK(built, "init")
+		clone.Commit("Upgrade slotkit")
+		clone.Git("push", "-q")
+		testrig.Contains(t, clone.OK(clone.Path("bin", "mage"), "init"), version, "Nothing to change", "keeps the toolkit as")
+		landsACard(clone)
+	})
 	t.Run("pinned", func(t *testing.T) {
 		if testing.Short() {
 			t.Skip(compilesAnew)
@@ -111,7 +125,7 @@ func adopted(t *testing.T, binary string, goEnv, files []string, flags ...string
 	// The stand-in is played by the binary that the clone builds.
 	repo.Commit("Adopt slotkit", "slotkit.toml", strings.NewReplacer(
 		"[agent]\n", "[agent]\ncommand = ['sh', '-c', 'exec \"$SLOTKIT_BIN\" stand-in \"$@\"', 'sh']\n",
-		`# approval = "agent"`, `approval = "off"`).Replace(repo.Read("slotkit.toml")))
+		`# approval = "agent"`, `approval = "off"`, `# approval = "off"`, `approval = "off"`).Replace(repo.Read("slotkit.toml")))
 	repo.Git("push", "-q")
 	return repo.Clone("a teammate's").With(goEnv...).With("NPM_CONFIG_UPDATE_NOTIFIER=false")
 }
@@ -125,4 +139,13 @@ func landsACard(clone *testrig.Repo) {
 	clone.Git("fetch", "-q")
 	testrig.Contains(t, clone.Git("show", "origin/main:hours.txt"), "Open on Sundays")
 	testrig.Equal(t, clone.Git("status", "--porcelain"), "")
+}
+
+// isRemovedWhole leaves the card's file, and the config, which was edited.
+func isRemovedWhole(clone *testrig.Repo) {
+	clone.Git("pull", "-q", "--ff-only")
+	clone.OK(clone.Path("bin", "mage"), "init", "--remove", "--yes")
+	first := clone.Git("rev-list", "--max-parents=0", "HEAD")
+	testrig.Equal(clone.T, clone.Git("diff", "--name-only", first), "hours.txt\nslotkit.toml")
+	testrig.Equal(clone.T, clone.Git("clean", "-ndx")+clone.Git("ls-remote", "origin", "refs/slotkit/*"), "")
 }

@@ -185,12 +185,12 @@ func TestUpgradeFromTheReleaseLeavesWhatAFreshInitWrites(t *testing.T) {
 	box := testrig.New(t)
 	toolkit := func(repo *testrig.Repo) string {
 		repo.Git("add", "-A")
-		// The config stays as the release wrote it, and so does its hash.
-		manifest := regexp.MustCompile(`"slotkit.toml": "\w+"`).ReplaceAllString(repo.Read(".slotkit/manifest.json"), "")
+		// The config stays as the release wrote it, and so does its hash. The release did not record its additions.
+		manifest := regexp.MustCompile(`(?s)"slotkit.toml": "\w+"|"added": .*`).ReplaceAllString(repo.Read(".slotkit/manifest.json"), "")
 		return manifest + repo.Git("ls-files", "--stage", ".slotkit", "magefiles", ":!.slotkit/manifest.json")
 	}
 	fresh := box.Init("fresh")
-	fresh.Slotkit("init")
+	fresh.Slotkit("init", "--source")
 	upgraded := box.Init("upgraded")
 	upgraded.OK(testrig.ReleasedBinary(t), "init")
 	testrig.Contains(t, toolkit(upgraded), ".slotkit/internal/adopt/adopt.go")
@@ -198,6 +198,11 @@ func TestUpgradeFromTheReleaseLeavesWhatAFreshInitWrites(t *testing.T) {
 	upgraded.Slotkit("init")
 	testrig.Equal(t, upgraded.Read("slotkit.toml"), config)
 	testrig.Equal(t, toolkit(upgraded), toolkit(fresh))
+
+	upgraded.Slotkit("init", "--source=false")
+	testrig.Contains(t, upgraded.Run(testrig.ReleasedBinary(t), "init").Stderr, "newer slotkit")
+	upgraded.Slotkit("init", "--remove")
+	testrig.Equal(t, upgraded.Git("diff", "HEAD")+upgraded.Git("clean", "-ndx"), "")
 }
 
 func TestTheReleasedBinaryKeepsTheHistoryOfAReopenedCard(t *testing.T) {

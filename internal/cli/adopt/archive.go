@@ -82,7 +82,7 @@ func (p *Plan) protectArchive(ctx context.Context, repo *git.Repo) error {
 		return err
 	}
 	// The file that init wrote hides the attributes that it overrides.
-	if _, written := p.last.Files[path]; written && p.last.Checksum != "" || convertsBinaries(out) {
+	if _, written := p.last.Files[path]; written || convertsBinaries(out) {
 		return p.place(path, "source.zip binary -filter\n")
 	}
 	return nil

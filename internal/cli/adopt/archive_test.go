@@ -94,7 +94,7 @@ func TestTheArchiveReachesACloneWhateverGitIsToldOfZipFiles(t *testing.T) {
 			testrig.Equal(t, h.Git("rev-parse", "HEAD:"+archive), h.Git("hash-object", "--no-filters", archive))
 			testrig.Contains(t, h.Git("ls-files"), adopt.ManifestPath)
 			if files[0] == ".gitattributes" {
-				testrig.Contains(t, h.Git("check-attr", "text", "filter", archive), "text: unset", "filter: unset")
+				testrig.Contains(t, h.Git("check-attr", "text", "filter", "--", archive), "text: unset", "filter: unset")
 			}
 			testrig.Equal(t, h.release("lib/a.txt", "\r\n").adopt(), nil)
 		})
@@ -108,13 +108,14 @@ func TestARepositoryKeepsItsFormUntilAsked(t *testing.T) {
 	testrig.Contains(t, h.Read(adopt.ManifestPath), `"version": 1`)
 	testrig.Contains(t, strings.Join(h.notes(), ""), "init --source=false")
 
+	archived := []string{".slotkit/.gitattributes", adopt.ManifestPath, ".slotkit/slotkit.schema.json", archive}
 	h.init(adopt.Options{Form: adopt.Archive})
-	testrig.Equal(t, h.untracked(adopt.Dir), []string{adopt.ManifestPath, ".slotkit/slotkit.schema.json", archive})
+	testrig.Equal(t, h.untracked(adopt.Dir), archived)
 	h.init(adopt.Options{Pin: "v0.1.0"})
 	testrig.Lacks(t, strings.Join(h.untracked(), " "), archive)
 	h.refused(adopt.Options{Pin: "v0.1.0", Form: adopt.Source}, "leave out either it or --source")
 	h.init(adopt.Options{Pin: adopt.NoPin})
-	testrig.Equal(t, h.untracked(adopt.Dir), []string{adopt.ManifestPath, ".slotkit/slotkit.schema.json", archive})
+	testrig.Equal(t, h.untracked(adopt.Dir), archived)
 
 	testrig.Equal(t, h.withSource().untracked(), asFiles)
 }
