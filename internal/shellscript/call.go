@@ -16,8 +16,9 @@ type call struct {
 	cmdline.Options
 	state
 	repository
-	found string // a harm that the walk itself found
-	task  string // for a task or a script that could not be read, its name
+	found    string // a harm that the walk itself found
+	isScript bool   // task is a file
+	task     string // for a task or a script that could not be read, its name
 }
 
 func (w *walker) newCall(args []string, s state) call {

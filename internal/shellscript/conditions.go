@@ -1,6 +1,7 @@
 package shellscript
 
 import (
+	"maps"
 	"path"
 	"slices"
 
@@ -24,10 +25,11 @@ func outcomeOf(holds bool) outcome {
 }
 
 // outcome decides comparisons of known text, which is how a step picks its part of a matrix and a script its mode.
-func (w *walker) outcome(s state, stmts ...*syntax.Stmt) outcome {
+func (s state) outcome(stmts ...*syntax.Stmt) outcome {
 	if len(stmts) != 1 || stmts[0].Negated {
 		return mayGoEitherWay
 	}
+	s = s.certain()
 	switch cmd := stmts[0].Cmd.(type) {
 	case *syntax.CallExpr:
 		if len(cmd.Args) > 2 && cmd.Args[0].Lit() == "[" {
@@ -73,31 +75,67 @@ func matches(pattern, word string) bool {
 	return matched || pattern == word || pattern == "*"
 }
 
-// branches walks each branch that may run, and goes on from the first.
-func (w *walker) branches(clause *syntax.IfClause, s state) state {
-	var ends []state
-	for ; clause != nil; clause = clause.Else {
-		outcome := w.outcome(s, clause.Cond...)
-		s = w.list(clause.Cond, s)
-		if outcome != fails {
-			ends = append(ends, w.list(clause.Then, s))
+// or joins two ways through a script. It keeps the first one's folder and values, and doubts those that differ.
+func (s state) or(other state) state {
+	for name, value := range other.vars {
+		own, set := s.vars[name]
+		if !set {
+			s = s.with(name, value)
 		}
-		if outcome == succeeds {
-			break
+		if !set || own != value || slices.Contains(other.doubtful, name) {
+			s = s.doubting(name)
 		}
 	}
-	return append(ends, s)[0]
+	for name := range s.vars {
+		if _, set := other.vars[name]; !set {
+			s = s.doubting(name)
+		}
+	}
+	return s
+}
+
+func (s state) doubting(name string) state {
+	if !slices.Contains(s.doubtful, name) {
+		s.doubtful = append(slices.Clip(s.doubtful), name)
+	}
+	return s
+}
+
+// branches walks each branch that may run.
+func (w *walker) branches(clause *syntax.IfClause, s state) state {
+	if clause == nil {
+		return s
+	}
+	outcome := s.outcome(clause.Cond...)
+	s = w.list(clause.Cond, s)
+	switch {
+	case outcome == succeeds || len(clause.Cond) == 0:
+		return w.list(clause.Then, s)
+	case outcome == fails:
+		return w.branches(clause.Else, s)
+	}
+	return w.list(clause.Then, s).or(w.branches(clause.Else, s))
 }
 
 func (w *walker) cases(clause *syntax.CaseClause, s state) state {
 	w.substitutions(clause.Word, s)
-	word := s.value(clause.Word)
+	word := s.certain().value(clause.Word)
+	after := s
 	for _, item := range clause.Items {
 		if !isKnown(word) {
-			w.list(item.Stmts, s)
+			after = after.or(w.list(item.Stmts, s))
 		} else if slices.ContainsFunc(item.Patterns, func(pattern *syntax.Word) bool { return matches(s.value(pattern), word) }) {
 			return w.list(item.Stmts, s)
 		}
+	}
+	return after
+}
+
+// certain returns the state with every doubtful variable unknown.
+func (s state) certain() state {
+	s.vars = maps.Clone(s.vars)
+	for _, name := range s.doubtful {
+		s.vars[name] = unknown
 	}
 	return s
 }

@@ -2,6 +2,7 @@ package shellscript
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -29,10 +30,11 @@ var harmTables = []struct {
 	{uninstalls, uninstallRules},
 	{installsGlobally, installRules},
 	{"installs outside a virtualenv in the repository", pipRules},
-	{"installs the project into ~/.m2, where other builds find it", mavenRules},
+	{"installs the project into ~/.m2", mavenRules},
 	{changesSettings, settingsRules},
 	{changesServices, serviceRules},
 	{publishes, publishRules},
+	{writesOutside, outsideRules},
 	{changesTracked, dependencyRules},
 	{changesTracked, formatterRules},
 }
@@ -42,7 +44,7 @@ func (c call) harm() string {
 	if c.found != "" {
 		return c.found
 	}
-	if c.has("--help --dry-run --dryrun") || len(c.args) == 1 && c.has("--version -h") {
+	if c.has("--help --dry-run --dryrun") || len(c.args) > 0 && cmdline.OneOf(c.args[len(c.args)-1], "--version -h") {
 		return ""
 	}
 	for _, table := range harmTables {
@@ -56,30 +58,24 @@ func (c call) harm() string {
 	return cmp.Or(c.gitHarm(), c.fileHarm(), c.taskHarm())
 }
 
-// inThrowawayFolder reports whether the call runs where no tracked file is: in a temp folder, or in one that the job made.
-func (c call) inThrowawayFolder() bool {
-	for _, dir := range c.flagValues("--prefix --cwd --dir --working-dir") {
-		c.state = c.cd(dir)
-	}
-	name, inRepo := c.inRepo(".")
-	if !inRepo {
-		return c.isScratch(".")
-	}
-	return c.files != nil && name != "." && isKnown(name) && !c.holdsTracked(c.state, ".")
+// folder returns where a package manager works.
+func (c call) folder() string {
+	return cmp.Or(append(c.flagValues("--prefix --cwd --dir --working-dir"), ".")...)
 }
+
+func (c call) inThrowawayFolder() bool { return c.isThrowaway(c.state, c.folder()) }
 
 // taskHarm judges a task or a script by its name.
 func (c call) taskHarm() string {
-	isScript := c.program != "" && strings.HasSuffix(c.program, c.task)
 	switch {
 	case c.task == "":
-	case namesShipping(c.task), c.name != "make" && c.name != "ninja" && startsWith(c.task, "release") && len(wordsOf(c.task)) == 1:
+	case namesShipping(c.task), c.name != "make" && c.name != "ninja" && matchesAny("release release:* release.*", path.Base(c.task)):
 		return publishes
 	case namesInstall(c.task) && cmdline.OneOf(c.name, "make ninja rake just task mage") && !c.installsToScratch():
 		return installsGlobally
-	case isScript && matchesAny("get-pip.py rustup-init* dotnet-install.* install.sh install-poetry.py", c.name):
-		return installsGlobally
-	case !isScript && (startsWith(c.task, "fmt format fix") || hasWord(c.task, "fix autocorrect")) && !c.hasArg("--check"):
+	case c.isScript && (namesInstall(c.task) || matchesAny("get-pip.py rustup-init* dotnet-install.*", c.name)):
+		return "is named as an installer, and cannot be checked"
+	case !c.isScript && (startsWith(c.task, "fmt format fix") || hasWord(c.task, "fix autocorrect")) && !c.hasArg("--check"):
 		return changesTracked
 	}
 	return ""
@@ -88,6 +84,9 @@ func (c call) taskHarm() string {
 // installsToScratch reports whether the call is told to install into the repository or a temp folder.
 func (c call) installsToScratch() bool {
 	targets := c.flagValues("--prefix --root --destdir --target -t --install-dir --tool-path --install-directory")
+	if c.name == "conda" {
+		targets = c.flagValues("-p --prefix")
+	}
 	variables := map[string]string{"go": "GOBIN GOPATH", "cargo": "CARGO_INSTALL_ROOT CARGO_HOME", "gem": "GEM_HOME", "pip": "PIP_TARGET PIP_PREFIX",
 		"npm": "npm_config_prefix NPM_CONFIG_PREFIX", "uv": "UV_TOOL_BIN_DIR", "pipx": "PIPX_BIN_DIR"}
 	if c.name == "cargo" || c.name == "cmake" { // their --target is not a folder
@@ -117,5 +116,5 @@ var knownPrograms = sync.OnceValue(func() map[string]bool {
 
 // isKnownProgram reports whether the tables describe a program, so that a file of that name need not be read.
 func isKnownProgram(name string) bool {
-	return knownPrograms()[name] || cmdline.OneOf(name, "git rm cp mv ln mkdir tee sed chmod tar curl make coverage tsc")
+	return knownPrograms()[name] || cmdline.OneOf(name, "git rm cp mv ln mkdir tee sed chmod tar curl make rake coverage tsc python sh bash")
 }

@@ -9,85 +9,6 @@ import (
 	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
-// dependencyRules are the commands that rewrite a manifest or a lock file.
-var dependencyRules = []rule{
-	{command: nodeManagers + " " + nodeAdd + "|" + nodeRemove + " *", unless: "--no-save --save=0", except: savesNothing},
-	{command: "yarn workspace * add|remove"},
-	{command: nodeManagers + " " + nodeUpdate + "|dedupe", unless: "--no-save --check", when: tracks("package-lock.json pnpm-lock.yaml yarn.lock bun.lock")},
-	{command: "npm|pnpm|yarn|poetry|hatch|uv|lerna|changeset version *"},
-	{command: "npm|pnpm pkg set|delete|fix"},
-	{command: "npm|pnpm audit fix"},
-	{command: "yarn set version|resolution"},
-	{command: "corepack use|up"},
-	{command: "cargo add|remove|rm|upgrade|set-version"},
-	{command: "cargo update|generate-lockfile", unless: "--locked"},
-	{command: "cargo hack", with: "--remove-dev-deps"},
-	{command: "go get", unless: "-modfile", when: func(c call) bool { return c.has("-u") || strings.Trim(strings.Join(c.From(1), ""), "./") != "" }},
-	{command: "go mod tidy|edit|init", unless: "-diff -json -print"},
-	{command: "go mod vendor", when: tracks("vendor")},
-	{command: "go work sync|use|edit", when: tracks("go.work")},
-	{command: "uv|poetry|pdm|rye|bundle add|remove"},
-	{command: "uv|poetry|pdm|pipenv lock|update", unless: "--check --locked --check-exists"},
-	{command: "uv sync", with: "-U --upgrade --upgrade-package --resolution=lowest*", unless: "--frozen --locked", when: tracks("uv.lock")},
-	{command: "bundle update|lock"},
-	{command: "composer require|remove|bump"},
-	{command: "composer config * *"},
-	{command: "composer config *", with: "--unset"},
-	{command: "composer update|upgrade|u", when: tracks("composer.lock")},
-	{command: "mix deps.update|deps.unlock", unless: "--check-unused"},
-	{command: "dotnet add|remove"},
-	{command: "swift package update", when: tracks("Package.resolved")},
-	{command: "mvn ... versions:set*|versions:use-*|versions:update-*"},
-	{command: "pre-commit autoupdate"},
-}
-
-// savesNothing reports whether the only operands are expressions, which are flags more often than packages.
-func savesNothing(c call) bool {
-	isFlagLike := func(word string) bool {
-		return strings.HasPrefix(word, unknownStart) && strings.HasSuffix(word, unknownEnd)
-	}
-	return c.vars["npm_config_save"] == "false" || slices.Contains(c.args, "--save=false") ||
-		strings.HasPrefix(c.Operand(0), "i") && !slices.ContainsFunc(c.From(1), func(word string) bool { return !isFlagLike(word) && !cmdline.OneOf(word, "true false") })
-}
-
-// tracks returns a condition: the folder has one of the listed files under git, or its files are not known.
-func tracks(files string) func(call) bool {
-	return func(c call) bool {
-		return c.files == nil || slices.ContainsFunc(strings.Fields(files), func(file string) bool { return c.holdsTracked(c.state, file) })
-	}
-}
-
-func checksOnly(c call) bool { return c.hasArg("--check --check-only --diff --emit=stdout --dry") }
-
-var formatterRules = []rule{
-	{command: "go fmt|fix", unless: "-n -diff"},
-	{command: "gofmt|gofumpt|goimports|golines|shfmt|buf", with: "-w --write", when: editsTracked},
-	{command: "golangci-lint fmt", unless: "-d --diff"},
-	{command: "cargo fmt|fix", except: checksOnly},
-	{command: "cargo insta accept"},
-	{command: "rustfmt|black|isort|pyupgrade|stylua *", unless: "-c", except: checksOnly, when: editsTracked},
-	{command: "ruff|mix|deno|dprint|zig|terraform|tofu|taplo|gleam format|fmt", unless: "-check", except: checksOnly},
-	{command: "hatch fmt", except: checksOnly},
-	{command: "cargo|golangci-lint|ruff|eslint|stylelint|standard|xo|oxlint|tslint|markdownlint|markdownlint-cli2|standardrb|swiftlint|biome", with: "--fix --fix-only", unless: "--diff"},
-	{command: "prettier|biome|oxfmt", with: "-w --write --apply", when: editsTracked},
-	{command: "rubocop", with: "-a -A -x --autocorrect* --auto-correct* --auto-gen-config"},
-	{command: "clang-format|autopep8|yapf|autoflake|yq|swift-format|docformatter", with: "-i --in-place --inplace", unless: "-n", when: editsTracked},
-	{command: "codespell|typos", with: "-w --write-changes"},
-	{command: "dotnet format", unless: "--verify-no-changes --check"},
-	{command: "dart format", unless: "--output=none -o"},
-	{command: "php-cs-fixer fix"},
-	{command: "rector|phpcbf|pint", unless: "--test"},
-	{command: "mvn|gradle ... spotless:apply|*potlessApply|ktlintFormat|fmt:format|formatter:format"},
-	{command: "jest|vitest", with: "-u --update --updateSnapshot"},
-	{command: "dos2unix|unix2dos *", when: editsTracked},
-	{command: "patch", unless: "-o --output"},
-}
-
-// editsTracked reports whether a program that edits its operands, or else its folder, may reach a tracked file.
-func editsTracked(c call) bool {
-	return len(c.Operands) == 0 || slices.ContainsFunc(c.Operands, func(file string) bool { return c.mayBeTracked(c.state, file) })
-}
-
 // writing returns the harm in writing one file, or "".
 func (r repository) writing(s state, file string) string {
 	name, _ := s.inRepo(file)
@@ -117,6 +38,14 @@ func (c call) fileHarm() string {
 			return changesTracked
 		}
 	}
+	if c.name == "tar" && c.has("--strip-components") && !c.has("--wildcards") && c.holdsTracked(c.state, cmp.Or(c.tarOutput()...)) {
+		return changesTracked
+	}
+	if c.name == "chmod" && matchesAny("*+*x* 7?? 07??", c.Operand(0)) {
+		if slices.ContainsFunc(c.From(1), func(file string) bool { return c.lacksExecuteBit(c.state, file) }) {
+			return changesTracked
+		}
+	}
 	for _, file := range c.editedFiles() {
 		if c.isOutside(file) {
 			return writesOutside
@@ -135,7 +64,7 @@ func (c call) writtenFiles() []string {
 		return c.destinations()
 	case "mkdir", "touch", "mkfifo", "virtualenv", "venv":
 		return c.onlyOutside(c.Operands...)
-	case "chmod", "chown", "chgrp": // a script that CI makes executable usually is so already
+	case "chmod", "chown", "chgrp":
 		if len(c.Operands) > 1 {
 			return c.onlyOutside(c.From(1)...)
 		}
@@ -163,6 +92,7 @@ func (c call) writtenFiles() []string {
 		if c.is("uv venv") {
 			return c.onlyOutside(c.From(1)...)
 		}
+		return c.flagValues("-o --output-file")
 	case "ssh-keygen":
 		if at := slices.Index(c.args, "-f"); at >= 0 {
 			return c.args[at+1 : min(at+2, len(c.args))]

@@ -21,15 +21,31 @@ var gitStateRules = []rule{
 	{command: "git fetch", with: "--depth --shallow-since"}, // makes a full clone shallow
 }
 
-func (c call) gitHarm() string {
-	if c.name != "git" {
-		return ""
-	}
+// gitSubcommand returns a call of git without git's own flags.
+func (c call) gitSubcommand() call {
 	global := cmdline.ParseLeading(c.args, valuedFlags("git"))
 	for _, dir := range global.Values("-C") {
 		c.state = c.cd(dir)
 	}
 	c.Options = cmdline.Parse(global.Operands, "-b --branch --depth --file --type --origin --reference")
+	return c
+}
+
+// newClone returns the folder that git clone or git init makes, or "".
+func (c call) newClone() string {
+	if c.is("git clone") {
+		return cmp.Or(c.Operand(2), strings.TrimSuffix(path.Base(c.Operand(1)), ".git"))
+	} else if c.is("git init") {
+		return c.Operand(1)
+	}
+	return ""
+}
+
+func (c call) gitHarm() string {
+	if c.name != "git" {
+		return ""
+	}
+	c = c.gitSubcommand()
 	writesConfig := c.is("git config") && c.writesGitConfig()
 	switch {
 	case c.is("git push"):
@@ -38,8 +54,8 @@ func (c call) gitHarm() string {
 		return changesSettings
 	case writesConfig && c.has("-f --file"):
 		return c.writing(c.state, cmp.Or(append(c.flagValues("--file"), c.Operand(1))...))
-	case c.is("git clone"):
-		return c.writing(c.state, cmp.Or(c.Operand(2), strings.TrimSuffix(path.Base(c.Operand(1)), ".git")))
+	case c.newClone() != "":
+		return c.writing(c.state, c.newClone())
 	case c.inThrowawayFolder(), c.is("git clean") && c.has("-n"):
 	case writesConfig:
 		return "changes the git settings that all worktrees share"

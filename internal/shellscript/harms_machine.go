@@ -3,7 +3,10 @@ package shellscript
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 const (
@@ -11,7 +14,7 @@ const (
 	nodeAdd        = "install|i|in|ins|inst|insta|instal|isntall|add|a"
 	nodeRemove     = "uninstall|un|unlink|remove|rm|r"
 	nodeUpdate     = "update|up|upgrade|udpate"
-	systemManagers = "apt|apt-get|aptitude|apt-fast|dnf|microdnf|yum|zypper|apk|pkg|pkgin|port|brew|choco|scoop|winget|snap|flatpak"
+	systemManagers = "apt|apt-get|aptitude|apt-fast|dnf|microdnf|yum|zypper|apk|pkgin|port|brew|choco|scoop|winget|snap|flatpak"
 	versionTools   = "nvm|fnm|volta|nodenv|pyenv|rbenv|rvm|goenv|asdf|mise|sdk|ghcup|tfenv|juliaup|swiftly|phpenv"
 )
 
@@ -31,6 +34,7 @@ var uninstallRules = []rule{
 
 var installRules = []rule{
 	{command: nodeManagers + " " + nodeAdd + "|" + nodeUpdate + "|ci|rebuild", when: isGlobalNode, except: call.installsToScratch},
+	{command: unknown + " install|i|add", with: "-g --global"},
 	{command: nodeManagers + " link|ln"},
 	{command: "yarn global add|upgrade"},
 	{command: "pnpm setup|self-update"},
@@ -65,9 +69,12 @@ var installRules = []rule{
 	{command: "gh|helm|asdf|docker|vagrant extension|plugin install|add"},
 	{command: "nix profile install|add"},
 	{command: "cpan|cpanm|easy_install|sdkmanager|add-apt-repository|apt-add-repository|apt-key|softwareupdate|installer|msiexec|emerge|pkg_add|ldconfig|Install-Module"},
-	{command: systemManagers + " install|reinstall|in|add|update|upgrade|dist-upgrade|full-upgrade|build-dep|groupinstall|tap|link|bundle|refresh"},
+	{command: systemManagers + " *", unless: "--prefix --cellar --repository --cache", except: func(c call) bool {
+		return cmdline.OneOf(c.Operand(0), "list ls info show search policy config doctor deps outdated shellenv audit style download source services pack push")
+	}},
+	{command: "pkg install|update|upgrade"},
 	{command: versionTools + " install|i|update|upgrade"},
-	{command: "dpkg|rpm|pacman|nix-env", with: "-i -U -S -R -r -e --install --add-architecture --purge --remove"},
+	{command: "dpkg|rpm|pacman|nix-env", with: "-i -U -S -R -r -e --install --add-architecture --purge --remove", unless: "-q -Q"},
 	{command: "cmake", with: "--install --target=install -t=install", except: call.installsToScratch},
 	{command: "meson install", except: call.installsToScratch},
 }
@@ -82,6 +89,8 @@ var pipRules = []rule{
 	{command: "pip-sync|ensurepip", except: inOwnVirtualenv},
 	{command: "setup.py|flit|maturin ... install|develop", except: inOwnVirtualenv},
 	{command: "uv pip install|sync", when: uvLeavesProject},
+	{command: "uv sync", when: func(c call) bool { return c.isOutside(c.vars["UV_PROJECT_ENVIRONMENT"]) }},
+	{command: "poetry install|sync", when: func(c call) bool { return c.vars["POETRY_VIRTUALENVS_CREATE"] == "false" }, except: inOwnVirtualenv},
 }
 
 // inOwnVirtualenv reports whether pip would change only a folder in the repository or a temp folder.
@@ -165,6 +174,8 @@ var serviceRules = []rule{
 	{command: "service|rc-service * start|stop|restart|reload"},
 	{command: "brew services start|stop|restart|run"},
 	{command: "pg_ctlcluster|pg_createcluster|createdb|createuser|dropdb|killall|pkill|reboot|shutdown"},
+	{command: "pg_ctl ... start|stop|restart"},
+	{command: "redis-server|mongod|memcached", with: "--daemonize --fork -d"},
 	{command: "docker ... prune", except: runsContainer},
 	{command: "docker rmi|rm|kill|stop|start|swarm"},
 	{command: "docker network|volume|buildx|context create|rm|use"},
@@ -179,8 +190,8 @@ var publishRules = []rule{
 	{command: nodeManagers + "|lerna|changeset|jsr|deno|vsce|ovsx|cargo|poetry|uv|hatch|flit|pdm|maturin|rye publish|unpublish|deprecate|dist-tag|yank"},
 	{command: "yarn|dart|flutter|cargo npm|pub|workspaces publish"},
 	{command: "cargo release"},
-	{command: "twine|maturin|setup.py ... upload"},
-	{command: "gem|nuget|helm|oras|docker|docker-compose push|yank"},
+	{command: "twine|smokeshow|maturin|setup.py ... upload"},
+	{command: "gem|choco|nuget|helm|oras|docker|docker-compose push|yank"},
 	{command: "dotnet|docker|pod nuget|image|manifest|compose|trunk push"},
 	{command: "docker build|buildx", with: "--push"},
 	{command: "mvn ... deploy|deploy:*|release:*|site-deploy|*:deploy|*:publish|sonar:sonar|coveralls:report"},
@@ -189,7 +200,7 @@ var publishRules = []rule{
 	{command: "goreleaser", unless: "--snapshot --skip-publish --skip=*publish*", except: func(c call) bool { return c.is("goreleaser check|build|healthcheck") }},
 	{command: "semantic-release|release-it|np|gh-pages|ghp-import|surge|chromatic|pkg-pr-new|scp|sftp"},
 	{command: "codecov|codecovcli|coveralls|goveralls|php-coveralls|sonar-scanner|python-codacy-coverage"},
-	{command: "gh release|pr|issue|label|repo|gist|workflow|secret|cache create|upload|edit|delete|merge|comment|close|review|run|set"},
+	{command: "gh|hub release|pr|issue|label|repo|gist|workflow|secret|cache create|upload|edit|delete|merge|comment|close|reopen|lock|review|run|set"},
 	{command: "gh api", when: func(c call) bool { return c.hasArg("POST PUT PATCH DELETE") }},
 	{command: "vercel|netlify|wrangler|firebase|fly|flyctl|serverless|sls|cdk|sam|gcloud|mike|mkdocs|docusaurus|kamal|cap ... deploy|publish|gh-deploy"},
 	{command: "vercel", with: "--prod"},
@@ -197,5 +208,14 @@ var publishRules = []rule{
 	{command: "helm install|upgrade|uninstall"},
 	{command: "terraform|tofu|pulumi apply|destroy|up"},
 	{command: "aws s3 cp|sync|mv|rm", when: func(c call) bool { return strings.HasPrefix(c.Operand(len(c.Operands)-1), "s3://") }},
-	{command: "curl", with: "-T --upload-file"},
+	{command: "curl", with: "-T --upload-file -d --data* --json -F --form -X=P* -X=DELETE --request=P* --request=DELETE", when: reachesOtherHost},
+}
+
+var (
+	webAddress   = lazyRegexp(`^https?://`)
+	localAddress = lazyRegexp(`^https?://([^/]*@)?(localhost|127\.|0\.0\.0\.0|\[::1\])`)
+)
+
+func reachesOtherHost(c call) bool {
+	return slices.ContainsFunc(c.Operands, func(word string) bool { return webAddress().MatchString(word) && !localAddress().MatchString(word) })
 }

@@ -126,7 +126,7 @@ func (m *makefile) addRule(line string) (rules []*makeRule) {
 			m.rules[target] = &makeRule{}
 		}
 		rule := m.rules[target]
-		rule.needs = append(rule.needs, strings.Fields(strings.TrimPrefix(needs, ":"))...)
+		rule.needs = append(rule.needs, strings.Fields(strings.NewReplacer(":", " ", "|", " ").Replace(needs))...)
 		if recipe != "" {
 			rule.lines = append(rule.lines, recipe)
 		}

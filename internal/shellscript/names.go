@@ -25,7 +25,8 @@ const (
 		pytest phpunit rspec minitest jest vitest mocha nextest gotest integration smoketest`
 	otherWords = `lint linter linting fmt format formatting style types typecheck typing type mypy pyright tsc dts tsd eslint prettier rubocop flake ruff
 		clippy vet docs build compile generate gen install setup prepare deps clean download fetch upload report
-		bench benchmark benchmarks size spelling license licenses package packaging pkg dist release publish deploy list matrix commit`
+		bench benchmark benchmarks size spelling license licenses package packaging pkg dist release publish deploy list matrix commit
+		server serve`
 )
 
 // namesTests reports whether a task or a script is named as one that runs tests: test:unit is, and test:lint is not.
@@ -44,7 +45,7 @@ func namesOtherWork(name string) bool { return hasWord(path.Base(name), otherWor
 
 func startsWith(name, list string) bool {
 	words := wordsOf(path.Base(name))
-	return len(words) > 0 && cmdline.OneOf(words[0], list) && !hasWord(path.Base(name), "dry dryrun check test tests lint verify validate")
+	return len(words) > 0 && cmdline.OneOf(words[0], list) && !hasWord(path.Base(name), "dry dryrun check test tests lint verify validate diff")
 }
 
 func namesShipping(name string) bool { return startsWith(name, "deploy publish upload push") }

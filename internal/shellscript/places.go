@@ -77,6 +77,7 @@ func (s state) inRepo(file string) (relative string, ok bool) {
 type repository struct {
 	files   fs.FS
 	tracked func(string) bool
+	made    map[string]bool // the files and folders that the job writes
 }
 
 // read returns a text file of the repository.
@@ -148,19 +149,37 @@ func (r repository) isTrackedFile(s state, file string) bool {
 }
 
 // mayBeTracked is holdsTracked for a file that is edited in place. Such a file exists, so in doubt it is tracked.
-func (r repository) mayBeTracked(s state, pattern string) bool {
-	name, ok := s.inRepo(pattern)
+func (r repository) mayBeTracked(s state, pattern string) bool { return !r.isThrowaway(s, pattern) }
+
+// isThrowaway reports whether a path is known to hold nothing tracked: it is in a temp folder, or the job makes it.
+func (r repository) isThrowaway(s state, file string) bool {
+	name, ok := s.inRepo(file)
 	if !ok {
-		return !s.isScratch(pattern)
+		return s.isScratch(file)
 	}
-	if r.files == nil || !isKnown(name) || r.holdsTracked(s, pattern) {
-		return true
+	if name == "." || r.holdsTracked(s, file) {
+		return false
 	}
-	// A file that is missing from a folder that is not tracked either is something that the job makes.
-	return !r.isUntracked(name) && r.holdsTracked(s, path.Dir(s.resolve(pattern)))
+	if r.files != nil {
+		if _, err := fs.Stat(r.files, name); err == nil {
+			return true
+		}
+	}
+	for ; name != "."; name = path.Dir(name) {
+		place := repoDir + "/" + name
+		if r.made[place] || cmdline.OneOf(path.Base(name), "build _build dist out target tmp coverage node_modules vendor venv .venv") {
+			return !r.holdsTracked(s, place)
+		}
+	}
+	return false
 }
 
-func (r repository) isUntracked(name string) bool {
-	_, err := fs.Stat(r.files, name)
-	return err == nil && !r.isTracked(name)
+// lacksExecuteBit reports whether a path is a tracked file that chmod +x would change.
+func (r repository) lacksExecuteBit(s state, file string) bool {
+	if r.files == nil || !r.isTrackedFile(s, file) {
+		return false
+	}
+	name, _ := s.inRepo(file)
+	info, err := fs.Stat(r.files, name)
+	return err == nil && info.Mode()&0o100 == 0
 }

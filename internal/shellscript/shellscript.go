@@ -21,6 +21,7 @@ type Context struct {
 	Files fs.FS
 	// Tracked reports whether git tracks a file of Files. If it is nil, every file counts as tracked.
 	Tracked func(file string) bool
+	Name    string            // the step's name; under one such as "test", an unknown program counts as a test
 	Dir     string            // the step's folder, from the repository's root
 	Env     map[string]string // the step's variables
 	Shell   string            // the step's shell key; "" is Bash

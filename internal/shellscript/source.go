@@ -1,6 +1,7 @@
 package shellscript
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -35,7 +36,25 @@ func parse(script string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isTooDeep(file) {
+		return nil, errors.New("it is nested too deeply")
+	}
 	return &source{file.Stmts, script, restore}, nil
+}
+
+func isTooDeep(file *syntax.File) (tooDeep bool) {
+	const maxNodes = 400 // inside each other; each && adds two
+	depth := 0
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if node == nil {
+			depth--
+			return true
+		}
+		depth++
+		tooDeep = tooDeep || depth > maxNodes
+		return !tooDeep
+	})
+	return tooDeep
 }
 
 // replaceExpressions turns each ${{ }}, which no shell can parse, into a variable or an unknown word.

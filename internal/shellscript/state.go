@@ -10,8 +10,6 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 // Text that is known only when the script runs is a hint, such as a variable's name, between two private-use characters.
@@ -31,6 +29,8 @@ type state struct {
 	vars   map[string]string
 	params []string // $1 and on
 	pushed []string // by pushd
+	// doubtful lists the variables that another way through the script leaves different. They decide no condition.
+	doubtful []string
 	origin
 }
 
@@ -104,7 +104,7 @@ func (environment) Each(func(string, expand.Variable) bool) {}
 func (s state) expander(word *syntax.Word) *expand.Config {
 	env := environment{state: s}
 	syntax.Walk(word, func(node syntax.Node) bool {
-		if p, ok := node.(*syntax.ParamExp); ok && p.Exp != nil && p.Param != nil {
+		if p, ok := node.(*syntax.ParamExp); ok && p.Exp != nil && p.Exp.Word != nil && p.Param != nil {
 			if p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull {
 				env.defaulted = append(env.defaulted, p.Param.Value)
 			}
@@ -149,61 +149,20 @@ func (s state) value(word *syntax.Word) string {
 	return value
 }
 
-// downloaded stands for the output of curl or wget.
-const downloaded = unknownStart + "downloaded" + unknownEnd
-
-// output predicts what a list of commands prints, where that is a path, a program or a download.
-func (s state) output(stmts []*syntax.Stmt) string {
-	if len(stmts) == 0 {
-		return ""
-	}
-	switch cmd := stmts[0].Cmd.(type) {
-	case *syntax.BinaryCmd:
-		first := s.output([]*syntax.Stmt{cmd.X})
-		if cmd.Op == syntax.OrStmt || first == downloaded {
-			return first
-		}
-		if cmd.Op == syntax.AndStmt {
-			return s.output([]*syntax.Stmt{cmd.X, cmd.Y})
-		}
-	case *syntax.CallExpr:
-		args := s.fields(cmd.Args...)
-		if len(args) > 1 && args[0] == "cd" {
-			return s.cd(args[len(args)-1]).output(stmts[1:])
-		}
-		if len(args) > 0 {
-			return s.printed(args)
+func (s state) assign(assigns []*syntax.Assign) state {
+	for _, a := range assigns {
+		switch {
+		case a.Name == nil:
+			if name, value, found := strings.Cut(s.value(a.Value), "="); found {
+				s = s.with(name, value)
+			}
+		case a.Array != nil || a.Index != nil:
+			s = s.with(a.Name.Value, unknownNamed(a.Name.Value))
+		case a.Append:
+			s = s.with(a.Name.Value, s.vars[a.Name.Value]+s.value(a.Value))
+		case !a.Naked:
+			s = s.with(a.Name.Value, s.value(a.Value))
 		}
 	}
-	return unknown
-}
-
-func (s state) printed(args []string) string {
-	line := strings.Join(args, " ")
-	last := args[len(args)-1]
-	switch name := programName(args[0]); {
-	case name == "pwd":
-		return s.dir
-	case name == "echo":
-		return strings.Join(cmdline.ParseLeading(args[1:], "").Operands, " ")
-	case name == "dirname" && last != unknown:
-		if dir := path.Dir(last); isKnown(last) || dir != "." {
-			return dir
-		}
-	case cmdline.OneOf(name, "realpath readlink"):
-		return s.resolve(last)
-	case name == "mktemp":
-		return tempDir + "/" + unknown
-	case cmdline.OneOf(name, "curl wget"):
-		return downloaded
-	case name == "which", strings.HasPrefix(line, "command -v "):
-		return installedDir + "/" + last
-	case line == "git rev-parse --show-toplevel":
-		return repoDir
-	case strings.HasPrefix(line, "go env GO") && wellKnown(last) != "":
-		return environment{state: s}.Get(last).Str
-	case cmdline.OneOf(name, "brew npm yarn gem rustc") && cmdline.OneOf(last, "--prefix -g --global bin dir gemdir home sysroot"):
-		return installedDir
-	}
-	return unknown
+	return s
 }

@@ -1,6 +1,8 @@
 package shellscript
 
 import (
+	"encoding/xml"
+	"io"
 	"slices"
 	"strings"
 
@@ -30,6 +32,9 @@ func (w *walker) namedTask(c call, name string) {
 	w.calls = append(w.calls, c)
 }
 
+// namedTaskRunners have their tasks in a language that is not read here.
+const namedTaskRunners = "rake thor bake mage ninja invoke inv poe grunt gulp hereby jake nps xtask"
+
 // runTasks walks the tasks that a task runner is given, and reports whether the call is of a task runner.
 func (w *walker) runTasks(c call) bool {
 	switch {
@@ -47,19 +52,19 @@ func (w *walker) runTasks(c call) bool {
 		w.scriptList(c)
 	case c.name == "rake" && len(c.Operands) == 0 && !c.has("-T --tasks --version"):
 		w.namedTask(c, "test") // what a Rakefile's default task is by convention
-	case cmdline.OneOf(c.name, "rake mage ninja invoke inv poe grunt gulp hereby jake nps wireit xtask"):
+	case cmdline.OneOf(c.name, namedTaskRunners):
 		w.namedTasks(c, c.Operands)
-	case c.is("turbo|lerna|nx|moon|pdm|hatch|pixi|mise run|run-many|affected"), c.is("deno task"), c.is("cargo make|xtask"):
+	case c.name == "mvn":
+		w.maven(c)
+	case c.is("turbo|lerna|nx|moon run|run-many|affected"):
 		w.namedTasks(c, slices.Concat(c.From(1), c.flagValues("--target --targets")))
-		if cmdline.OneOf(c.name, "pdm hatch pixi") && len(c.Operands) > 1 { // these run programs too
-			command := c.args[slices.Index(c.args, c.Operand(1)):]
-			_, program, _ := strings.Cut(command[0], ":")
-			if program == "" {
-				program = command[0]
-			}
-			w.run(append([]string{program}, command[1:]...), c.with("VIRTUAL_ENV", repoDir+"/.venv"), "")
-		}
-	case cmdline.OneOf(c.name, "turbo nx"):
+	case c.is("deno task"), c.is("cargo make|xtask"), c.is("mise run"):
+		w.namedTask(c, c.Operand(1))
+	case c.is("pdm|hatch|pixi run *"):
+		w.taskOrProgram(c)
+	case c.name == "turbo":
+		w.namedTasks(c, c.Operands)
+	case c.name == "nx":
 		w.namedTask(c, c.Operand(0))
 	default:
 		return false
@@ -73,4 +78,33 @@ func (w *walker) namedTasks(c call, names []string) {
 			w.namedTask(c, name)
 		}
 	}
+}
+
+// taskOrProgram walks pdm run and its like, whose operand is either. Hatch puts an environment and a colon before it.
+func (w *walker) taskOrProgram(c call) {
+	words := slices.DeleteFunc(slices.Clone(c.From(1)), func(word string) bool { return strings.HasPrefix(word, "+") })
+	if len(words) == 0 {
+		return
+	}
+	program := words[0][strings.LastIndex(words[0], ":")+1:]
+	if isKnownProgram(programName(program)) {
+		w.run(append([]string{program}, c.args[slices.Index(c.args, words[0])+1:]...), c.with("VIRTUAL_ENV", repoDir+"/.venv"), "")
+	} else {
+		w.namedTask(c, words[0])
+	}
+}
+
+// maven gives a call with no goal the default goal of the pom.
+func (w *walker) maven(c call) {
+	if len(c.Operands) == 0 {
+		var pom struct {
+			Goals string `xml:"build>defaultGoal"`
+		}
+		content, _ := w.read(c.state, "pom.xml")
+		decoder := xml.NewDecoder(strings.NewReader(content))
+		decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // goals are ASCII
+		_ = decoder.Decode(&pom)                                                                 // without a goal, Maven does nothing
+		c.Operands = strings.Fields(pom.Goals)
+	}
+	w.record(c)
 }

@@ -31,7 +31,7 @@ func (w *walker) make(c call) {
 	for _, goal := range goals {
 		first := len(w.calls)
 		if file.rules[goal] == nil {
-			w.namedTask(c, goal)
+			w.namedTasks(c, []string{goal})
 		}
 		w.makeTarget(file, goal, c.state, done)
 		w.checkGoalName(c, goal, first)
@@ -46,7 +46,7 @@ func (w *walker) checkGoalName(c call, goal string, first int) {
 			return
 		}
 	}
-	if namesShipping(goal) || namesInstall(goal) {
+	if namesShipping(goal) || goal == "install" || goal == "uninstall" {
 		w.namedTask(c, goal)
 	}
 }
@@ -83,6 +83,9 @@ func (w *walker) makeTarget(file *makefile, target string, s state, done map[str
 	w.enter(s.dir+" make "+target, name, s, func(s state) {
 		for _, needed := range rule.needs {
 			w.makeTarget(file, needed, s, done)
+			if file.rules[needed] == nil && len(rule.lines) == 0 && namesTests(target) { // a pattern rule may make it
+				w.namedTask(call{name: "make", state: s}, target)
+			}
 		}
 		for _, variable := range file.exported {
 			s = s.with(variable, w.shellValue(file.expand("$("+variable+")", nil), s))

@@ -1,7 +1,7 @@
 package shellscript
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,14 +16,14 @@ const testRunners = `pytest unittest nose2 nosetests trial stestr behave jest vi
 const listsOnly = "--collect-only --co --listTests --list-tests --list --no-run --dry-run --show-only --init --showconfig"
 
 var testCommands = []rule{
-	{command: strings.Join(strings.Fields(testRunners), "|"), except: hasOtherSubcommand},
+	{command: strings.Join(strings.Fields(testRunners), "|")},
 	{command: "go|richgo|tinygo test", unless: "-c -list -run=^$ -run=NONE -run=xxx -run=- -run=^#"},
 	{command: "cargo test|t|tarpaulin|test-all-features|mutants"},
 	{command: "cargo|cargo-nextest ... nextest run|r"},
 	{command: "cargo hack|miri|careful|insta|minimal-versions|llvm-cov|all-features|ndk|wasi|pgrx|valgrind ... test|nextest"},
-	{command: "cargo llvm-cov", except: hasOtherSubcommand},
+	{command: "cargo llvm-cov"},
 	{command: "node|tsx", with: "--test"},
-	{command: "tox", when: selectsTests, unless: "--notest -l -a --listenvs", except: hasOtherSubcommand},
+	{command: "tox", when: selectsTests, unless: "--notest -l -a --listenvs"},
 	{command: "nox", when: selectsTests, unless: "-l --list-sessions --install-only"},
 	{command: "mvn ... test|verify|package|install|deploy|integration-test|surefire:test", unless: "-DskipTests -Dmaven.test.skip -D=skipTests"},
 	{command: "gradle", when: gradleTests, unless: "-m"},
@@ -42,22 +42,25 @@ var testCommands = []rule{
 	{command: "ruby", when: func(c call) bool { return c.hasArg("-Itest -Ilib:test") }},
 }
 
-func hasOtherSubcommand(c call) bool {
-	first := c.Operand(0)
-	if c.name == "cargo" {
-		first = c.Operand(1)
-	}
-	return cmdline.OneOf(first, "bench list init bootstrap build generate version help report clean show-env config typecheck tool")
+// otherSubcommands are the uses of a test runner that run no tests.
+var otherSubcommands = []rule{
+	{command: "vitest|karma|jasmine|ginkgo|codecept|gotestsum|simple-phpunit bench|list|init|typecheck|build|bootstrap|generate|version|install|tool"},
+	{command: "cargo llvm-cov report|clean|show-env|run"},
+	{command: "tox list|l|config|c|devenv|depends|quickstart|exec"},
+	{command: "ctest", with: "-N"},
 }
 
-// selectsTests reports whether tox or nox runs its default environments, or one that is not named for other work.
+// selectsTests reports whether tox or nox runs its default environments, or one that is named for tests or for a Python.
 func selectsTests(c call) bool {
-	selected := strings.Join(c.flagValues("-e --env -f -m -s --session --sessions -t --tags"), ",")
-	if selected == "" {
-		selected = c.vars["TOXENV"] + c.vars["NOXSESSION"]
+	selected := c.flagValues("-e --env -f -m -s --session --sessions -t --tags")
+	if len(selected) == 0 {
+		selected = []string{c.vars["TOXENV"] + c.vars["NOXSESSION"]}
+	} else if c.name == "nox" {
+		selected = append(selected, c.Operands[:c.Dashes]...)
 	}
-	return slices.ContainsFunc(strings.Split(selected, ","), func(name string) bool {
-		return !namesOtherWork(name) && !hasWord(name, "doc black isort pylint pep codespell manifest readme changelog fix")
+	return slices.ContainsFunc(strings.Split(strings.Join(selected, ","), ","), func(name string) bool {
+		isPython := len(wordsOf(name)) == 0 || hasWord(name, "py pypy python cpython t")
+		return !namesOtherWork(name) && (isPython || namesTests(name) || hasWord(name, "all ci cov cover coverage default min minimal oldest latest django"))
 	})
 }
 
@@ -72,19 +75,32 @@ func gradleTests(c call) bool {
 	})
 }
 
+// containerTests looks for a test command after the image or service, wherever the flags of docker end.
+func (c call) containerTests() bool {
+	for i := 2; i < len(c.args); i++ {
+		inner := strings.Join(c.args[i:], " ")
+		if name := programName(strings.Fields(inner + " .")[0]); name != "docker" && isKnownProgram(name) && !strings.Contains(inner, "docker") {
+			return len(Tests(inner)) > 0
+		}
+	}
+	return c.inTests
+}
+
 // notTests lists programs that run no tests, even in a task that is named test.
 const notTests = `echo printf exit return true false : set unset test [ cat ls rm mkdir cp mv ln touch chmod grep sed awk tee tr cut sort head tail wc find
 	sleep wait kill which type hash pwd date uname dirname basename mktemp git curl wget tar rimraf del-cli getopts umask ulimit shopt
 	eslint prettier standard xo tsc tsd biome oxlint ruff flake8 mypy pyright black isort pylint rubocop golangci-lint staticcheck gofmt
-	shellcheck phpstan psalm phpcs php-cs-fixer rollup webpack esbuild babel cc gcc clang c++ g++ npm pnpm yarn pip uv bundle composer cargo go coverage`
+	shellcheck phpmd phpstan psalm phpcs php-cs-fixer rollup webpack esbuild babel cc gcc clang c++ g++ npm pnpm yarn pip uv bundle composer cargo go coverage`
 
 func (c call) runsTests() bool {
 	switch {
-	case c.found != "", c.has("--help --version"), c.has(listsOnly):
+	case c.found != "", c.has("--help --version"), c.has(listsOnly), c.matchesOne(otherSubcommands):
 		return false
 	case c.matchesOne(testCommands):
 		return true
-	case c.name == "ctest" || slices.ContainsFunc(testCommands, func(r rule) bool { return c.is(r.command) }):
+	case c.is("docker|docker-compose ... run|exec"):
+		return c.containerTests()
+	case slices.ContainsFunc(testCommands, func(r rule) bool { return c.is(r.command) }):
 		return false
 	case c.name == unknown && c.task == "":
 		return c.inTests || c.Operand(0) == "test" || hasWord(strings.NewReplacer(unknownStart, "", unknownEnd, "").Replace(c.program), "test")
@@ -96,14 +112,13 @@ func (c call) runsTests() bool {
 
 // taskTests judges a task or a script by its name, or a script by its first argument.
 func (c call) taskTests() bool {
-	isScript := path.Base(c.task) == path.Base(c.program)
 	switch {
-	case namesTests(c.task), isScript && c.Operand(0) == "test":
+	case namesTests(c.task), c.isScript && cmp.Or(c.args...) == "test":
 		return true
 	case namesOtherWork(c.task):
 		return false
 	case cmdline.OneOf(c.name, "make ninja") && cmdline.OneOf(c.task, "check distcheck"): // the GNU convention
 		return true
 	}
-	return c.inTests || !isScript && startsWith(c.task, "cov cover coverage")
+	return c.inTests || !c.isScript && startsWith(c.task, "cov cover coverage")
 }

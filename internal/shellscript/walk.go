@@ -2,13 +2,10 @@ package shellscript
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/slotkit/slotkit/internal/cmdline"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -25,6 +22,7 @@ type walker struct {
 	source    *source
 	functions map[string]function
 	exported  map[string]string // to later steps, through $GITHUB_ENV and $GITHUB_PATH
+	downloads map[string]bool   // the names of the files that curl and wget fetch
 	entered   map[string]bool   // the tasks and files that the walk is in
 	makefiles map[string]*makefile
 	steps     int
@@ -34,56 +32,6 @@ type walker struct {
 type function struct {
 	body   *syntax.Stmt
 	source *source
-}
-
-func (c Context) calls(script string) []call {
-	w := &walker{repository: repository{c.Files, c.Tracked}, exported: map[string]string{}, entered: map[string]bool{}, makefiles: map[string]*makefile{}}
-	for _, earlier := range c.Earlier {
-		if strings.Contains(earlier, "_ENV") || strings.Contains(earlier, "_PATH") {
-			w.step(earlier, state{dir: repoDir, vars: maps.Clone(w.exported)})
-		}
-	}
-	w.calls = nil
-	s := state{dir: repoDir, vars: maps.Clone(w.exported)}
-	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		s = s.with(name, s.workflowValue(c.Env[name]))
-	}
-	s = s.cd(s.workflowValue(c.Dir))
-	shell := cmp.Or(append(strings.Fields(c.Shell), "bash")...)
-	if !cmdline.OneOf(programName(shell), cmdline.Shells) && strings.TrimSpace(script) != "" {
-		w.unreadable(script, "cannot be checked, since it is written for "+shell, s)
-	}
-	w.step(script, s)
-	return w.calls
-}
-
-// workflowValue evaluates the text of a workflow's key, in which only expressions are special.
-func (s state) workflowValue(value string) string {
-	return expression().ReplaceAllStringFunc(value, func(written string) string {
-		stand, _ := replaceExpressions(written)
-		if name, isVariable := strings.CutPrefix(stand, "${"); isVariable {
-			return environment{state: s}.Get(strings.TrimSuffix(name, "}")).Str
-		}
-		return stand
-	})
-}
-
-func (w *walker) step(script string, s state) {
-	w.functions = map[string]function{}
-	w.steps = 0
-	if len(script) > maxScript {
-		w.unreadable(script[:maxScript], "cannot be checked, since the script is over 1 MiB", s)
-	} else {
-		w.script(script, s)
-	}
-	if w.steps > maxSteps {
-		w.unreadable(script, "cannot be checked, since it is too complex", s)
-	}
-}
-
-func (w *walker) unreadable(script, reason string, s state) {
-	first, _, _ := strings.Cut(strings.TrimSpace(script), "\n")
-	w.report(reason, s.at(text.Fit(oneLine(first), 80)))
 }
 
 // report records a harm that is not a program's own, such as a redirect.
@@ -134,7 +82,7 @@ func (w *walker) list(stmts []*syntax.Stmt, s state) state {
 
 // stmt walks a statement. input is what a pipe gives it.
 func (w *walker) stmt(stmt *syntax.Stmt, s state, input string) state {
-	if w.steps++; w.steps > maxSteps {
+	if w.steps += 1 + len(s.vars)/50; w.steps > maxSteps { // each assignment copies the variables
 		return s
 	}
 	switch cmd := stmt.Cmd.(type) {
@@ -154,16 +102,16 @@ func (w *walker) stmt(stmt *syntax.Stmt, s state, input string) state {
 
 func (w *walker) binary(cmd *syntax.BinaryCmd, s state, input string) state {
 	after := w.stmt(cmd.X, s, input)
-	switch outcome := w.outcome(s, cmd.X); cmd.Op {
+	switch outcome := s.outcome(cmd.X); cmd.Op {
 	case syntax.AndStmt:
 		if outcome != fails {
-			return w.stmt(cmd.Y, after, "")
+			return w.stmt(cmd.Y, after, "").or(after)
 		}
 	case syntax.OrStmt:
 		if outcome == fails {
 			return w.stmt(cmd.Y, after, "")
 		} else if outcome != succeeds {
-			w.stmt(cmd.Y, s, "")
+			return after.or(w.stmt(cmd.Y, s, ""))
 		}
 	default:
 		piped := s.output([]*syntax.Stmt{cmd.X})
@@ -189,9 +137,9 @@ func (w *walker) compound(cmd syntax.Command, s state) state {
 	case *syntax.CaseClause:
 		return w.cases(cmd, s)
 	case *syntax.WhileClause:
-		w.list(cmd.Do, w.list(cmd.Cond, s))
+		return s.or(w.list(cmd.Do, w.list(cmd.Cond, s)))
 	case *syntax.ForClause:
-		w.loop(cmd, s)
+		return w.loop(cmd, s)
 	case *syntax.FuncDecl:
 		if cmd.Name != nil {
 			w.functions[cmd.Name.Value] = function{cmd.Body, w.source}
@@ -205,21 +153,24 @@ func (w *walker) compound(cmd syntax.Command, s state) state {
 	return s
 }
 
-func (w *walker) loop(cmd *syntax.ForClause, s state) {
+func (w *walker) loop(cmd *syntax.ForClause, s state) state {
 	const maxRounds = 8
 	w.substitutions(cmd.Loop, s)
 	over, ok := cmd.Loop.(*syntax.WordIter)
 	if !ok {
-		w.list(cmd.Do, s)
-		return
+		return s.or(w.list(cmd.Do, s))
 	}
 	items := s.fields(over.Items...)
 	if len(items) == 0 {
 		items = []string{unknown}
 	}
-	for _, item := range items[:min(len(items), maxRounds)] {
-		w.list(cmd.Do, s.with(over.Name.Value, item))
+	if len(items) > maxRounds {
+		items = append(items[:maxRounds], unknown)
 	}
+	for _, item := range items {
+		s = s.or(w.list(cmd.Do, s.with(over.Name.Value, item)))
+	}
+	return s
 }
 
 // substitutions walks the commands inside a node's words.
@@ -233,35 +184,6 @@ func (w *walker) substitutions(node syntax.Node, s state) {
 	})
 }
 
-func (s state) assign(assigns []*syntax.Assign) state {
-	for _, a := range assigns {
-		switch {
-		case a.Name == nil:
-			if name, value, found := strings.Cut(s.value(a.Value), "="); found {
-				s = s.with(name, value)
-			}
-		case a.Array != nil || a.Index != nil:
-			s = s.with(a.Name.Value, unknownNamed(a.Name.Value))
-		case a.Append:
-			s = s.with(a.Name.Value, s.vars[a.Name.Value]+s.value(a.Value))
-		case !a.Naked:
-			s = s.with(a.Name.Value, s.value(a.Value))
-		}
-	}
-	return s
-}
-
-func (s state) hereDocument(stmt *syntax.Stmt) string {
-	for _, r := range stmt.Redirs {
-		if r.Op == syntax.WordHdoc {
-			return s.value(r.Word)
-		} else if r.Hdoc != nil {
-			return cmp.Or(r.Hdoc.Lit(), s.value(r.Hdoc))
-		}
-	}
-	return ""
-}
-
 func (w *walker) redirects(stmt *syntax.Stmt, s state) {
 	for _, r := range stmt.Redirs {
 		w.substitutions(r, s)
@@ -273,17 +195,8 @@ func (w *walker) redirects(stmt *syntax.Stmt, s state) {
 			w.export(resolved, cmp.Or(s.hereDocument(stmt), s.output([]*syntax.Stmt{stmt})))
 		} else if reason := w.writing(s, target); reason != "" {
 			w.report(reason, s.at(text.Fit(w.source.showStmt(stmt), 200)))
-		}
-	}
-}
-
-func (w *walker) export(file, lines string) {
-	for line := range strings.Lines(lines) {
-		line = strings.TrimSpace(line)
-		if file == pathFile {
-			w.exported["PATH"] = line + ":" + cmp.Or(w.exported["PATH"], unknown)
-		} else if name, value, found := strings.Cut(line, "="); found {
-			w.exported[name] = value
+		} else {
+			w.made[resolved] = true
 		}
 	}
 }

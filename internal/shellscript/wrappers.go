@@ -15,8 +15,31 @@ func (w *walker) run(args []string, s state, input string) {
 		return
 	}
 	c := w.newCall(args, s)
-	if !w.unwrap(c, input) && !w.launch(c, input) && !w.runTasks(c) && !w.interpret(c, input) {
-		w.calls = append(w.calls, c)
+	switch {
+	case w.isOwnScript(c):
+		w.scriptFile(c, c.program, c.args)
+	case w.unwrap(c, input), w.launch(c, input), w.runTasks(c), w.interpret(c, input):
+	default:
+		w.record(c)
+	}
+}
+
+// record lists a call, and notes the files that it makes.
+func (w *walker) record(c call) {
+	w.calls = append(w.calls, c)
+	made := c.writtenFiles()
+	if c.name == "mkdir" {
+		made = c.Operands
+	} else if c.name == "git" {
+		made = []string{c.gitSubcommand().newClone()}
+	}
+	for _, file := range made {
+		w.made[c.resolve(file)] = true
+	}
+	if c.name == "curl" || c.name == "wget" {
+		for _, file := range slices.Concat(made, c.Operands) {
+			w.downloads[path.Base(file)] = true
+		}
 	}
 }
 
@@ -30,8 +53,10 @@ func (w *walker) unwrap(c call, input string) bool {
 	}
 	switch c.name {
 	case unknown: // perhaps $SUDO or an empty prefix, so what follows may be the command
-		w.calls = append(w.calls, c)
-		if len(c.args) > 0 && !strings.HasPrefix(c.args[0], "-") && !cmdline.OneOf(c.args[0], "install test") {
+		w.record(c)
+		if len(c.args) > 1 && c.args[0] == "-m" {
+			w.run(append([]string{"python"}, c.args...), c.state, input)
+		} else if len(c.args) > 0 && !strings.HasPrefix(c.args[0], "-") && !cmdline.OneOf(c.args[0], "install test") {
 			w.run(c.args, c.state, input)
 		}
 	case "sudo", "doas", "su", "pkexec":
@@ -110,7 +135,7 @@ var launchers = []struct {
 }{
 	{command: "npx|pnpx|bunx", valued: "-p --package --node-options"},
 	{command: "npm|pnpm|yarn|bun exec|x|dlx", valued: "-p --package -w --workspace --filter -F -C --dir --prefix"},
-	{command: "corepack", valued: ""},
+	{command: "corepack"},
 	{command: "c8|nyc", valued: "-r -x -n -o --reporter --exclude --include --require --lines --branches --functions --statements --temp-dir --report-dir"},
 	{command: "dotenv|env-cmd", valued: "-e -f -c -v"},
 	{command: "uv run", valued: uvValued, virtualenv: true},
@@ -120,10 +145,10 @@ var launchers = []struct {
 	{command: "poetry|pipenv|rye run", valued: "-C", virtualenv: true},
 	{command: "conda run", valued: "-n -p --name --prefix"},
 	{command: "coverage run", valued: "--source --rcfile --include --omit --data-file --context --concurrency"},
-	{command: "bundle|composer|rbenv|pyenv|asdf|opam|stack|cabal exec"},
+	{command: "bundle|composer|gem|rbenv|pyenv|asdf|opam|stack|cabal exec"},
 	{command: "go tool"},
 	{command: "xvfb-run", valued: "-s -n -e -f --server-args --server-num"},
-	{command: "dbus-run-session|retry|valgrind|catchsegv|winpty|xcrun|arch|shx|appraisal"},
+	{command: "dbus-run-session|retry|valgrind|catchsegv|winpty|xcrun|arch|shx|appraisal|scan-build|fakeroot|phpdbg|bear"},
 }
 
 const uvValued = `-p -w --python --with --with-requirements --with-editable --group --only-group --no-group --extra --package --project
@@ -131,7 +156,7 @@ const uvValued = `-p -w --python --with --with-requirements --with-editable --gr
 
 // launch walks the command that a launcher starts, and reports whether the call is of a launcher.
 func (w *walker) launch(c call, input string) bool {
-	if c.is("mise|nix|direnv|devbox|rustup|dotnet-coverage exec|x|develop|shell|run|collect") {
+	if c.is("mise|direnv exec|x") || c.is("nix develop|shell") || c.is("nix-shell") || c.is("rustup run") || c.is("dotnet-coverage collect") {
 		return w.launchByPosition(c)
 	}
 	for _, launcher := range launchers {
@@ -161,101 +186,18 @@ func (w *walker) launch(c call, input string) bool {
 
 // launchByPosition is for launchers that have operands of their own before the command.
 func (w *walker) launchByPosition(c call) bool {
-	at := slices.IndexFunc(c.args, func(arg string) bool { return cmdline.OneOf(arg, "-- -c --command") })
+	at := slices.IndexFunc(c.args, func(arg string) bool { return cmdline.OneOf(arg, "-- -c --command --run") })
 	switch {
 	case c.is("rustup run"), c.is("direnv exec"):
 		w.run(cmdline.ParseLeading(c.args[1:], "").From(1), c.state, "")
 	case c.is("dotnet-coverage"):
 		w.script(strings.Join(c.From(1), " "), c.state)
+	case c.name == "nix-shell" && at >= 0:
+		w.script(cmp.Or(c.args[at+1:]...), c.state)
 	case at >= 0:
 		w.run(c.args[at+1:], c.state, "")
 	default:
 		return false
 	}
 	return true
-}
-
-// interpret walks what a shell or another interpreter is given, and reports whether that is all that the call does.
-func (w *walker) interpret(c call, input string) bool {
-	switch {
-	case cmdline.OneOf(c.name, cmdline.Shells):
-		w.shell(c, input)
-	case cmdline.OneOf(c.name, "python node ruby perl php tsx ts-node pwsh"):
-		return w.otherInterpreter(c, input)
-	case c.is("go run") && strings.Contains(c.Operand(1), "."):
-		module, _, _ := strings.Cut(c.Operand(1), "@")
-		at := slices.Index(c.args, c.Operand(1))
-		w.run(append([]string{path.Base(majorVersion().ReplaceAllString(module, ""))}, c.args[at+1:]...), c.state, "")
-	case strings.Contains(c.program, "/") && !isKnownProgram(c.name):
-		w.scriptFile(c, c.program, c.args)
-	default:
-		return false
-	}
-	return true
-}
-
-var majorVersion = lazyRegexp(`/v[0-9]+$`)
-
-func (w *walker) shell(c call, input string) {
-	o := cmdline.ParseLeading(c.args, cmdline.ShellValued)
-	switch {
-	case o.Has("-n --version"):
-	case o.Has("-c"):
-		c.params = o.From(2)
-		w.evaluate(o.Operand(0), c.state)
-	case o.Operand(0) == downloaded:
-		w.report(runsDownload, c.state)
-	case o.Has("-s") || cmp.Or(o.Operand(0), "-") == "-":
-		w.evaluate(input, c.state)
-	default:
-		w.scriptFile(c, o.Operand(0), o.From(1))
-	}
-}
-
-func (w *walker) otherInterpreter(c call, input string) bool {
-	valued := map[string]string{"python": "-W -X", "php": "-d -c", "node": "-r --require --import --loader", "ruby": "-I -r"}[c.name]
-	o := cmdline.ParseLeading(c.args, valued)
-	switch {
-	case input == downloaded && (cmp.Or(o.Operand(0), "-") == "-" || o.Dashes == 0 && slices.Contains(c.args, "--")) && !o.Has("-c -e -m -p -r"):
-		w.report(runsDownload, c.state)
-	case len(o.Operands) == 0, o.Has("-c -e -E -p -i") && !o.Has("-m"), slices.Contains(c.args, "--test"):
-		return false
-	case c.name == "python" && o.Has("-m"):
-		if strings.Contains(c.program, "/") {
-			c.state = c.with("VIRTUAL_ENV", c.resolve(path.Dir(path.Dir(c.program))))
-		}
-		w.run(o.Operands, c.state, input)
-	case c.name == "node" && slices.Contains(c.args, "--run"):
-		w.run(append([]string{"npm", "run"}, o.Operands...), c.state, "")
-	case isKnownProgram(programName(strings.TrimSuffix(o.Operand(0), ".js"))):
-		w.run(append([]string{strings.TrimSuffix(o.Operand(0), ".js")}, o.From(1)...), c.state, "")
-	default:
-		w.scriptFile(c, o.Operand(0), o.From(1))
-	}
-	return true
-}
-
-// scriptFile walks a shell script of the repository. Any other file is judged by its name.
-func (w *walker) scriptFile(c call, file string, args []string) {
-	name := strings.TrimPrefix(file, repoDir+"/")
-	content, ok := w.read(c.state, file)
-	if !ok || !isShellScript(file, content, cmdline.OneOf(c.name, cmdline.Shells)) {
-		script := w.newCall(append([]string{file}, args...), c.state)
-		script.task = name
-		w.calls = append(w.calls, script)
-		return
-	}
-	w.enter(c.resolve(file)+" "+strings.Join(args, " "), name, c.state, func(s state) {
-		s.params = args
-		functions := w.functions
-		w.functions = map[string]function{}
-		w.script(content, s.with("0", s.resolve(file)).with("BASH_SOURCE", s.resolve(file)))
-		w.functions = functions
-	})
-}
-
-var shellShebang = lazyRegexp(`^#!.*\b(ba|da|k|a)?sh\b`)
-
-func isShellScript(file, content string, givenToShell bool) bool {
-	return shellShebang().MatchString(content) || !strings.HasPrefix(content, "#!") && (givenToShell || path.Ext(file) == ".sh")
 }
