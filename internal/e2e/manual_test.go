@@ -11,10 +11,9 @@ import (
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/claudetest"
-	"github.com/slotkit/slotkit/internal/testrig/slottest"
 )
 
-func TestGettingStartedEndsInAMergedCard(t *testing.T) {
+func TestGettingStartedEndsInTheReportOfAMergedCard(t *testing.T) {
 	const spec = "# Card 1\n\n## Rules\n\n- R1.1: It prints Hello.\n\n## Paths\n\n- hello.sh\n"
 	t.Parallel()
 	box := testrig.NewWithGo(t)
@@ -23,7 +22,8 @@ func TestGettingStartedEndsInAMergedCard(t *testing.T) {
 	testrig.Must(t, os.Remove(box.Path("bin", "claude")))
 	testrig.Must(t, os.Symlink(api.Command, box.Path("bin", "claude")))
 	testrig.Must(t, os.Symlink(testrig.Binary(t), box.Path("bin", "slotkit")))
-	api.Script("Card #1: Greet the user", slices.Concat([]claudetest.Step{claudetest.Write("docs/changes/1-greet-the-user.md", spec)}, presenting(spec),
+	api.Script("Card #1: Greet the user", slices.Concat([]claudetest.Step{claudetest.Write("docs/changes/1-greet-the-user.md", spec)},
+		[]claudetest.Step{claudetest.Bash("mage plan submit"), claudetest.Say("Stopping.")},
 		[]claudetest.Step{claudetest.Write("hello.sh", "echo Hello\n"), claudetest.Write("hello_test.sh", "# R1.1\nsh hello.sh | grep Hello\n"), commitAll(), claudetest.Bash("mage gate")},
 		reviewing(), delivery())...)
 	api.Subagent(reviewerCue, readHandout(), claudetest.Say(passingReview))
@@ -35,10 +35,8 @@ func TestGettingStartedEndsInAMergedCard(t *testing.T) {
 	slot := strings.Index(script, "mage slot")
 	box.At(box.Dir).OK("sh", "-ec", script[:slot]) // this compiles the embedded source
 	term := hello.With("GIT_PAGER=cat").Terminal("sh", "-ec", script[slot:])
-	term.WaitFor(planDialog)
-	hello.Slotkit("answer", openAsk(t, slottest.Project{Repo: hello}), "allow")
 	testrig.Equal(t, term.Wait(), 0)
 	noToolFailed(t, api)
 	testrig.Equal(t, hello.OK("sh", "hello.sh"), "Hello")
-	testrig.Contains(t, term.Screen(), "done", "- It works.")
+	testrig.Contains(t, term.Screen(), "1 landed", "Nothing needs you", "- It works.")
 }
