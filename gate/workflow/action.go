@@ -8,8 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/slotkit/slotkit/internal/config"
 )
 
 const (
@@ -129,12 +127,4 @@ func withLimits(step *Step, s *scope) ([]actionCall, error) {
 		step.Timeout = cmp.Or(step.Timeout, caller.Timeout)
 	}
 	return actions, nil
-}
-
-// unaskedHarm says how a script alters the machine or tracked files, unless the config asks for the step by name.
-func (r *reader) unaskedHarm(name, script string) string {
-	if slices.ContainsFunc(r.settings.Steps, func(c config.Step) bool { return c.Name == name }) {
-		return ""
-	}
-	return ""
 }

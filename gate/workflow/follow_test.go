@@ -71,6 +71,8 @@ func TestActionsThatAreFollowed(t *testing.T) {
 		{`uses: ./secret`, config.Gate{Skip: []string{"A"}}, "A: not run (gate.skip)\nmake"},
 		{`uses: ./secret`, config.Gate{Steps: named("A", "mine")}, "A: mine\nmake"},
 		{`uses: ./test`, config.Gate{Skip: []string{"A / Run"}, Steps: named("A / Run", "mine")}, "A / Run: mine"},
+		{`uses: ./global, with: {tool: npm}`, config.Gate{}, "A / Tool: not run (`npm install -g x`"},
+		{`uses: ./global, with: {tool: npm}`, config.Gate{Steps: named("A", "")}, "A / Tool: not run"},
 		{`uses: ./global, with: {tool: npm}`, config.Gate{Steps: named("A / Tool", "")}, "A / Tool: npm install -g x"},
 		{`uses: ./loop`, config.Gate{}, "./loop/ uses itself"},
 		{`uses: ./deep0`, config.Gate{}, "more than 10 actions deep"},

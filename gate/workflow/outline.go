@@ -45,10 +45,11 @@ type Preview struct {
 	Uses        string
 	With        map[string]string
 	Conditions  []string // its `if`, and those of the steps that use its actions
-	InAction    bool
 	Tolerant    bool
 	NotRun      string
 	Problem     string // why it cannot run here
+	Ambiguous   bool   // that problem is a value which gate.matrix leaves open
+	Harm        string // why a step of an action is not run unasked
 	Unset       string // the variable that is that problem, if gate.env can fix it
 }
 

@@ -88,6 +88,7 @@ type reader struct {
 	all       []combination // those that the settings and the host leave; the first is used
 	system    string        // on which CI runs the job, or "" when runs-on does not tell
 	job       Job
+	taken     map[string]bool // the names of the steps so far
 	refused   refusals
 	previews  []Preview
 	actionErr error // an action's file could not be fetched
@@ -126,6 +127,7 @@ func (r *reader) readSteps() error {
 	written := r.chain.last().job
 	r.all = forSystem(r.host, all, written.RunsOn)
 	r.system = systemOf(r.all[0], written.RunsOn)
+	r.taken = map[string]bool{}
 	r.job.Aliases = map[string][]string{}
 	for _, step := range written.Steps {
 		r.add(step, nil)

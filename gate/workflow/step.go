@@ -36,7 +36,7 @@ func (r *reader) add(written stepYAML, actions []actionCall) {
 	isSkipped := slices.Contains(r.settings.Skip, name) || slices.Contains(r.settings.Skip, alias)
 	own := slices.IndexFunc(r.settings.Steps, func(c config.Step) bool { return c.Name == name && strings.TrimSpace(c.Run) != "" })
 	step := Step{Name: name, id: scopedID(actions, written.ID), actions: actions}
-	preview := Preview{Name: name, Alias: alias, Uses: written.Uses, InAction: len(actions) > 0}
+	preview := Preview{Name: name, Alias: alias, Uses: written.Uses}
 	switch {
 	case own >= 0 && (isSkipped || written.Uses != ""):
 		c := r.settings.Steps[own]
@@ -66,7 +66,10 @@ func (r *reader) add(written stepYAML, actions []actionCall) {
 func (r *reader) runnable(named Step, written stepYAML, preview *Preview) Step {
 	s := r.newScope()
 	step, err := r.evaluate(named, written, s)
-	err = cmp.Or(r.sameForAll(s.read), err)
+	if open := r.sameForAll(s.read); open != nil {
+		err = open
+		preview.Ambiguous = true
+	}
 	if err != nil {
 		preview.Problem = err.Error()
 		if unset, ok := errors.AsType[*envError](err); ok {
@@ -87,7 +90,8 @@ func (r *reader) runnable(named Step, written stepYAML, preview *Preview) Step {
 		named.NotRun = step.NotRun
 		return named
 	case len(named.actions) > 0 && !named.Replaced:
-		if harm := r.unaskedHarm(named.Name, preview.Script); harm != "" {
+		if harm := r.unaskedHarm(*preview); harm != "" {
+			preview.Harm = harm
 			r.note("the step %q is not run: %s. To run it, add a [[gate.step]] with only its name; or add the name to gate.skip", named.Name, harm)
 			named.NotRun = harm
 			return named
@@ -135,17 +139,14 @@ func (r *reader) names(written stepYAML, actions []actionCall) (name, alias stri
 		plain, alias = caller.name+" / "+plain, caller.alias+" / "+alias
 	}
 	name = plain
-	for n := 2; r.isTaken(name); n++ {
+	for n := 2; r.taken[name]; n++ {
 		name = fmt.Sprintf("%s (%d)", plain, n)
 	}
+	r.taken[name] = true
 	if alias == plain {
 		alias = name
 	}
 	return name, alias
-}
-
-func (r *reader) isTaken(name string) bool {
-	return slices.ContainsFunc(r.job.Steps, func(step Step) bool { return step.Name == name || actionCall{name: name}.holds(step) })
 }
 
 // unevaluated fills in a step from what the file says of it.

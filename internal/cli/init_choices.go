@@ -2,9 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -26,8 +29,25 @@ func (a *app) printChoices(c detect.Choices) {
 	for _, step := range c.Steps {
 		fmt.Fprintln(a.out, text.Fit("          "+text.Line(step.Run), 100))
 	}
-	if len(c.Skip) > 0 {
-		row("", "without "+strings.Join(c.Skip, ", "), "they install or publish something")
+	if len(c.Matrix) > 0 {
+		row("matrix", assignments(c.Matrix), "the combination that the gate runs")
+	}
+	if len(c.Env) > 0 {
+		row("env", assignments(c.Env), "CI takes these from the forge")
+	}
+	for _, step := range c.LeftOut {
+		row("without", text.Fit(text.Line(step.Name), 60), step.Why)
+	}
+	for _, job := range c.RunnersUp {
+		row("not", "the job "+job.Job+" of "+job.Workflow, job.Why)
+	}
+	for _, note := range c.Notes {
+		fmt.Fprintf(a.out, "%-7s %s\n", "note", text.Line(note))
+	}
+	fmt.Fprintf(a.out, "%-7s %s\n", "", "To switch, set workflow and job under [gate] in "+config.File+", or write [[gate.step]] tables; `gate --list` shows the result.")
+	if !c.HasTests {
+		fmt.Fprintln(a.out, terminal.Paint(text.Red, "WARNING: the gate runs no tests that slotkit knows of, so cards would land untested. "+
+			"Add a [[gate.step]] that runs them to "+config.File+"."))
 	}
 	for _, allowance := range c.Allow {
 		row("allow", allowance.Toolchain, "sessions run these unasked")
@@ -35,6 +55,14 @@ func (a *app) printChoices(c detect.Choices) {
 			fmt.Fprintln(a.out, "          "+line)
 		}
 	}
+}
+
+func assignments(values map[string]string) string {
+	var all []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		all = append(all, fmt.Sprintf("%s = %q", key, values[key]))
+	}
+	return strings.Join(all, ", ")
 }
 
 // wrapList joins items with commas, and starts a new line where the next would pass the columns.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
 	"github.com/slotkit/slotkit/internal/config"
@@ -31,7 +32,7 @@ func (p *Plan) settings(ctx context.Context, ws *workspace.Workspace, forge stri
 		p.Changes = append(p.Changes, Change{Action: Keep, Path: config.File})
 		return nil
 	}
-	if p.Choices, err = detect.Choose(ctx, ws, forge); err != nil {
+	if p.Choices, err = detect.Choose(ctx, ws, forge, chosenFor(have)); err != nil {
 		return err
 	}
 	p.Choices.Prove = !found || ws.Config.Plan.Prove // an upgrade must not refuse what works today
@@ -52,6 +53,16 @@ func (p *Plan) settings(ctx context.Context, ws *workspace.Workspace, forge stri
 		}
 	}
 	return p.place(config.File, content)
+}
+
+// chosenFor returns the operating system for which init chose the job in a config, as the template notes it, or "".
+func chosenFor(content string) string {
+	for _, system := range []string{"Linux", "macOS"} {
+		if strings.Contains(content, "# chosen for "+system) {
+			return system
+		}
+	}
+	return ""
 }
 
 // sameButForRules reports whether a config file says what was detected, agent.allow aside.

@@ -13,6 +13,8 @@ import (
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/shellscript"
+	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -32,7 +34,15 @@ type Choices struct {
 	Skip     []string `json:"skip,omitempty"`
 	Steps    []Step   `json:"steps"`
 	GateWhy  string   `json:"gate_why"`
-	Unfit    []string `json:"unfit,omitempty"` // why a CI job or a manifest was passed over
+	Unfit    []string `json:"unfit,omitempty"` // why the main CI job, a workflow or a manifest was passed over
+
+	Matrix    map[string]string `json:"matrix,omitempty"`
+	Env       map[string]string `json:"env,omitempty"` // local values for what CI takes from the forge
+	System    string            `json:"-"`             // for which the job and its combination were chosen
+	LeftOut   []LeftOut         `json:"left_out,omitempty"`
+	RunnersUp []RunnerUp        `json:"runners_up,omitempty"`
+	Notes     []string          `json:"gate_notes,omitempty"`
+	HasTests  bool              `json:"has_tests"`
 
 	Allow []Allowance `json:"allow,omitempty"`
 
@@ -48,8 +58,30 @@ type Step struct {
 	Run  string `json:"run"`
 }
 
-// Choose detects the settings. A forge that is not "" is taken as given.
-func Choose(ctx context.Context, ws *workspace.Workspace, forge string) (Choices, error) {
+// LeftOut is a step that the gate does not run.
+type LeftOut struct {
+	Name string `json:"name"`
+	Why  string `json:"why"`
+}
+
+// Comment returns the reason as one short line.
+func (l LeftOut) Comment() string { return text.Fit(text.Line(l.Why), 110) }
+
+var bareKey = lazyRegexp(`^[\w-]+$`)
+
+// IsBareKey reports whether TOML takes a key without quotes.
+func (Choices) IsBareKey(key string) bool { return bareKey().MatchString(key) }
+
+// RunnerUp is a job of CI that was not chosen.
+type RunnerUp struct {
+	Workflow string `json:"workflow"`
+	Job      string `json:"job"`
+	Why      string `json:"why"`
+}
+
+// Choose detects the settings. A forge that is not "" is taken as given. So is the operating system for which an earlier
+// init chose the gate in ws.Config, so that teammates do not undo each other's choice.
+func Choose(ctx context.Context, ws *workspace.Workspace, forge, system string) (Choices, error) {
 	if forge != "" && forge != ws.Config.Forge.Kind {
 		ws.Config.Forge.Kind, ws.Config.Forge.URL = forge, ""
 	}
@@ -61,12 +93,30 @@ func Choose(ctx context.Context, ws *workspace.Workspace, forge string) (Choices
 		c.ForgeWhy = "from --forge"
 	}
 	c.ForgeStated = ws.Config.Forge.Kind != "" || c.Forge.Kind == connect.Gitea
-	files := tree{os.DirFS(ws.Repo.Root)}
-	hasCI := c.fromWorkflow(files)
+	r, err := open(ctx, ws)
+	if err != nil {
+		return c, err
+	}
+	r.machine.system = cmp.Or(system, r.machine.system)
+	hasCI := c.chooseGate(r)
 	c.LandOnGate = !hasCI && c.Forge.Kind != connect.Local
-	c.fromToolchains(files)
-	c.Allow = allowances(files)
+	c.Allow = allowances(r.files)
 	return c, nil
+}
+
+func open(ctx context.Context, ws *workspace.Workspace) (*repository, error) {
+	paths, err := ws.Repo.Paths(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	tracked := map[string]bool{}
+	for _, path := range paths {
+		tracked[path] = true
+	}
+	return &repository{
+		files:   tree{os.DirFS(ws.Repo.Root)},
+		tracked: func(file string) bool { return tracked[file] },
+		machine: thisMachine(ctx),
+		earlier: ws.Config.Gate,
+		judged:  map[string]step{},
+	}, err
 }
 
 // Configured returns the settings of a repository that has its own config.
@@ -75,10 +125,17 @@ func Configured(ctx context.Context, ws *workspace.Workspace) (Choices, error) {
 	if err != nil {
 		return c, err
 	}
+	r, err := open(ctx, ws)
+	if err != nil {
+		return c, err
+	}
 	def, err := gate.Define(ctx, ws, "")
+	c.Notes = def.Notes
 	for _, step := range def.Steps {
 		if step.NotRun == "" {
 			c.Steps = append(c.Steps, Step{step.Name, step.Run})
+			tests, _ := r.judge(shellscript.Context{Dir: step.Dir, Env: step.Env}, step.Run)
+			c.HasTests = c.HasTests || len(tests) > 0
 		}
 	}
 	if err != nil { // an upgrade may be what fixes it

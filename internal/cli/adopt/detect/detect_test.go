@@ -15,7 +15,7 @@ func choose(t *testing.T, repo *testrig.Repo) detect.Choices {
 	t.Helper()
 	ws, err := workspace.Open(t.Context(), repo.Root)
 	testrig.Must(t, err)
-	c, err := detect.Choose(t.Context(), ws, "")
+	c, err := detect.Choose(t.Context(), ws, "", "")
 	testrig.Must(t, err)
 	return c
 }

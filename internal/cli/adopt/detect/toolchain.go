@@ -2,16 +2,12 @@ package detect
 
 import (
 	"io/fs"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/mod/modfile"
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/shellscript"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -21,6 +17,14 @@ type tree struct{ fs.FS }
 func (t tree) has(name string) bool {
 	_, err := fs.Stat(t, name)
 	return err == nil
+}
+
+// read is a workflow.Files. As in the gate, a file that git would not commit as a regular file is missing.
+func (r *repository) read(name string) (string, error) {
+	if info, err := fs.Lstat(r.files.FS, name); err != nil || !info.Mode().IsRegular() || r.tracked != nil && !r.tracked(name) {
+		return "", fs.ErrNotExist
+	}
+	return r.files.text(name), nil
 }
 
 // text returns "" for a file that is missing or is not text, which then gives no hint.
@@ -41,28 +45,49 @@ type toolchain struct {
 	steps      []Step
 	setup      string
 	unfit      string
+	programs   string // the words by which a script shows that it uses this toolchain
+	optional   bool   // the manifest is often there for a side matter, so the setup is taken only for a gate that uses it
 }
 
-// fromToolchains takes the setup from the manifests at the root, and the gate too unless CI gave one.
-func (c *Choices) fromToolchains(files tree) {
-	var found []toolchain
-	for _, detect := range []func(tree) toolchain{golang, node, rust, python} {
+// toolchains reads the manifests at the root.
+func (c *Choices) toolchains(files tree) (found []toolchain) {
+	for _, detect := range []func(tree) toolchain{golang, node, rust, python, ruby, php, maven, gradle, dotnet, elixir, swift} {
 		t := detect(files)
-		if t.setup != "" {
-			c.Setup = t.setup
-		}
 		if t.unfit != "" {
 			c.Unfit = append(c.Unfit, t.unfit)
 		}
-		if len(t.steps) > 0 {
+		if len(t.steps) > 0 || t.setup != "" {
 			found = append(found, t)
 		}
 	}
-	if c.Workflow != "" {
-		return
+	return found
+}
+
+func (t toolchain) isUsedBy(script string) bool { return wordsOf(script).has(t.programs) }
+
+func (t toolchain) hasTestStep() bool {
+	return slices.ContainsFunc(t.steps, func(s Step) bool { return oneOf(s.Name, "test check") })
+}
+
+// ownGate makes a gate of the toolchains' own commands. Where CI's main job shows which toolchains it tests, the others
+// are left out. A build system for C comes in only where no language has tests.
+func (r *repository) ownGate(found []toolchain, main *job) (own ownSteps) {
+	found = slices.DeleteFunc(slices.Clone(found), func(t toolchain) bool { return len(t.steps) == 0 })
+	if main != nil {
+		step, _ := main.trial.mainTests()
+		command := strings.Join(step.tests, " ") + " " + main.Calls
+		used := slices.DeleteFunc(slices.Clone(found), func(t toolchain) bool { return !t.isUsedBy(command) })
+		if slices.ContainsFunc(used, toolchain.hasTestStep) {
+			found = used
+		}
 	}
-	if t := makefile(files); len(found) == 0 && len(t.steps) > 0 {
-		found = []toolchain{t}
+	if !slices.ContainsFunc(found, toolchain.hasTestStep) {
+		builders := []toolchain{makefile(r.files), cmake(r.files), meson(r.files), autotools(r.files)}
+		if i := slices.IndexFunc(builders, toolchain.hasTestStep); i >= 0 {
+			found = append(found, builders[i])
+		} else if len(found) == 0 && len(builders[0].steps) > 0 {
+			found = builders[:1]
+		}
 	}
 	var from []string
 	for _, t := range found {
@@ -71,110 +96,46 @@ func (c *Choices) fromToolchains(files tree) {
 			if len(found) > 1 {
 				step.Name = t.name + "-" + step.Name
 			}
-			c.Steps = append(c.Steps, step)
+			own.add(r, step)
 		}
 	}
-	c.GateWhy = "from " + strings.Join(from, " and ")
-	if len(found) == 0 {
-		c.GateWhy = "no CI job, manifest or Makefile names a check"
+	if script := r.otherTestScript(); !own.hasTests && script.Run != "" {
+		own.add(r, script)
+		from = slices.Compact(append(from, packageFile))
 	}
+	own.why = "from " + strings.Join(from, " and ")
+	if len(from) == 0 {
+		own.why = "no CI job, manifest or Makefile names a check that can run here"
+	}
+	return own
 }
 
-func golang(files tree) toolchain {
-	t := toolchain{name: "go", file: "go.mod"}
-	var packages []string
-	if work, err := modfile.ParseWork("go.work", []byte(files.text("go.work")), nil); err == nil && len(work.Use) > 0 {
-		t.file = "go.work"
-		for _, use := range work.Use {
-			if fs.ValidPath(path.Clean(use.Path)) { // a module outside the repository is not its code
-				pattern, _ := syntax.Quote("./"+path.Join(use.Path, "..."), syntax.LangPOSIX)
-				packages = append(packages, pattern)
-			}
+// otherTestScript returns the plainest harmless script of package.json that runs tests, for a package whose test script is
+// missing or harmful.
+func (r *repository) otherTestScript() Step {
+	manifest, _ := readPackage(r.files) // node has reported its error
+	names := manifest.tasks().checks()
+	slices.SortStableFunc(names, func(a, b string) int {
+		return len(wordsOf(a).without(plainWords)) - len(wordsOf(b).without(plainWords))
+	})
+	for _, name := range names {
+		command := packageManager(r.files, manifest) + " run " + name
+		tests, harm := r.judge(shellscript.Context{}, command)
+		if len(tests) > 0 && harm == "" && commandDemerits(command).total() < minor {
+			return Step{name, command}
 		}
-	} else if files.has("go.mod") {
-		packages = []string{"./..."}
 	}
-	if all := strings.Join(packages, " "); all != "" {
-		t.steps = []Step{{"vet", "go vet " + all}, {"test", "go test " + all}}
-	}
-	return t
+	return Step{}
 }
 
-func node(files tree) toolchain {
-	t := toolchain{name: "node", file: packageFile}
-	if !files.has(t.file) {
-		return t
-	}
-	manifest, err := readPackage(files)
-	if err != nil {
-		t.unfit = "package.json cannot be read: " + err.Error()
-		return t
-	}
-	manager := packageManager(files, manifest)
-	switch {
-	case manager == "yarn" && files.has(".yarnrc.yml"):
-		t.setup = "yarn install --immutable"
-	case manager != "npm":
-		t.setup = manager + " install --frozen-lockfile"
-	case slices.ContainsFunc(npmLockFiles(), files.has):
-		t.setup = "npm ci"
-	case len(manifest.Dependencies)+len(manifest.DevDependencies)+len(manifest.Workspaces) > 0:
-		t.setup = "npm install --no-package-lock" // a new lock file would be a change on every card
-	}
-	for _, name := range []string{"lint", "typecheck", "build", "test"} {
-		script, found := manifest.Scripts[name]
-		switch {
-		case !found, strings.Contains(string(script), "no test specified"): // the script that npm init writes
-		case name == "test" && manager != "bun": // bun test is its own runner, not the script
-			t.steps = append(t.steps, Step{name, manager + " test"})
-		default:
-			t.steps = append(t.steps, Step{name, manager + " run " + name})
+// setupFor joins the commands that install the dependencies of a gate's toolchains.
+func setupFor(found []toolchain, steps []Step) string {
+	var commands []string
+	for _, t := range found {
+		isUsed := slices.ContainsFunc(steps, func(s Step) bool { return t.isUsedBy(s.Run) })
+		if t.setup != "" && (isUsed || !t.optional || len(found) == 1) {
+			commands = append(commands, t.setup)
 		}
 	}
-	return t
-}
-
-func rust(files tree) toolchain {
-	t := toolchain{name: "rust", file: "Cargo.toml"}
-	if files.has(t.file) {
-		t.steps = []Step{{"test", "cargo test --workspace"}}
-	}
-	return t
-}
-
-func python(files tree) toolchain {
-	t := toolchain{name: "python", file: "pyproject.toml"}
-	if !files.has(t.file) {
-		return t
-	}
-	runner := "python3 -m "
-	if files.has("uv.lock") {
-		runner = "uv run "
-	} else if files.has("poetry.lock") {
-		runner, t.setup = "poetry run ", "poetry install"
-	}
-	if strings.Contains(files.text(t.file), "[tool.ruff") {
-		t.steps = []Step{{"lint", runner + "ruff check"}}
-	}
-	t.steps = append(t.steps, Step{"test", runner + "pytest"})
-	return t
-}
-
-func makefile(files tree) (t toolchain) {
-	for _, t.file = range makefileNames() {
-		if !files.has(t.file) {
-			continue
-		}
-		content := files.text(t.file)
-		for _, target := range []string{"lint", "check", "test"} {
-			if regexp.MustCompile(`(?m)^([\w.-]+ +)*` + target + `( +[\w.-]+)* *:([^=]|$)`).MatchString(content) {
-				t.steps = append(t.steps, Step{target, "make " + target})
-			}
-		}
-		if len(t.steps) == 0 {
-			t.steps = []Step{{"build", "make"}}
-		}
-		break
-	}
-	return t
+	return strings.Join(commands, " && ")
 }
