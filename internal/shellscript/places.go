@@ -181,5 +181,5 @@ func (r repository) lacksExecuteBit(s state, file string) bool {
 	}
 	name, _ := s.inRepo(file)
 	info, err := fs.Stat(r.files, name)
-	return err == nil && info.Mode()&0o100 == 0
+	return err == nil && info.Mode().Perm()&0o500 == 0o400 // some file systems give no modes
 }

@@ -25,6 +25,7 @@ func (e exam) gate(ctx context.Context) {
 	if len(def.Commands()) == 0 {
 		e.warn("gate", "it has no steps, so cards land unchecked", "add a [[gate.step]] to "+config.File+", or run `slotkit init`")
 	}
+	e.gateSteps(ctx, def)
 	e.environment(ctx, def.Steps)
 	allFound := true
 	for _, step := range append(def.Steps, gate.Step{Name: "worktree.setup", Run: e.Config.Worktree.Setup}) {
