@@ -461,6 +461,7 @@ import "embed"
 //go:embed internal/cli/doctor/doctor.go
 //go:embed internal/cli/doctor/forge.go
 //go:embed internal/cli/doctor/gate.go
+//go:embed internal/cli/doctor/gate_steps.go
 //go:embed internal/cli/doctor/landing.go
 //go:embed internal/cli/doctor/layout.go
 //go:embed internal/cli/doctor/remote.go
