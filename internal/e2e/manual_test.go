@@ -23,7 +23,7 @@ func TestGettingStartedEndsInTheReportOfAMergedCard(t *testing.T) {
 	testrig.Must(t, os.Symlink(api.Command, box.Path("bin", "claude")))
 	testrig.Must(t, os.Symlink(testrig.Binary(t), box.Path("bin", "slotkit")))
 	api.Script("Card #1: Greet the user", slices.Concat([]claudetest.Step{claudetest.Write("docs/changes/1-greet-the-user.md", spec)},
-		[]claudetest.Step{claudetest.Bash("mage plan submit"), claudetest.Say("Stopping.")},
+		[]claudetest.Step{claudetest.Bash("mage plan submit || true"), claudetest.Say("Stopping.")}, // it exits 3 as the card is set aside
 		[]claudetest.Step{claudetest.Write("hello.sh", "echo Hello\n"), claudetest.Write("hello_test.sh", "# R1.1\nsh hello.sh | grep Hello\n"), commitAll(), claudetest.Bash("mage gate")},
 		reviewing(), delivery())...)
 	api.Subagent(reviewerCue, readHandout(), claudetest.Say(passingReview))
