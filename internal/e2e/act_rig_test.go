@@ -10,14 +10,14 @@ import (
 )
 
 // act runs workflows with real nektos/act, on this machine and with no network, container or cache server.
+// All of its output is in Stdout.
 func act(repo *testrig.Repo, args ...string) testrig.Result {
 	repo.T.Helper()
 	offline := []string{"--action-offline-mode", "--no-cache-server", "--container-daemon-socket", "-",
 		"--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1", "-P", "ubuntu-latest=-self-hosted"}
 	repo = repo.With("ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://"+repo.Path("no-docker"))
 	got := repo.Run(testrig.Tool(repo.T, "act"), append(offline, args...)...)
-	got.Stdout += got.Stderr
-	return got
+	return testrig.Result{Stdout: got.Stdout + got.Stderr, Code: got.Code}
 }
 
 // newRunner returns a machine that has Go and lacks Mage, and act's flags that replace the setup actions with stubs.
