@@ -133,6 +133,9 @@ func newSiteWithoutCI(t *testing.T, box *testrig.Sandbox, moreConfig string) *gi
 }
 
 func TestActLandsACardWithTheHeadlessWorkflow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a Gitea of its own")
+	}
 	t.Parallel()
 	box, stubs := newRunner(t)
 	g := newSiteWithoutCI(t, box, "")

@@ -54,6 +54,15 @@ func (p *project) merge(title, body string, labels ...string) {
 		Tree: p.Git("rev-parse", head+"^{tree}")}))
 }
 
+func TestALabelGivesAnEntryAndABotsUpstreamNotesNone(t *testing.T) {
+	p := newProject(t)
+	p.merge("Update lib", "### Release Notes\n\n<details>\n<summary>acme/lib</summary>\n\n## Changelog\n\n- Fixed theirs.\n</details>\n")
+	p.merge("Two", "Release Notes:\n\n- Fixed ours.\n\nA screenshot follows.")
+	got := p.Clone("elsewhere").Run("slotkit", "changelog")
+	testrig.Equal(t, got.Stdout, "## [Unreleased]\n\n### Fixed\n\n- Fixed ours. (#2)\n")
+	testrig.Contains(t, got.Stderr, "Update lib", "no Changelog heading")
+}
+
 func TestNotesByKindAndArea(t *testing.T) {
 	p := newProject(t)
 	p.merge("One", "## Changelog\nFixed a crash.", "area:web", "Area: api")

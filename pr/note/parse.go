@@ -107,6 +107,10 @@ func places(doc markdown.Document) []place {
 
 // labelled returns what follows each "Release notes:" label outside of collapsed blocks.
 func labelled(doc markdown.Document) (found []place) {
+	// Beside a fence, a label holds only the template's instructions.
+	if slices.ContainsFunc(doc.Fences, func(f markdown.Fence) bool { return isFence(f.Info) }) {
+		return nil
+	}
 	collapsed := make([]bool, len(doc.Lines))
 	for _, block := range collapsedBlocks(doc) {
 		for i := block.start; i < block.end; i++ {

@@ -53,7 +53,7 @@ func withoutUpstream(doc markdown.Document) markdown.Document {
 	isByBot := slices.ContainsFunc(doc.Lines, func(l markdown.Line) bool { return botPhrase().MatchString(l.Text) })
 	for _, block := range collapsedBlocks(doc) {
 		above := block.start - 1
-		for above >= 0 && doc.Lines[above].Heading == 0 && strings.TrimSpace(doc.Lines[above].Text) == "" {
+		for above >= 0 && isBlankOrQuoted(doc.Lines[above]) {
 			above--
 		}
 		if above >= 0 && strings.TrimSpace(doc.Lines[above].Text) == "### Release Notes" {
@@ -66,6 +66,10 @@ func withoutUpstream(doc markdown.Document) markdown.Document {
 	}
 	doc.Fences = slices.DeleteFunc(doc.Fences, func(f markdown.Fence) bool { return doc.Lines[f.Line-1].Hidden })
 	return doc
+}
+
+func isBlankOrQuoted(line markdown.Line) bool {
+	return line.Heading == 0 && (strings.TrimSpace(line.Text) == "" || strings.HasPrefix(line.Text, ">"))
 }
 
 // blank hides lines under a heading of their own, which ends any section before them.

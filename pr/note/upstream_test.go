@@ -19,6 +19,7 @@ func TestNothingIsTakenFromABotsUpstreamNotes(t *testing.T) {
 			"</blockquote>\n</details>\n<br />\n",
 		"Dependabot, with the first line edited": "<details>\n<summary>Release notes</summary>\n<p><em>Sourced from lib.</em></p>" + upstream + "</details>\n",
 		"Renovate":                               "This PR contains the following updates:\n\n| lib | 1.1 |\n\n---\n\n" + renovate,
+		"Renovate, with a notice":                strings.Replace(renovate, "<details>", "> Cut short.\n\n<details>", 1),
 		"Renovate, with a body of its own":       renovate,
 	} {
 		body = strings.ReplaceAll(body, "\n", "\r\n")
