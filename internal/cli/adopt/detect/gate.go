@@ -31,6 +31,7 @@ func (c *Choices) chooseGate(r *repository) (hasCI bool) {
 	r.rank(jobs)
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.checks() })
 	c.Unfit = unreadable
+	c.System = r.machine.system
 	found := c.toolchains(r.files)
 	var main *job
 	if len(jobs) > 0 && jobs[0].demerits.total() < noTests {
@@ -90,7 +91,6 @@ func (c *Choices) takeJob(r *repository, j *job) {
 	t := r.finalTrial(j)
 	c.Workflow, c.Job = j.file, j.ID
 	c.GateWhy = j.String()
-	c.System = r.machine.system
 	c.Matrix, c.Env = t.settings.Matrix, t.settings.Env
 	for _, s := range t.steps {
 		if s.leftOut != "" {
@@ -203,7 +203,7 @@ func (r *repository) salvage(j *job) (own ownSteps) {
 	}
 	main, _ := j.trial.mainTests()
 	command := strings.Join(main.tests, "\n")
-	if main.runs() && main.Dir == "" && !strings.Contains(command, "$") {
+	if command != main.Uses && main.Dir == "" && !strings.Contains(command, "$") {
 		own.why = "the test command of " + j.String()
 		own.add(r, Step{"test", command})
 	}
@@ -216,7 +216,7 @@ func (c *Choices) listRunnersUp(ranked []*job, chosen *job) {
 			continue
 		}
 		why := j.demerits.worst().reason
-		if j.hindrance() != "" && !j.isSide() {
+		if j.hindrance() != "" && (!j.isSide() || !runsOn(c.System, j.trial.variant)) {
 			why = j.hindrance()
 		}
 		c.RunnersUp = append(c.RunnersUp, RunnerUp{j.file, j.ID, cmp.Or(why, "it is as likely, but comes later or has a smaller matrix")})

@@ -82,7 +82,7 @@ func (j *job) judgeTests() {
 		d.add(minor, unknownTests)
 		j.trial.lacks = cmp.Or(j.trial.lacks, unknownTests)
 	default:
-		d.add(noTests, "it runs no tests")
+		d.add(noTests, "it runs no tests that slotkit knows")
 	}
 	for _, step := range j.trial.steps {
 		switch action := actionName(step.Uses); {

@@ -116,7 +116,7 @@ func (r *repository) otherTestScript() Step {
 	manifest, _ := readPackage(r.files) // node has reported its error
 	names := manifest.tasks().checks()
 	slices.SortStableFunc(names, func(a, b string) int {
-		return len(wordsOf(a).without(plainWords)) - len(wordsOf(b).without(plainWords))
+		return len(wordsOf(a).without(testWords)) - len(wordsOf(b).without(testWords))
 	})
 	for _, name := range names {
 		command := packageManager(r.files, manifest) + " run " + name

@@ -89,8 +89,8 @@ func (r *repository) steps(j *job, settings config.Gate, system string) ([]step,
 		if s.runs() {
 			s.tests, s.harm = r.judge(shellscript.Context{Dir: s.Dir, Env: s.Env, Shell: s.Shell, Earlier: earlier}, s.Script)
 			earlier = append(earlier, s.Script)
-		} else if r.actionTests(preview) {
-			s.tests = []string{s.Uses}
+		} else if s.Uses != "" {
+			s.tests = r.actionTests(preview)
 		}
 		steps = append(steps, s)
 	}
@@ -112,20 +112,23 @@ func (r *repository) judge(context shellscript.Context, script string) (tests []
 	return tests, harm
 }
 
-// actionTests reports whether a step's action runs tests, by its name or by the command that it is given.
-func (r *repository) actionTests(p workflow.Preview) bool {
-	if p.Uses == "" {
-		return false
-	}
+// actionTests returns the test commands that a step gives its action, or else the action if it is named for tests.
+func (r *repository) actionTests(p workflow.Preview) []string {
 	action := actionName(p.Uses)
 	named := wordsOf(action[strings.Index(action, "/")+1:])
 	given := p.With["command"] + p.With["arguments"] + p.With["run"] + p.With["script"] + p.With["cmd"] + " " + p.With["args"]
 	if tool := named.first("cargo gradle mvn npm yarn"); tool != "" && !strings.HasPrefix(given, tool) {
-		given = tool + " " + strings.Join(strings.Fields(given), " ")
+		given = wrapped(r.files, tool) + " " + strings.Join(strings.Fields(given), " ")
 	}
 	tests, _ := r.judge(shellscript.Context{}, given)
 	isTestAction := named.has("test tests runtest pytest phpunit tox cypress") && !named.has("setup install report reporter results result summary upload publish pre split")
-	return isTestAction || len(tests) > 0 && action != "actions/github-script"
+	switch {
+	case len(tests) > 0 && action != "actions/github-script":
+		return tests
+	case isTestAction:
+		return []string{p.Uses}
+	}
+	return nil
 }
 
 // try works out which steps of a combination must be left out, and whether its tests then run.

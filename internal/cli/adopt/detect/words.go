@@ -51,7 +51,16 @@ func wordsOf(name string) words {
 		}
 		return " " + found + " "
 	})
-	return strings.Fields(strings.ToLower(strings.Join(wordPattern().FindAllString(name, -1), " ")))
+	var all words
+	for _, word := range wordPattern().FindAllString(name, -1) {
+		word = strings.ToLower(word)
+		if rest, isGlued := strings.CutPrefix(word, "test"); isGlued && !oneOf(word, testWords) { // as in testandroid
+			all = append(all, "test")
+			word = rest
+		}
+		all = append(all, word)
+	}
+	return all
 }
 
 // first returns the first word that is in a list, or "".
