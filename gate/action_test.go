@@ -89,3 +89,12 @@ func TestSkipTakesANameAsItIsWritten(t *testing.T) {
 	r := withJob(t, `jobs: {b: {steps: [{run: 'true'}, {name: "On ${{ runner.os }}", run: exit 1}]}}`, `skip = ["On ${{ runner.os }}"]`)
 	expect(r, "passed skipped")
 }
+
+func TestAJobWithNoActionHasTheKeyOfItsStoredReceipts(t *testing.T) {
+	t.Parallel()
+	r := project(t, "[gate]\nworkflow = 'ci.yml'\nskip = ['lint']\nmatrix = {v = '1'}", "ci.yml",
+		`{on: push, jobs: {b: {strategy: {matrix: {v: [1, 2]}}, env: {A: a}, steps: [{uses: a/b@v1}, {run: lint}, {if: false, run: x}, {id: t, run: "test ${{ matrix.v }}"}]}}}`)
+	_, def, err := define(r, "")
+	testrig.Must(t, err)
+	testrig.Equal(t, def.Key("tree"), "295e0c7ae7f6e93d9995ab79d03024f75e7a0216ea4916a998ce380007913d5a")
+}

@@ -36,6 +36,9 @@ func (p *Plan) settings(ctx context.Context, ws *workspace.Workspace, forge stri
 		return err
 	}
 	p.Choices.Prove = !found || ws.Config.Plan.Prove // an upgrade must not refuse what works today
+	if earlier := ws.Config; found && (earlier.Gate.Workflow != "" || len(earlier.Gate.Steps) > 0) {
+		p.Choices.Allow = onlyAmong(p.Choices.Allow, earlier.Agent.Allow) // a better gate is no reason to let sessions run more
+	}
 	p.chooseMethod(ctx, ws)
 	content, err := render(config.File, p.Choices)
 	if err != nil {
@@ -55,10 +58,26 @@ func (p *Plan) settings(ctx context.Context, ws *workspace.Workspace, forge stri
 	return p.place(config.File, content)
 }
 
-// chosenFor returns the operating system for which init chose the job in a config, as the template notes it, or "".
+// onlyAmong returns the allowances without the commands that are not among the rules.
+func onlyAmong(allowances []detect.Allowance, rules []string) (kept []detect.Allowance) {
+	for _, allowance := range allowances {
+		narrowed := detect.Allowance{Toolchain: allowance.Toolchain}
+		for i, rule := range allowance.Rules() {
+			if slices.Contains(rules, rule) {
+				narrowed.Commands = append(narrowed.Commands, allowance.Commands[i])
+			}
+		}
+		if len(narrowed.Commands) > 0 {
+			kept = append(kept, narrowed)
+		}
+	}
+	return kept
+}
+
+// chosenFor returns the operating system for which init chose the gate in a config, as the template notes it, or "".
 func chosenFor(content string) string {
 	for _, system := range []string{"Linux", "macOS"} {
-		if strings.Contains(content, "# chosen for "+system) {
+		if strings.Contains(content, "Init chose it for "+system) {
 			return system
 		}
 	}

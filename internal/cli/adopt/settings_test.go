@@ -45,10 +45,46 @@ func TestOnlyAFirstInitTurnsTheProofOn(t *testing.T) {
 	testrig.Equal(t, proves(), true)
 
 	// The unedited config of a release that had no proof.
-	digest := func(content string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(content))) }
-	current := h.Read(config.File)
-	older := strings.Replace(current, "prove = true", "", 1)
-	h.Write(config.File, older, adopt.ManifestPath, strings.Replace(h.Read(adopt.ManifestPath), digest(current), digest(older), 1))
+	rewriteAsInit(h, strings.Replace(h.Read(config.File), "prove = true", "", 1))
 	h.adopt()
 	testrig.Equal(t, proves(), false)
+}
+
+const matrixJob = `
+on: pull_request
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    strategy: {matrix: {t: [{v: a}, {v: b}]}}
+    env: {TOKEN: "${{ secrets.TOKEN }}"}
+    steps:
+      - run: "git config --global user.name \"a\nb\""
+      - run: make test V=${{ matrix.t.v }}
+  mac: {runs-on: macos-15, steps: [{run: make test}]}
+`
+
+// rewriteAsInit changes the config, and records the result as what init wrote.
+func rewriteAsInit(h host, content string) {
+	digest := func(content string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(content))) }
+	h.Write(adopt.ManifestPath, strings.Replace(h.Read(adopt.ManifestPath), digest(h.Read(config.File)), digest(content), 1), config.File, content)
+}
+
+func TestATeammatesInitKeepsTheChoiceAndAnUpgradeCorrectsTheGate(t *testing.T) {
+	h := newHost(t, "go.mod", "module shop\n", ".github/workflows/ci.yml", matrixJob)
+	gateAfter := func(content string) config.Config {
+		t.Helper()
+		rewriteAsInit(h, content)
+		h.adopt()
+		written, err := config.Load(h.Root)
+		testrig.Must(t, err)
+		return written
+	}
+	h.adopt()
+	first := gateAfter("# Init chose it for Linux.\n[gate]\nworkflow = '.github/workflows/ci.yml'\njob = 'mac'\n")
+	testrig.Equal(t, []any{first.Gate.Job, first.Gate.Matrix, first.Gate.Env, len(first.Gate.Skip), len(first.Agent.Allow)},
+		[]any{"test", map[string]string{"t.v": "a"}, map[string]string{"TOKEN": ""}, 1, 0})
+
+	current := h.Read(config.File)
+	testrig.Equal(t, gateAfter(strings.Replace(current, `"t.v" = "a"`, `"t.v" = "b"`, 1)).Gate.Matrix["t.v"], "b")
+	testrig.Equal(t, gateAfter(strings.Replace(current, "for Linux", "for macOS", 1)).Gate.Job, "mac")
 }

@@ -79,8 +79,8 @@ type RunnerUp struct {
 	Why      string `json:"why"`
 }
 
-// Choose detects the settings. A forge that is not "" is taken as given. So is the operating system for which an earlier
-// init chose the gate in ws.Config, so that teammates do not undo each other's choice.
+// Choose detects the settings. A forge that is not "" is taken as given. So is a system, "Linux" or "macOS": it is the
+// one for which an earlier init chose the gate in ws.Config, so that teammates do not undo each other's choice.
 func Choose(ctx context.Context, ws *workspace.Workspace, forge, system string) (Choices, error) {
 	if forge != "" && forge != ws.Config.Forge.Kind {
 		ws.Config.Forge.Kind, ws.Config.Forge.URL = forge, ""

@@ -207,6 +207,11 @@ func (r *repository) isEnough(j *job, t trial, matrix map[string]string) bool {
 		return false
 	}
 	there, err := r.steps(j, fewer, r.otherSystem())
+	for _, name := range fewer.Skip {
+		if !slices.ContainsFunc(there, func(s step) bool { return s.Name == name || s.Alias == name }) {
+			return false
+		}
+	}
 	runsTests := func(s step) bool { return s.runs() && len(s.tests) > 0 && s.fault() == "" }
 	isKept := func(s step) bool {
 		return slices.ContainsFunc(t.kept(), func(kept step) bool { return kept.Alias == s.Alias })

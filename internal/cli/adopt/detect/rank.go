@@ -93,7 +93,9 @@ func (j *job) judgeTests() {
 		}
 	}
 	if j.trial.variant.Tolerant {
-		d.add(side, "CI lets it fail")
+		// Many projects set continue-on-error on their main job, to have the whole matrix run.
+		d.add(minor+slight, "CI lets it fail")
+		j.trial.lacks = cmp.Or(j.trial.lacks, "CI lets it fail")
 	}
 }
 
