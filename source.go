@@ -395,6 +395,7 @@ import "embed"
 //go:embed internal/cli/adopt/detect/needs.go
 //go:embed internal/cli/adopt/detect/package.go
 //go:embed internal/cli/adopt/detect/rank.go
+//go:embed internal/cli/adopt/detect/take.go
 //go:embed internal/cli/adopt/detect/toolchain.go
 //go:embed internal/cli/adopt/detect/toolchain_c.go
 //go:embed internal/cli/adopt/detect/toolchain_languages.go
