@@ -55,6 +55,10 @@ func (w *walker) builtin(args []string, s state) (after state, ok bool) {
 		s = w.evaluate(strings.Join(o.Operands, " "), s)
 	case "trap":
 		w.script(o.Operand(0), s)
+	case "set":
+		if len(args) > 1 && args[1] == "--" {
+			s.params = args[2:]
+		}
 	case "shift":
 		s.params = s.params[min(1, len(s.params)):]
 	case "read":

@@ -32,10 +32,13 @@ func (s state) outcome(stmts ...*syntax.Stmt) outcome {
 	s = s.certain()
 	switch cmd := stmts[0].Cmd.(type) {
 	case *syntax.CallExpr:
-		if len(cmd.Args) > 2 && cmd.Args[0].Lit() == "[" {
-			return compare(s.fields(cmd.Args[1 : len(cmd.Args)-1]...)...)
-		} else if len(cmd.Args) > 1 && cmd.Args[0].Lit() == "test" {
-			return compare(s.fields(cmd.Args[1:]...)...)
+		switch args := s.fields(cmd.Args...); {
+		case len(args) == 1 && (args[0] == "true" || args[0] == "false"):
+			return outcomeOf(args[0] == "true")
+		case len(args) > 2 && args[0] == "[":
+			return compare(args[1 : len(args)-1]...)
+		case len(args) > 1 && args[0] == "test":
+			return compare(args[1:]...)
 		}
 	case *syntax.TestClause:
 		return s.test(cmd.X)

@@ -86,8 +86,19 @@ func (c call) writtenFiles() []string {
 				return []string{file}
 			}
 		}
-	case "go":
+	case "go", "sort":
 		return c.flagValues("-o")
+	case "7z":
+		return c.onlyOutside(c.flagValues("-o")...)
+	case "cmake":
+		if c.has("-E") && cmdline.OneOf(c.Operand(0), "make_directory rm remove remove_directory touch") {
+			return c.From(1)
+		}
+		return c.flagValues("-B")
+	case "meson":
+		if c.is("meson setup") {
+			return c.onlyOutside(c.Operand(1))
+		}
 	case "uv":
 		if c.is("uv venv") {
 			return c.onlyOutside(c.From(1)...)
@@ -120,7 +131,9 @@ func (c call) destinations() []string {
 	}
 	files := []string{target}
 	for _, source := range sources {
-		files = append(files, path.Join(target, path.Base(source)))
+		if name := path.Base(source); !strings.Contains(name, "*") { // the glob would match the target's files, not the source's
+			files = append(files, path.Join(target, name))
+		}
 	}
 	return files
 }
@@ -142,6 +155,8 @@ func (c call) tarOutput() []string {
 func (c call) removedFiles() []string {
 	switch {
 	case cmdline.OneOf(c.name, "rm rmdir unlink shred rimraf del-cli"):
+		return c.Operands
+	case cmdline.OneOf(c.name, "gzip gunzip xz bzip2") && !c.has("-c -k -l -t --stdout --keep"):
 		return c.Operands
 	case c.name == "mv" && len(c.Operands) > 1:
 		return c.Operands[:len(c.Operands)-1]

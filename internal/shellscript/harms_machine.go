@@ -3,7 +3,6 @@ package shellscript
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/cmdline"
@@ -21,6 +20,9 @@ const (
 var uninstallRules = []rule{
 	{command: nodeManagers + " " + nodeRemove, when: isGlobalNode},
 	{command: "yarn|composer global remove"},
+	{command: "yarn unlink"},
+	{command: "bundle clean", with: "--force"},
+	{command: "dotnet nuget locals", with: "-c --clear"},
 	{command: "pip uninstall", except: inOwnVirtualenv},
 	{command: "uv pip uninstall", when: uvLeavesProject},
 	{command: "uv tool|python uninstall"},
@@ -33,13 +35,13 @@ var uninstallRules = []rule{
 }
 
 var installRules = []rule{
-	{command: nodeManagers + " " + nodeAdd + "|" + nodeUpdate + "|ci|rebuild", when: isGlobalNode, except: call.installsToScratch},
+	{command: nodeManagers + " " + nodeAdd + "|" + nodeUpdate + "|ci|rebuild|rb", when: isGlobalNode, except: call.installsToScratch},
 	{command: unknown + " install|i|add", with: "-g --global"},
 	{command: nodeManagers + " link|ln"},
 	{command: "yarn global add|upgrade"},
 	{command: "pnpm setup|self-update"},
 	{command: "pnpm env use|add"},
-	{command: "bun|deno upgrade"},
+	{command: "bun|deno|flutter upgrade"},
 	{command: "deno install", with: "-g --global"},
 	{command: "corepack enable|disable|prepare|install|hydrate", except: call.installsToScratch},
 	{command: "playwright install-deps"},
@@ -48,7 +50,7 @@ var installRules = []rule{
 	{command: "pip install", with: "--user --break-system-packages"},
 	{command: "pipx install|install-all|inject|upgrade|upgrade-all|reinstall|ensurepath", except: call.installsToScratch},
 	{command: "uv tool install|upgrade|update-shell", except: call.installsToScratch},
-	{command: "uv python install|upgrade"},
+	{command: "uv|hatch|pdm python install|upgrade"},
 	{command: "uv|poetry|pdm|hatch|rye|rustup|mise self add|update|install"},
 	{command: "pipenv install|sync", with: "--system"},
 	{command: "conda install|update|upgrade|create", except: call.installsToScratch},
@@ -59,7 +61,9 @@ var installRules = []rule{
 	{command: "rustup install|update|upgrade"},
 	{command: "rustup toolchain|component|target install|add|link|update"},
 	{command: "go install", except: call.installsToScratch},
-	{command: "dotnet tool install|update", with: "-g --global"},
+	{command: "dotnet tool install|update", with: "-g --global --tool-path", except: call.installsToScratch},
+	{command: "ipykernel|tlmgr install"},
+	{command: "R|Rscript", when: func(c call) bool { return strings.Contains(strings.Join(c.args, " "), "install") }},
 	{command: "dotnet workload|new install|update|restore"},
 	{command: "composer global require|install|update"},
 	{command: "composer self-update|selfupdate"},
@@ -122,7 +126,7 @@ var mavenRules = []rule{
 		local := cmp.Or(c.flagValues("-Dmaven.repo.local")...)
 		return local != "" && c.isScratch(local)
 	}},
-	{command: "gradle|sbt ... *ToMavenLocal|publishLocal|publishM2"},
+	{command: "gradle|sbt ... install|*ToMavenLocal|publishLocal|publishM2"},
 }
 
 var settingsRules = []rule{
@@ -131,7 +135,13 @@ var settingsRules = []rule{
 	{command: "yarn npm login"},
 	{command: "pip config set|unset", unless: "--site"},
 	{command: "poetry|pdm config * *", unless: "--local -l"},
+	{command: "poetry|pdm config", with: "--unset --delete", unless: "--local -l"},
 	{command: "hatch config set"},
+	{command: "uv python pin", with: "--global"},
+	{command: "mix hex.config * *"},
+	{command: "helm repo add|remove"},
+	{command: "gcloud auth"},
+	{command: "opam init|switch"},
 	{command: "bundle config", when: setsBundlerConfig, unless: "--local"},
 	{command: "gem sources", with: "-a -r --add --remove"},
 	{command: "composer config", with: "-g --global"},
@@ -148,7 +158,8 @@ var settingsRules = []rule{
 	{command: "dotnet dev-certs"},
 	{command: "flutter|gcloud|aws|az|gh|kubectl config|configure set*|use-context"},
 	{command: "docker|cargo|gem|helm|gh|gcloud|az|vault ... login|logout|signin|setup-git|configure-docker", except: runsContainer},
-	{command: "pre-commit|lefthook|husky|prek install"},
+	{command: "pre-commit|lefthook|prek install"},
+	{command: "husky"},
 	{command: "sysctl", when: func(c call) bool {
 		return c.has("-w -p --system") || strings.Contains(strings.Join(c.Operands, " "), "=")
 	}},
@@ -157,14 +168,14 @@ var settingsRules = []rule{
 	{command: "gpg", with: "--import --recv-keys --gen-key --generate-key --quick-gen-key", unless: "--homedir"},
 	{command: "security import|*-keychain|add-*|set-*"},
 	{command: "crontab|ssh-add", unless: "-l"},
-	{command: "update-alternatives|update-ca-certificates|update-locale|locale-gen|dpkg-reconfigure|setx|chsh|useradd|usermod|groupadd|adduser|phpenmod|phpdismod"},
+	{command: "apt-mark|update-alternatives|update-ca-certificates|update-locale|locale-gen|dpkg-reconfigure|setx|chsh|useradd|usermod|groupadd|adduser|phpenmod|phpdismod"},
 	{command: "modprobe|swapon|swapoff|iptables|ip6tables|ufw|setcap|mkswap|umount"},
 	{command: "mount|timedatectl|hostnamectl *"},
 }
 
 // setsBundlerConfig reports whether bundle config is given a value. Without --local, that goes to ~/.bundle/config.
 func setsBundlerConfig(c call) bool {
-	return c.Operand(1) != "get" && c.Operand(1) != "list" && len(c.Operands) > 2
+	return c.Operand(1) != "get" && c.Operand(1) != "list" && (len(c.Operands) > 2 || c.has("--delete"))
 }
 
 func runsContainer(c call) bool { return c.is("docker|cargo run|exec|test|build") }
@@ -178,44 +189,10 @@ var serviceRules = []rule{
 	{command: "redis-server|mongod|memcached", with: "--daemonize --fork -d"},
 	{command: "docker ... prune", except: runsContainer},
 	{command: "docker rmi|rm|kill|stop|start|swarm"},
-	{command: "docker network|volume|buildx|context create|rm|use"},
+	{command: "docker image|container|network|volume|buildx|context create|rm|use"},
 	{command: "docker run", with: "--detach --privileged"},
 	{command: "docker run", when: func(c call) bool { return c.hasArg("-d -d[it] -d[it][it] -[it]d -[it][it]d") }},
 	{command: "docker compose up", with: "-d --detach --wait"},
 	{command: "docker-compose up", with: "-d --detach --wait"},
 	{command: "minikube|colima|kind|k3d start|create|delete|cluster"},
-}
-
-var publishRules = []rule{
-	{command: nodeManagers + "|lerna|changeset|jsr|deno|vsce|ovsx|cargo|poetry|uv|hatch|flit|pdm|maturin|rye publish|unpublish|deprecate|dist-tag|yank"},
-	{command: "yarn|dart|flutter|cargo npm|pub|workspaces publish"},
-	{command: "cargo release"},
-	{command: "twine|smokeshow|maturin|setup.py ... upload"},
-	{command: "gem|choco|nuget|helm|oras|docker|docker-compose push|yank"},
-	{command: "dotnet|docker|pod nuget|image|manifest|compose|trunk push"},
-	{command: "docker build|buildx", with: "--push"},
-	{command: "mvn ... deploy|deploy:*|release:*|site-deploy|*:deploy|*:publish|sonar:sonar|coveralls:report"},
-	{command: "gradle|sbt ... publish*|*:publish*|uploadArchives|release|ci-release|sonar|sonarqube|coveralls*"},
-	{command: "mix hex.publish|coveralls.github|coveralls.post"},
-	{command: "goreleaser", unless: "--snapshot --skip-publish --skip=*publish*", except: func(c call) bool { return c.is("goreleaser check|build|healthcheck") }},
-	{command: "semantic-release|release-it|np|gh-pages|ghp-import|surge|chromatic|pkg-pr-new|scp|sftp"},
-	{command: "codecov|codecovcli|coveralls|goveralls|php-coveralls|sonar-scanner|python-codacy-coverage"},
-	{command: "gh|hub release|pr|issue|label|repo|gist|workflow|secret|cache create|upload|edit|delete|merge|comment|close|reopen|lock|review|run|set"},
-	{command: "gh api", when: func(c call) bool { return c.hasArg("POST PUT PATCH DELETE") }},
-	{command: "vercel|netlify|wrangler|firebase|fly|flyctl|serverless|sls|cdk|sam|gcloud|mike|mkdocs|docusaurus|kamal|cap ... deploy|publish|gh-deploy"},
-	{command: "vercel", with: "--prod"},
-	{command: "kubectl apply|create|delete|patch|replace|rollout|scale|set"},
-	{command: "helm install|upgrade|uninstall"},
-	{command: "terraform|tofu|pulumi apply|destroy|up"},
-	{command: "aws s3 cp|sync|mv|rm", when: func(c call) bool { return strings.HasPrefix(c.Operand(len(c.Operands)-1), "s3://") }},
-	{command: "curl", with: "-T --upload-file -d --data* --json -F --form -X=P* -X=DELETE --request=P* --request=DELETE", when: reachesOtherHost},
-}
-
-var (
-	webAddress   = lazyRegexp(`^https?://`)
-	localAddress = lazyRegexp(`^https?://([^/]*@)?(localhost|127\.|0\.0\.0\.0|\[::1\])`)
-)
-
-func reachesOtherHost(c call) bool {
-	return slices.ContainsFunc(c.Operands, func(word string) bool { return webAddress().MatchString(word) && !localAddress().MatchString(word) })
 }

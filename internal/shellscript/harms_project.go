@@ -8,6 +8,7 @@ import (
 )
 
 var outsideRules = []rule{
+	{command: "cmake", unless: "-B -E --build", when: func(c call) bool { return c.isOutside(".") }},
 	{command: nodeManagers + "|composer " + nodeAdd + "|ci|require", when: func(c call) bool { return c.isOutside(c.folder()) }},
 }
 
@@ -42,6 +43,13 @@ var dependencyRules = []rule{
 	{command: "composer update|upgrade|u", when: tracks("composer.lock")},
 	{command: "mix deps.update|deps.unlock", unless: "--check-unused"},
 	{command: "dotnet add|remove"},
+	{command: "dotnet tool install|update|uninstall", unless: "--tool-path"},
+	{command: "gradle", with: "--write-locks --update-locks --write-verification-metadata --gradle-version"},
+	{command: "uv python pin", when: tracks(".python-version")},
+	{command: "npm-check-updates|ncu", with: "-u --upgrade"},
+	{command: "json", with: "-I --in-place"},
+	{command: "sd * * *", unless: "-p --preview"},
+	{command: "ed|ex *", when: editsTracked},
 	{command: "swift package update", when: tracks("Package.resolved")},
 	{command: "mvn ... versions:set*|versions:use-*|versions:update-*"},
 	{command: "pre-commit autoupdate"},

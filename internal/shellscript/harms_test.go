@@ -103,6 +103,10 @@ func TestAHarmIsFoundWhereverTheShellWouldRunIt(t *testing.T) {
 		eval "npm i -g tool"
 		sh <<EOF⏎npm i -g tool⏎EOF
 		cat <<'EOF' | bash⏎npm i -g tool⏎EOF
+		flags=(-f); flags+=(-g); npm i "${flags[@]}" tool
+		set -- -g tool; npm i "$@"
+		retry --times 3 npm i -g tool
+		flock lock -c 'npm i -g tool'
 		trap 'npm i -g tool' EXIT
 		$SUDO npm i -g tool
 		${NPM_COMMAND:-npm} i -g tool
@@ -190,6 +194,8 @@ func TestEachKindOfHarmHasItsReason(t *testing.T) {
 			echo a > ${{ github.workspace }}/../a
 			sed -i s/a/b/ ~/.cargo/config.toml
 			python -m venv ~/env
+			cmake -E make_directory $RUNNER_WORKSPACE/build
+			cmake -S . -B ../build
 			go build -o /usr/local/bin/tool .
 			npm install --prefix ~/tools tool`,
 		changesTracked: `
@@ -313,9 +319,11 @@ func TestWhatAGateNeedsIsNoHarm(t *testing.T) {
 		cat <<EOF⏎sudo rm -rf /⏎EOF
 		grep -r "git push" docs
 		command -v sudo
+		grep npm i -g
 		unused() { sudo true; }
 		if [ "linux" = "macos" ]; then brew install jq; fi
 		case linux in mac*) brew install jq;; linux) true;; *) sudo true;; esac
+		release=false; if $release; then git push; fi
 		rustup show
 		brew --prefix openssl
 		sysctl -n hw.ncpu
@@ -367,6 +375,7 @@ func TestAScriptThatCannotBeReadIsNotSafe(t *testing.T) {
 	expectHarm(t, Context{}, "cannot be checked, since it does not parse", `
 		foreach ($a in $b) { c }
 		sh -c 'echo "'`)
+	expectHarm(t, Context{}, "cannot be checked, since it is written for pwsh", "pwsh -c a")
 	expectHarm(t, Context{Shell: "python {0}"}, "cannot be checked, since it is written for python", "pass")
 	expectHarm(t, Context{Shell: "/usr/bin/env bash -el {0}"}, "", "true")
 }

@@ -14,7 +14,7 @@ func (w *walker) interpret(c call, input string) bool {
 	switch {
 	case cmdline.OneOf(c.name, cmdline.Shells):
 		w.shell(c, input)
-	case cmdline.OneOf(c.name, "python node ruby perl php tsx ts-node pwsh"):
+	case cmdline.OneOf(c.name, "python node ruby perl php tsx ts-node"):
 		return w.otherInterpreter(c, input)
 	case c.is("go run") && (strings.HasPrefix(c.Operand(1), ".") || strings.HasSuffix(c.Operand(1), ".go")):
 		w.scriptFile(c, c.Operand(1), c.args[slices.Index(c.args, c.Operand(1))+1:])

@@ -99,14 +99,14 @@ func (r repository) read(s state, file string) (content string, ok bool) {
 	return content, err == nil
 }
 
-// readFirst returns the first of the listed files that the shell's folder has.
-func (r repository) readFirst(s state, files string) (content string, ok bool) {
+// readFirst returns the first of the listed files that the shell's folder has, or "".
+func (r repository) readFirst(s state, files string) string {
 	for file := range strings.FieldsSeq(files) {
-		if content, ok = r.read(s, file); ok {
-			break
+		if content, ok := r.read(s, file); ok {
+			return content
 		}
 	}
-	return content, ok
+	return ""
 }
 
 // usuallyTracked stands in for a repository whose files are not known.
@@ -143,6 +143,9 @@ func (r repository) isTrackedFile(s state, file string) bool {
 	name, _ := s.inRepo(file)
 	if r.files == nil {
 		return cmdline.OneOf(name, usuallyTracked)
+	}
+	if strings.Contains(path.Base(name), "*") { // a loop's variable stands for the files of its glob
+		return r.holdsTracked(s, file)
 	}
 	info, err := fs.Stat(r.files, name)
 	return err == nil && !info.IsDir() && r.isTracked(name)

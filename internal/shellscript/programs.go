@@ -62,6 +62,7 @@ var valued = []struct{ programs, flags string }{
 	{"curl", "-o -H -d -X -u -A -T -F -w -m -x -e -b -c -D --output --output-dir --header --data --request --upload-file --retry"},
 	{"wget", "-O -P -o -t -T --output-document --directory-prefix"},
 	{"tar", "-C -f --directory --file --exclude"},
+	{"sort 7z", "-o"},
 	{"unzip", "-d -x -P"},
 	{"cp mv ln", "-t -S --target-directory"},
 	{"install", "-t -m -o -g --target-directory --mode --owner --group"},

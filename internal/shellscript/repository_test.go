@@ -28,6 +28,8 @@ func TestOnlyTrackedFilesCount(t *testing.T) {
 		cd src; : > a.c
 		cp /tmp/a.c src
 		mv src old
+		for file in src/*.c; do echo >> $file; done
+		find src -type f -delete
 		find . -name '*.c' -delete
 		sed -i s/a/b/ build/rules.mk
 		tar xf a.tgz --strip-components=1
@@ -35,6 +37,7 @@ func TestOnlyTrackedFilesCount(t *testing.T) {
 	expectHarm(t, c, "", `
 		rm -f Cargo.lock src/*.h
 		cp src/a.c src/b.c
+		cp /tmp/new/* src
 		sed -i s/a/b/ src/local.h
 		sed -i s/a/b/ dist/a.js
 		find . -name '*.o' -delete

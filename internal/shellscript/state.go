@@ -86,6 +86,8 @@ func (e environment) Get(name string) expand.Variable {
 		value = strconv.Itoa(len(e.params))
 	case name == "PWD":
 		value = e.dir
+	case strings.HasPrefix(value, elementMark):
+		return expand.Variable{Set: true, Kind: expand.Indexed, List: strings.Split(value, elementMark)[1:]}
 	case set:
 	case err == nil && n >= 1 && n <= len(e.params):
 		value = e.params[n-1]
@@ -156,7 +158,9 @@ func (s state) assign(assigns []*syntax.Assign) state {
 			if name, value, found := strings.Cut(s.value(a.Value), "="); found {
 				s = s.with(name, value)
 			}
-		case a.Array != nil || a.Index != nil:
+		case a.Array != nil:
+			s = s.with(a.Name.Value, s.array(a))
+		case a.Index != nil:
 			s = s.with(a.Name.Value, unknownNamed(a.Name.Value))
 		case a.Append:
 			s = s.with(a.Name.Value, s.vars[a.Name.Value]+s.value(a.Value))
@@ -165,4 +169,22 @@ func (s state) assign(assigns []*syntax.Assign) state {
 		}
 	}
 	return s
+}
+
+// elementMark starts each element of a variable that is an array.
+const elementMark = "\uE003"
+
+func (s state) array(a *syntax.Assign) (value string) {
+	if a.Append {
+		value = s.vars[a.Name.Value]
+	}
+	for _, element := range a.Array.Elems {
+		if element.Value == nil {
+			continue
+		}
+		for _, field := range s.fields(element.Value) {
+			value += elementMark + field
+		}
+	}
+	return value
 }

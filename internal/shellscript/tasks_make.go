@@ -62,7 +62,7 @@ func (w *walker) makefile(c call, overrides map[string]string) *makefile {
 	key := fmt.Sprint(c.dir, names, overrides)
 	if w.makefiles[key] == nil {
 		file := newMakefile(c.state, overrides, func(name string) (string, bool) { return w.read(c.state, name) })
-		content, _ := w.readFirst(c.state, names)
+		content := w.readFirst(c.state, names)
 		file.parse(content, 0)
 		w.makefiles[key] = file
 	}

@@ -23,7 +23,7 @@ func withoutTemplates(line string) string {
 type recipe struct{ needs, commands []string }
 
 func (w *walker) just(c call) {
-	content, _ := w.readFirst(c.state, cmp.Or(strings.Join(c.flagValues("-f --justfile"), " "), "justfile Justfile .justfile"))
+	content := w.readFirst(c.state, cmp.Or(strings.Join(c.flagValues("-f --justfile"), " "), "justfile Justfile .justfile"))
 	recipes, first := parseJustfile(content)
 	w.runRecipes(c, recipes, first)
 }
@@ -52,7 +52,7 @@ func parseJustfile(content string) (recipes map[string]*recipe, first string) {
 
 func (w *walker) taskfile(c call) {
 	c.state = c.cd(cmp.Or(c.flagValues("-d --dir")...))
-	content, _ := w.readFirst(c.state, cmp.Or(strings.Join(c.flagValues("-t --taskfile"), " "), "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml"))
+	content := w.readFirst(c.state, cmp.Or(strings.Join(c.flagValues("-t --taskfile"), " "), "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml"))
 	var file struct{ Tasks map[string]any }
 	_ = yaml.Unmarshal([]byte(content), &file) // the tasks of a broken file are judged by their names
 	recipes := map[string]*recipe{}

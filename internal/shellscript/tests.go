@@ -88,7 +88,7 @@ func (c call) containerTests() bool {
 
 // notTests lists programs that run no tests, even in a task that is named test.
 const notTests = `echo printf exit return true false : set unset test [ cat ls rm mkdir cp mv ln touch chmod grep sed awk tee tr cut sort head tail wc find
-	sleep wait kill which type hash pwd date uname dirname basename mktemp git curl wget tar rimraf del-cli getopts umask ulimit shopt
+	rg whereis sleep wait kill which type hash pwd date uname dirname basename mktemp git curl wget tar rimraf del-cli getopts umask ulimit shopt
 	eslint prettier standard xo tsc tsd biome oxlint ruff flake8 mypy pyright black isort pylint rubocop golangci-lint staticcheck gofmt
 	shellcheck phpmd phpstan psalm phpcs php-cs-fixer rollup webpack esbuild babel cc gcc clang c++ g++ npm pnpm yarn pip uv bundle composer cargo go coverage`
 

@@ -42,7 +42,7 @@ func (w *walker) report(reason string, s state) {
 // at returns the state for running the command that is written so.
 func (s state) at(command string) state {
 	if s.followed {
-		s.inner = text.Fit(command, 100)
+		s.inner = text.Fit(command, 72)
 	} else if s.written == "" {
 		s.written = command
 	}

@@ -21,6 +21,17 @@ func (w *walker) run(args []string, s state, input string) {
 	case w.unwrap(c, input), w.launch(c, input), w.runTasks(c), w.interpret(c, input):
 	default:
 		w.record(c)
+		w.guessWrapped(c)
+	}
+}
+
+// guessWrapped takes an unknown program, such as retry, for a wrapper if a common program is among its arguments.
+func (w *walker) guessWrapped(c call) {
+	at := slices.IndexFunc(c.args, func(arg string) bool {
+		return cmdline.OneOf(arg, "sudo apt-get brew npm npx pnpm yarn pip pip3 python python3 pytest tox cargo rustup go gem bundle make mvn git")
+	})
+	if at >= 0 && !isKnownProgram(c.name) && !cmdline.OneOf(c.name, notTests) {
+		w.run(c.args[at:], c.state, "")
 	}
 }
 
@@ -28,9 +39,10 @@ func (w *walker) run(args []string, s state, input string) {
 func (w *walker) record(c call) {
 	w.calls = append(w.calls, c)
 	made := c.writtenFiles()
-	if c.name == "mkdir" {
+	switch c.name {
+	case "mkdir":
 		made = c.Operands
-	} else if c.name == "git" {
+	case "git":
 		made = []string{c.gitSubcommand().newClone()}
 	}
 	for _, file := range made {
@@ -46,7 +58,9 @@ func (w *walker) record(c call) {
 // unwrap walks the command that a program such as env or xargs starts, and reports whether the call is of such a program.
 func (w *walker) unwrap(c call, input string) bool {
 	if own, command, ok := cmdline.Unwrap(c.name, c.args); ok {
-		if c.name != "command" || !own.Has("-v -V") {
+		if len(command) > 1 && command[0] == "-c" { // as flock takes it
+			w.script(command[1], c.state)
+		} else if c.name != "command" || !own.Has("-v -V") {
 			w.run(command, c.state, input)
 		}
 		return true
@@ -75,6 +89,10 @@ func (w *walker) unwrap(c call, input string) bool {
 		} else if len(o.Operands) > 0 {
 			w.run(append(o.Operands, unknown), c.state, "")
 		}
+	case "script":
+		w.script(cmp.Or(cmdline.Parse(c.args, "-c --command").Values("-c --command")...), c.state)
+	case "pwsh", "powershell", "cmd":
+		w.report("cannot be checked, since it is written for "+c.name, c.state)
 	case "find":
 		w.find(c)
 	case "tee":
@@ -114,11 +132,14 @@ func (w *walker) find(c call) {
 	found := root + "/" + unknown
 	if at := slices.Index(c.args, "-name"); at >= 0 && at+1 < len(c.args) && !c.hasArg("! -not -prune") {
 		found = root + "/**/" + c.args[at+1]
+	} else if c.has("-delete") && len(c.Flags) == 1+len(c.flagValues("-type")) && !c.hasArg("d l") {
+		found = root
 	}
 	for i, arg := range c.args {
-		if arg == "-delete" {
+		switch arg {
+		case "-delete":
 			w.run([]string{"rm", found}, c.state, "")
-		} else if arg == "-exec" || arg == "-execdir" {
+		case "-exec", "-execdir":
 			command := c.args[i+1:]
 			if end := slices.IndexFunc(command, func(arg string) bool { return arg == ";" || arg == "+" }); end >= 0 {
 				command = command[:end]
@@ -126,78 +147,4 @@ func (w *walker) find(c call) {
 			w.run(replaced(command, "{}", found), c.state, "")
 		}
 	}
-}
-
-// launchers run the command that follows their own words and flags.
-var launchers = []struct {
-	command, valued string
-	virtualenv      bool // the command runs in the project's virtualenv
-}{
-	{command: "npx|pnpx|bunx", valued: "-p --package --node-options"},
-	{command: "npm|pnpm|yarn|bun exec|x|dlx", valued: "-p --package -w --workspace --filter -F -C --dir --prefix"},
-	{command: "corepack"},
-	{command: "c8|nyc", valued: "-r -x -n -o --reporter --exclude --include --require --lines --branches --functions --statements --temp-dir --report-dir"},
-	{command: "dotenv|env-cmd", valued: "-e -f -c -v"},
-	{command: "uv run", valued: uvValued, virtualenv: true},
-	{command: "uv tool run", valued: uvValued, virtualenv: true},
-	{command: "uvx", valued: uvValued, virtualenv: true},
-	{command: "pipx run", valued: "--spec --python", virtualenv: true},
-	{command: "poetry|pipenv|rye run", valued: "-C", virtualenv: true},
-	{command: "conda run", valued: "-n -p --name --prefix"},
-	{command: "coverage run", valued: "--source --rcfile --include --omit --data-file --context --concurrency"},
-	{command: "bundle|composer|gem|rbenv|pyenv|asdf|opam|stack|cabal exec"},
-	{command: "go tool"},
-	{command: "xvfb-run", valued: "-s -n -e -f --server-args --server-num"},
-	{command: "dbus-run-session|retry|valgrind|catchsegv|winpty|xcrun|arch|shx|appraisal|scan-build|fakeroot|phpdbg|bear"},
-}
-
-const uvValued = `-p -w --python --with --with-requirements --with-editable --group --only-group --no-group --extra --package --project
-	--directory --from --env-file --resolution --index --python-preference --exclude-newer --prerelease`
-
-// launch walks the command that a launcher starts, and reports whether the call is of a launcher.
-func (w *walker) launch(c call, input string) bool {
-	if c.is("mise|direnv exec|x") || c.is("nix develop|shell") || c.is("nix-shell") || c.is("rustup run") || c.is("dotnet-coverage collect") {
-		return w.launchByPosition(c)
-	}
-	for _, launcher := range launchers {
-		if !c.is(launcher.command) || c.name == "corepack" && !c.is("corepack npm*|pnpm*|yarn*") {
-			continue
-		}
-		o := cmdline.ParseLeading(c.args, launcher.valued)
-		for range strings.Count(launcher.command, " ") {
-			o = cmdline.ParseLeading(o.From(1), launcher.valued)
-		}
-		s := c.state
-		if launcher.virtualenv {
-			s = s.with("VIRTUAL_ENV", repoDir+"/.venv")
-		}
-		for _, dir := range o.Values("--directory") {
-			s = s.cd(dir)
-		}
-		if c.name == "npx" && o.Has("-c --call") {
-			w.script(o.Operand(0), s)
-		} else {
-			w.runWithSettings(o.Operands, s, input)
-		}
-		return true
-	}
-	return false
-}
-
-// launchByPosition is for launchers that have operands of their own before the command.
-func (w *walker) launchByPosition(c call) bool {
-	at := slices.IndexFunc(c.args, func(arg string) bool { return cmdline.OneOf(arg, "-- -c --command --run") })
-	switch {
-	case c.is("rustup run"), c.is("direnv exec"):
-		w.run(cmdline.ParseLeading(c.args[1:], "").From(1), c.state, "")
-	case c.is("dotnet-coverage"):
-		w.script(strings.Join(c.From(1), " "), c.state)
-	case c.name == "nix-shell" && at >= 0:
-		w.script(cmp.Or(c.args[at+1:]...), c.state)
-	case at >= 0:
-		w.run(c.args[at+1:], c.state, "")
-	default:
-		return false
-	}
-	return true
 }
