@@ -693,7 +693,9 @@ import "embed"
 //go:embed internal/shellscript/harms_git.go
 //go:embed internal/shellscript/harms_machine.go
 //go:embed internal/shellscript/harms_project.go
+//go:embed internal/shellscript/harms_publish.go
 //go:embed internal/shellscript/interpreters.go
+//go:embed internal/shellscript/launchers.go
 //go:embed internal/shellscript/makefile.go
 //go:embed internal/shellscript/makefile_expand.go
 //go:embed internal/shellscript/names.go
