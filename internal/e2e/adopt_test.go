@@ -77,7 +77,7 @@ func TestAdoptedRepositoriesNeedOnlyGoAndMage(t *testing.T) {
 					isRemovedWhole(clone)
 				case "go":
 					testrig.Equal(t, clone.OK(clone.Path("bin", "mage"), "up"), "the shop is up")
-					testrig.Contains(t, clone.OK(clone.Path("bin", "mage"), "slotkitUp", "--help"), "slotkit up")
+					testrig.Contains(t, clone.OK(clone.Path("bin", "mage"), "slotkitUp", "--help"), "mage up")
 				case "tasks":
 					testrig.Contains(t, clone.Read(".vscode/tasks.json"), "// Ours.", `"Serve"`, `"Slot 3"`)
 				}

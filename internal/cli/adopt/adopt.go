@@ -73,7 +73,7 @@ type Plan struct {
 // Prepare works out the changes to the checkout that the command runs in, and makes none of them. It sets the
 // workspace's config to the one that will then be in force.
 func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, error) {
-	p := &Plan{Mage: "mage", Changes: []Change{}, restore: o.Restore}
+	p := &Plan{Mage: invoked.Mage, Changes: []Change{}, restore: o.Restore}
 	var err error
 	if p.root, err = os.OpenRoot(ws.Repo.Root); err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (p *Plan) readHost() error {
 			return errors.New("this is slotkit's own repository: run `slotkit init` in the one that is to use it")
 		}
 		if slices.ContainsFunc(host.Tool, func(tool *modfile.Tool) bool { return tool.Path == mageModule }) {
-			p.Mage = "go tool mage"
+			p.Mage = invoked.GoToolMage
 		}
 	}
 	content, found, err := p.read(ManifestPath)

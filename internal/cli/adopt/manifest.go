@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -48,7 +49,7 @@ func parseManifest(content string) (m manifest, err error) {
 		return m, fmt.Errorf("%s is %w: restore it with `git checkout HEAD -- %[1]s`", ManifestPath, state.ErrDamaged)
 	}
 	if semver.Compare(m.Release, Release) > 0 {
-		return m, fmt.Errorf("this repository has slotkit %s, which %s would take back: run `mage init`, or a newer slotkit", m.Release, Release)
+		return m, fmt.Errorf("this repository has slotkit %s, which %s would take back: run `%s init`, or a newer slotkit", m.Release, Release, invoked.Mage)
 	}
 	return m, nil
 }
