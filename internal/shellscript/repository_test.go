@@ -97,13 +97,15 @@ func TestPackageScriptsAreJudgedByWhatTheyRun(t *testing.T) {
 	c := inRepository("web/package.json", `{"scripts": {"test": "echo \"no test specified\" && exit 1"}}`, "package.json", "\uFEFF"+`{"scripts": {
 		"//": ["a comment"], "lint": "eslint .", "ci": "npm run lint && run-s verify:*", "verify:all": "cross-env A=b vitest run",
 		"test": "node tools/go.js", "test:style": "npm run lint", "both": "concurrently npm:lint 'npm run ci'",
-		"prelinked": "npm link", "linked": "jest", "loop": "npm run loop"}}`,
+		"prelinked": "npm link", "linked": "jest", "loop": "npm run loop",
+		"test:built": "npm run build", "build": "node tools/go.js", "style": "prettier `+strings.Repeat("folder ", 20)+`"}}`,
 		"composer.json", `{"scripts": {"ci": ["Some\\Class::run", "@unit"], "unit": "@php vendor/bin/phpunit", "tidy": "php-cs-fixer fix"}}`)
 	expectTests(t, c, true, "npm run ci\nyarn ci:none || pnpm both\nnpm test\ncomposer ci")
-	expectTests(t, c, false, "npm run lint\nnpm run test:style\nnpm test --prefix web\nnpm run loop\nnpm run test:none --if-present\nnpm ci")
+	expectTests(t, c, false, "npm run lint\nnpm run test:style\nnpm run test:built\nnpm test --prefix web\nnpm run loop\nnpm run test:none --if-present\nnpm ci")
 	expectHarm(t, c, "", "npm run ci\ncomposer run-script ci\ncomposer tidy -- --dry-run")
 	expectHarm(t, c, installsGlobally, "npm run linked")
 	expectHarm(t, c, changesTracked, "npm run lint -- --fix\nyarn lint --fix\ncomposer tidy")
+	testrig.Contains(t, c.Harms("yarn style --write")[0].Reason, "… --write`")
 }
 
 func TestShellScriptsAndRecipesAreJudgedByWhatTheyRun(t *testing.T) {

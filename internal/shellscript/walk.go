@@ -42,11 +42,21 @@ func (w *walker) report(reason string, s state) {
 // at returns the state for running the command that is written so.
 func (s state) at(command string) state {
 	if s.followed {
-		s.inner = text.Fit(command, 72)
+		s.inner = shortened(command)
 	} else if s.written == "" {
 		s.written = command
 	}
 	return s
+}
+
+// shortened keeps the last word of a long command, since that is where a task's caller adds a flag such as --write.
+func shortened(command string) string {
+	const start, end = 50, 24
+	last := strings.LastIndex(command, " ")
+	if last < 0 || text.Width(command) <= start+end {
+		return text.Fit(command, start+end)
+	}
+	return text.Fit(command[:last], start) + text.Fit(command[last:], end)
 }
 
 // script walks shell source and returns the state that it ends in.
