@@ -118,7 +118,7 @@ func pollChecks(ctx context.Context, q *card.Queue, l card.Lease, head string) (
 	}
 	result.Faults = s.Faults(ctx, q)
 	if len(s.Requests) > 0 {
-		result.Faults = slices.Concat(result.Faults, s.Requests.Texts(), []string{standing.ReplyAdvice})
+		result.Faults = slices.Concat(result.Faults, s.Requests.Texts(), []string{standing.ReplyAdvice()})
 		_, err = q.RecordRemarks(ctx, l, s.Requests.Refs(), head)
 	}
 	return result, pending, err

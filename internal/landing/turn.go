@@ -182,7 +182,7 @@ func (t *turn) returnForReview(ctx context.Context) error {
 		parts = append(parts, fmt.Sprintf("There is no room here for %s by reviewers: first run `%s pr wait`, which prints that.",
 			text.Count(rest, "remark"), invoked.Agent()))
 	}
-	reason := strings.TrimSpace(strings.Join(append(parts, standing.ReplyAdvice, t.faults(ctx)), "\n\n"))
+	reason := strings.TrimSpace(strings.Join(append(parts, standing.ReplyAdvice(), t.faults(ctx)), "\n\n"))
 	c, err := t.Queue.ReturnForReview(ctx, t.claim, reason, quoted.Refs(), t.seen.tip)
 	t.settleReturned(c, reason, "parked after too many rounds of review. ")
 	return err

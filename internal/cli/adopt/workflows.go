@@ -157,15 +157,5 @@ func (p *Plan) placeWorkflow(file string, fields workflowFields, place func(path
 	if err != nil {
 		return err
 	}
-	if err := place(file, content); err != nil {
-		return err
-	}
-	const goMod = Dir + "/go.mod"
-	have, _, err := p.read(file)
-	_, hasGoMod := p.next.Files[goMod]
-	isKept := slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Path == file && c.Action == Keep })
-	if isKept && !hasGoMod && strings.Contains(have, goMod) {
-		p.note("Your %s builds from %s, which is gone. Have it install Mage and run slotkit through that.", file, goMod)
-	}
-	return err
+	return place(file, content)
 }

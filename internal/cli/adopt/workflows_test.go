@@ -106,9 +106,10 @@ func TestOnGitHubTheNoteWorkflowOutlivesCIButNotItsDeletion(t *testing.T) {
 	testrig.Equal(t, h.forgeFiles(adopt.Options{Restore: true}), []string{"create " + noteOnGitHub, "create " + newTemplate})
 }
 
-func TestAnEditedWorkflowThatNeedsTheSourceIsPointedOut(t *testing.T) {
-	h := onGitHub(t, noteOnGitHub, "go-version-file: .slotkit/go.mod\n")
-	testrig.Contains(t, strings.Join(h.notes(), "\n"), "builds from .slotkit/go.mod, which is gone")
+func TestAnEditedWorkflowThatNeedsTheSourceKeepsItFromGoing(t *testing.T) {
+	h := onGitHub(t, ciOnGitHub, ciOn("ubuntu-latest")).withSource()
+	h.Write(noteOnGitHub, "go-version-file: .slotkit/go.mod\n")
+	h.refused(adopt.Options{Form: adopt.Archive}, "your edits to "+noteOnGitHub+" would not work")
 }
 
 func TestThePullRequestTemplateAsksForANoteOnce(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/feedback"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/markdown"
 	"github.com/slotkit/slotkit/internal/text"
@@ -20,8 +21,10 @@ import (
 const maxContext = 500
 
 // ReplyAdvice follows the remarks that a session is given.
-const ReplyAdvice = "Deal with each remark. Then answer the reviewers as you hand off: `mage pr handoff --reply-file FILE`. " +
-	"If you change nothing, the pull request waits for them. If you change something and one of them says not to merge yet, park the card instead."
+func ReplyAdvice() string {
+	return "Deal with each remark. Then answer the reviewers as you hand off: `" + invoked.Agent() + " pr handoff --reply-file FILE`. " +
+		"If you change nothing, the pull request waits for them. If you change something and one of them says not to merge yet, park the card instead."
+}
 
 // conversationReader is a forge on which people review pull requests.
 type conversationReader interface {
