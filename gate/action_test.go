@@ -98,3 +98,11 @@ func TestAJobWithNoActionHasTheKeyOfItsStoredReceipts(t *testing.T) {
 	testrig.Must(t, err)
 	testrig.Equal(t, def.Key("tree"), "295e0c7ae7f6e93d9995ab79d03024f75e7a0216ea4916a998ce380007913d5a")
 }
+
+func TestAnActionsHarmfulScriptIsNotRunUnasked(t *testing.T) {
+	t.Parallel()
+	r := withJob(t, usesAction)
+	r.Commit("Add the action", "act/action.yml", action("sh ${{ github.action_path }}/prepare.sh"), "act/prepare.sh", "git config --global a.b c\n")
+	testrig.Contains(t, expect(r, "passed skipped").Warnings[0], `"Test / Run" is not run`, "git config --global")
+	testrig.Equal(t, hasReceipt(r), true)
+}

@@ -155,13 +155,13 @@ func (c jobChain) combinations(chosen map[string]string) ([]combination, error) 
 
 // evaluated replaces the expressions in a called job's matrix that its inputs decide.
 func evaluated(v value, s *scope) value {
-	switch {
-	case v.kind == list:
+	switch v.kind {
+	case list:
 		v.items = slices.Clone(v.items)
 		for i, item := range v.items {
 			v.items[i] = evaluated(item, s)
 		}
-	case v.kind == object:
+	case object:
 		v.fields = maps.Clone(v.fields)
 		for name, field := range v.fields {
 			v.fields[name] = evaluated(field, s)

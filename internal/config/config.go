@@ -115,7 +115,7 @@ type Land struct {
 // Gate is the [gate] table.
 type Gate struct {
 	Workflow string            `toml:"workflow" doc:"An Actions file whose job supplies the first steps."`
-	Job      string            `toml:"job" doc:"The job in that file."`
+	Job      string            `toml:"job" doc:"The job in that file. For a job of a reusable workflow, the calling job's id comes first, as in ci/unit."`
 	Matrix   map[string]string `toml:"matrix" doc:"The values of the job's matrix to run with."`
 	Skip     []string          `toml:"skip" doc:"Names of the job's steps to leave out."`
 	Env      map[string]string `toml:"env" doc:"Environment variables for every step. They replace the workflow's, such as one that holds a secret."`

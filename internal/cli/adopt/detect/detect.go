@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -134,7 +135,11 @@ func Configured(ctx context.Context, ws *workspace.Workspace) (Choices, error) {
 	for _, step := range def.Steps {
 		if step.NotRun == "" {
 			c.Steps = append(c.Steps, Step{step.Name, step.Run})
-			tests, _ := r.judge(shellscript.Context{Dir: step.Dir, Env: step.Env}, step.Run)
+			around := shellscript.Context{Dir: step.Dir, Env: step.Env}
+			if slices.ContainsFunc(ws.Config.Gate.Steps, func(own config.Step) bool { return own.Name == step.Name }) {
+				around.Name = step.Name // as in doctor, the config's author vouches for the name
+			}
+			tests, _ := r.judge(around, step.Run)
 			c.HasTests = c.HasTests || len(tests) > 0
 		}
 	}

@@ -42,7 +42,7 @@ func missing(s step, earlier []step) string {
 			}
 		}
 		for _, tool := range installedTools(before.Script) {
-			if mentions(s.Script, tool) {
+			if calls(s.Script, tool) {
 				return fmt.Sprintf("it needs %s from %q, which is left out", tool, before.Name)
 			}
 		}
@@ -79,6 +79,11 @@ func installedTools(script string) (tools []string) {
 		}
 	}
 	return tools
+}
+
+// calls reports whether a script has a program's name as a word, or at the end of a path.
+func calls(script, program string) bool {
+	return slices.ContainsFunc(strings.Fields(script), func(word string) bool { return path.Base(strings.Trim(word, `@"'();`)) == program })
 }
 
 // onlyReports tells a step that comes after the tests to hand on their results. What it writes would cost the receipt.
@@ -128,7 +133,7 @@ func (r *repository) lacks(t trial, main step) string {
 			return fmt.Sprintf("its tests need the build in %q, which is left out: %s", s.Name, s.leftOut)
 		}
 		for _, tool := range installedTools(s.Script) {
-			if s.leftOut != "" && mentions(recipes, tool) {
+			if s.leftOut != "" && calls(recipes, tool) {
 				return fmt.Sprintf("its tests need %s from %q, which is left out: %s", tool, s.Name, s.leftOut)
 			}
 		}

@@ -46,7 +46,7 @@ type toolchain struct {
 	setup      string
 	unfit      string
 	programs   string // the words by which a script shows that it uses this toolchain
-	optional   bool   // the manifest is often there for a side matter, so the setup is taken only for a gate that uses it
+	optional   bool   // the manifest is often there for a side matter, so its setup needs more evidence
 }
 
 // toolchains reads the manifests at the root.
@@ -133,7 +133,8 @@ func setupFor(found []toolchain, steps []Step) string {
 	var commands []string
 	for _, t := range found {
 		isUsed := slices.ContainsFunc(steps, func(s Step) bool { return t.isUsedBy(s.Run) })
-		if t.setup != "" && (isUsed || !t.optional || len(found) == 1) {
+		isOnlyOne := t.hasTestStep() && !slices.ContainsFunc(found, func(other toolchain) bool { return other.name != t.name && other.hasTestStep() })
+		if t.setup != "" && (isUsed || isOnlyOne || !t.optional) {
 			commands = append(commands, t.setup)
 		}
 	}
