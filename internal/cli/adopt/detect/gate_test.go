@@ -193,6 +193,7 @@ func TestWhereTheMainJobCannotRunTheToolchainIsTheGate(t *testing.T) {
 		linuxJob("test", "cargo test", "container: rust"):                        "in the container rust",
 		linuxJob("test", "sudo cargo test"):                                      "runs as root",
 		linuxJob("test", "cargo test ${{ needs.a.outputs.b }}"):                  "only CI knows needs.a",
+		linuxJob("test", "mkdir out && cargo test"):                              "needs a fresh checkout",
 		linuxJob("test", "./x"):                                                  unknownTests,
 		linuxJob("miri", "cargo miri test"):                                      "it runs `cargo miri test`",
 		"test: {uses: org/shared/.github/workflows/rust.yml@v1}":                 "not in this repository",

@@ -14,6 +14,7 @@ var (
 	assignment   = lazyRegexp(`\b([A-Za-z_]\w*)(?:=|<<)`)
 	// calledVariable matches a variable that is run or sourced.
 	calledVariable = lazyRegexp(`(?m)^\s*(?:source +|\. +)?"?\$\{?([A-Z_]+)\}?"?(?:\s|$)`)
+	plainMkdir     = lazyRegexp(`(?m)^(mkdir +[\w.][\w./-]*) *(&&|;|$)`)
 	reportCommand  = lazyRegexp(`(?i)cover|codecov|lcov|sonar|upload|artifact|GITHUB_STEP_SUMMARY`)
 )
 
@@ -119,6 +120,11 @@ func (r *repository) lacks(t trial, main step) string {
 	}
 	if len(main.tests) == 0 {
 		return ""
+	}
+	for _, s := range t.kept() {
+		if found := plainMkdir().FindStringSubmatch(s.Script); found != nil && !strings.Contains(s.Script, "rm -") {
+			return fmt.Sprintf("it needs a fresh checkout, as `%s` fails the second time; give it -p in the workflow", found[1])
+		}
 	}
 	recipes := r.recipes(main.Script)
 	for _, s := range t.steps[:slices.IndexFunc(t.steps, func(s step) bool { return s.Name == main.Name })] {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/slotkit/slotkit/gate/workflow"
 )
@@ -50,17 +49,9 @@ func (c *Choices) noteLimits(r *repository, j *job, t trial) {
 			c.Notes = append(c.Notes, fmt.Sprintf("matrix.%s is for %s, so the gate may fail for a teammate on %s", key, r.machine.system, r.otherSystem()))
 		}
 	}
-	for _, s := range t.kept() {
-		if found := plainMkdir().FindString(s.Script); found != "" {
-			c.Notes = append(c.Notes, fmt.Sprintf("`%s` will fail the second time that the gate runs in a worktree: give it -p in the workflow", strings.TrimSpace(found)))
-		}
-	}
 }
 
-var (
-	targetTriple = lazyRegexp(`-(unknown-linux|linux-gnu|apple-darwin)`)
-	plainMkdir   = lazyRegexp(`(?m)^\s*mkdir +[\w.][\w./-]*`)
-)
+var targetTriple = lazyRegexp(`-(unknown-linux|linux-gnu|apple-darwin)`)
 
 // finalTrial chooses the combination. An earlier choice stays while it works, whatever this machine has installed.
 func (r *repository) finalTrial(j *job) trial {
