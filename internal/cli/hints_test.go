@@ -25,8 +25,7 @@ func fixedHint() *regexp.Regexp {
 
 func TestNoHintNamesTheProgramItself(t *testing.T) {
 	hint := fixedHint()
-	unconverted := []string{"internal/config/config.go", "internal/landing/standing/reviews.go", "internal/cli/adopt/adopt.go",
-		"internal/cli/adopt/manifest.go", "internal/cli/doctor/gate.go"}
+	unconverted := []string{"internal/cli/doctor/gate.go"}
 	for _, file := range productFiles(t) {
 		if slices.Contains(unconverted, file.path) {
 			continue

@@ -183,6 +183,9 @@ func (a *app) printNextSteps(plan *adopt.Plan, labels bool) {
 		step(invoked.Name()+" init --labels", "creates the labels that cards use")
 	}
 	step(invoked.Name()+" doctor", "checks all that a slot needs")
+	if len(plan.Choices.Steps) > 0 {
+		step(invoked.Name()+" gate", "shows that the gate passes on this machine")
+	}
 	step(invoked.Name()+` card add "TITLE"`, "files the first card")
 	step(invoked.Name()+" slot", "works on it; VS Code opens three slots with the folder")
 }

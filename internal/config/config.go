@@ -31,7 +31,7 @@ type Config struct {
 	Land     Land     `toml:"land" doc:"How handed-off pull requests are merged."`
 	Gate     Gate     `toml:"gate" doc:"The local gate."`
 	Budget   Budget   `toml:"budget" doc:"Limits on time and cost. Zero means no limit."`
-	Inbox    Inbox    `toml:"inbox" doc:"The page that mage inbox serves."`
+	Inbox    Inbox    `toml:"inbox" doc:"The page that the inbox command serves."`
 	Notify   Notify   `toml:"notify" doc:"How you are notified of an ask."`
 }
 
