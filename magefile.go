@@ -126,7 +126,7 @@ func slotkitExec(command string) error {
 	if err := os.Setenv("SLOTKIT_COMMAND", slotkitCommand()); err != nil {
 		return err
 	}
-	return fmt.Errorf("run %s: %w", binary, syscall.Exec(binary, args, os.Environ()))
+	return fmt.Errorf("cannot run %s; if it is a damaged build, delete it: %w", binary, syscall.Exec(binary, args, os.Environ()))
 }
 
 // slotkitCommand returns how Mage was started, for slotkit's hints. A shell puts the program that it starts in $_.

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -37,7 +36,7 @@ func (f *Forge) CreateLabels(ctx context.Context, wanted []string) error {
 // DeleteLabels deletes those of the labels that exist, also from the issues that have them.
 func (f *Forge) DeleteLabels(ctx context.Context, unwanted []string) error {
 	for _, name := range unwanted {
-		if err := f.set(ctx, http.MethodDelete, "/labels/"+url.PathEscape(name), nil); err != nil && !errors.Is(err, forge.ErrNotFound) {
+		if err := f.remove(ctx, "/labels/"+url.PathEscape(name)); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/internal/caller"
 	"github.com/slotkit/slotkit/internal/cli/adopt"
 	"github.com/slotkit/slotkit/internal/cli/adopt/teardown"
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
@@ -32,7 +33,7 @@ func (a *app) remove(ctx context.Context, ws *workspace.Workspace, flags initFla
 	if teardown.IsOwnWorktree(ws, ws.Repo.Root) {
 		return exit.Usagef("this is one of slotkit's worktrees: run that in %s", ws.Main)
 	}
-	files, err := adopt.PrepareRemoval(ws)
+	files, err := adopt.PrepareRemoval(ctx, ws)
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func printInventory(w io.Writer, verb string, v *teardown.Inventory) {
 	for _, dir := range v.Worktrees {
 		row(true, "the worktree %s, with its ignored files", dir)
 	}
-	row(len(v.Refs) > 0, "%s in this clone: cards, claims, approvals and landed branches", text.Count(len(v.Refs), "ref"))
+	row(len(v.Refs) > 0, "%s in this clone: cards, claims and approvals", text.Count(len(v.Refs), "ref"))
 	row(len(v.RemoteRefs) > 0, "%s on the remote, which every clone shares", text.Count(len(v.RemoteRefs), "ref"))
 	row(len(v.Labels) > 0, "the labels %s", strings.Join(v.Labels, ", "))
 	row(v.Hook != "", "the hook %s", v.Hook)
@@ -98,6 +99,10 @@ func printInventory(w io.Writer, verb string, v *teardown.Inventory) {
 	if v.Export != "" {
 		fmt.Fprintf(w, "Some cards are open, so a copy of the cards for `card import` goes to %s\n", text.Line(v.Export))
 	}
+}
+
+func removesConfig(change adopt.Change) bool {
+	return change.Path == config.File && change.Action == adopt.Remove
 }
 
 func (a *app) printRemoval(done removal, dryRun bool) {
@@ -112,6 +117,9 @@ func (a *app) printRemoval(done removal, dryRun bool) {
 			self = invoked.Binary
 		}
 		notes = append(notes, fmt.Sprintf("The worktrees, refs and labels stay. To delete them too: `%s init --remove --yes`.", self))
+		if len(done.Labels) > 0 && slices.ContainsFunc(done.Changes, removesConfig) {
+			notes = append(notes, "For the labels, that command needs "+config.File+", which names the forge: restore it first.")
+		}
 	}
 	for _, note := range notes {
 		fmt.Fprintln(a.out, "Note:", text.Line(note))

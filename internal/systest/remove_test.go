@@ -22,13 +22,16 @@ func adoptedAndUsed(p slottest.Project) (before string) {
 }
 
 func TestRemoveAsksBeforeItDeletesMoreThanFiles(t *testing.T) {
-	p := project(t)
+	p := project(t, `forge.refs = "refs/heads/slotkit"`)
 	const ownHook = "#!/bin/sh\ntrue\n"
 	testrig.Must(t, os.WriteFile(filepath.Join(p.Root, ".git/hooks/pre-push"), []byte(ownHook), 0o700))
 	before := adoptedAndUsed(p)
 	origin := p.Publish()
 	p.Slotkit("gate", "--install-hook")
-	p.Git("branch", "card/redesign")
+	for _, own := range []string{"card/redesign", "card/7-own"} {
+		p.Git("branch", own)
+	}
+	p.Git("push", "-q", "origin", "HEAD:refs/heads/slotkit/upgrade")
 	p.Add("Paint the door")
 	p.Worktree(1).Refused(2, "one of slotkit's worktrees", "init", "--remove")
 
@@ -43,9 +46,9 @@ func TestRemoveAsksBeforeItDeletesMoreThanFiles(t *testing.T) {
 	terminal.WaitFor("[y/N]")
 	terminal.Submit("y")
 	testrig.Equal(t, terminal.Wait(), 0)
-	testrig.Equal(t, origin.Git("for-each-ref", "--format=%(refname)"), "refs/heads/main")
-	testrig.Lacks(t, p.Git("for-each-ref")+p.Read(".git/config"), "slotkit")
-	testrig.Contains(t, p.Git("branch"), "card/redesign")
+	testrig.Equal(t, origin.Git("for-each-ref", "--format=%(refname)"), "refs/heads/main\nrefs/heads/slotkit/upgrade")
+	testrig.Lacks(t, p.Git("for-each-ref"), "slotkit-local", "slotkit/cards", "slotkit/archive")
+	testrig.Contains(t, p.Git("branch"), "card/redesign", "card/7-own")
 	testrig.Equal(t, []bool{p.Exists("repo.slots"), p.Exists("repo", ".git", "slotkit"), p.Exists("repo", ".git", "worktrees")}, []bool{false, false, false})
 	testrig.Equal(t, p.Read(".git/hooks/pre-push"), ownHook)
 
@@ -83,8 +86,18 @@ func TestRemoveRefusesWhileAnyWorkHasNotLanded(t *testing.T) {
 	p.Slotkit("card", "close", "2")
 
 	p.Git("branch", branch, p.Git("commit-tree", "-p", "HEAD", "-m", "Half", "HEAD^{tree}"))
-	refused(branch + " holds work")
-	p.Git("branch", "half", branch)
+	refused(branch + " has not landed")
+	p.Git("branch", "-m", branch, "half")
+
+	p.Git("worktree", "lock", tree.Root)
+	refused("is locked")
+	p.Git("worktree", "unlock", tree.Root)
+
+	module := p.At(filepath.Join(tree.Git("rev-parse", "--absolute-git-dir"), "modules", "libs", "sub"))
+	p.Git("init", "-q", "--bare", module.Root)
+	p.Git("push", "-q", module.Root, "HEAD:refs/heads/side")
+	refused("libs/sub has a branch or a stash that is not pushed")
+	module.Git("update-ref", "refs/remotes/origin/side", "side")
 
 	tree.Write("loose.txt", "unsaved")
 	refused("has uncommitted files")
@@ -104,6 +117,22 @@ func TestRemoveRefusesWhileAnyWorkHasNotLanded(t *testing.T) {
 	p.Slotkit("init", "--remove", "--yes")
 	testrig.Lacks(t, p.Git("for-each-ref"), "slotkit", "card/")
 	testrig.Contains(t, p.Git("log", "--all", "--patch"), "Half", "+unsaved", "+hidden from git status")
+}
+
+func TestRemoveInACopiedAndInAMovedClone(t *testing.T) {
+	p := project(t, `forge.refs = "refs/heads/slotkit"`)
+	adoptedAndUsed(p)
+	p.Git("branch", "slotkit/upgrade")
+	p.OK("cp", "-a", p.Root, p.Path("copy"))
+	copied := p.At(p.Path("copy"))
+	testrig.Lacks(t, copied.Slotkit("init", "--remove", "--yes"), "the worktree")
+	testrig.Equal(t, strings.Count(copied.Git("worktree", "list"), "\n"), 0)
+	testrig.Equal(t, copied.Git("branch", "--format=%(refname:short)"), "main\nslotkit/upgrade")
+	testrig.Equal(t, p.Worktree(1).Git("status", "--porcelain"), "")
+
+	testrig.Must(t, os.Rename(p.Root, p.Path("moved")))
+	p.At(p.Path("moved")).Slotkit("init", "--remove", "--yes")
+	testrig.Equal(t, []bool{p.Exists("repo.slots"), p.Exists("moved.slots")}, []bool{false, false})
 }
 
 func TestRemoveDeletesTheLabelsThatNoIssueNeeds(t *testing.T) {

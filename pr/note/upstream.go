@@ -15,9 +15,10 @@ type span struct{ start, end int }
 var (
 	opensDetails = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^ {0,3}<details\b`) })
 	codeOrTag    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)`[^`]*`|</?details\\b") })
-	// botPhrase is how Dependabot and Renovate introduce an update or its notes.
+	// botPhrase is how Dependabot, Renovate, Snyk and their like introduce an update or its notes.
 	botPhrase = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("^(?:Bumps .* (?:from|to|with|and) |Updates (?:the requirements on |`.*` from )|" +
+			`(?:Update|Upgrade)s .* (?:from|to) \W{0,2}v?\d|(?:<h\d>|#+ )?Snyk has created |` +
 			`This (?:PR|MR) contains the following updates|(?:<p><em>|[*_])Sourced from )`)
 	})
 )

@@ -18,6 +18,8 @@ func TestNothingIsTakenFromABotsUpstreamNotes(t *testing.T) {
 		"Dependabot": "Bumps [lib](https://lib.test) from 1.0 to 1.1.\n<details>\n<summary>Changelog</summary>\n<blockquote>" + upstream +
 			"</blockquote>\n</details>\n<br />\n",
 		"Dependabot, with the first line edited": "<details>\n<summary>Release notes</summary>\n<p><em>Sourced from lib.</em></p>" + upstream + "</details>\n",
+		"Snyk":                                   "<h3>Snyk has created this PR to upgrade lib.</h3>\n\n<details>" + upstream + "</details>\n",
+		"another bot":                            "Updates lib to `v2.0`.\n\n<details>" + upstream + "</details>\n",
 		"Renovate":                               "This PR contains the following updates:\n\n| lib | 1.1 |\n\n---\n\n" + renovate,
 		"Renovate, with a notice":                strings.Replace(renovate, "<details>", "> Cut short.\n\n<details>", 1),
 		"Renovate, with a body of its own":       renovate,

@@ -1,9 +1,11 @@
 package adopt
 
 import (
+	"context"
 	"slices"
 	"strings"
 
+	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -111,18 +113,30 @@ func withFinalNewline(content string) string {
 	return content + "\n"
 }
 
-// assumeAdditions is for a manifest that does not record additions. What its release could add, and is there, counts
-// as init's.
-func (p *Plan) assumeAdditions() error {
-	p.last.Added = map[string]addition{tasksPath: {}, settingsPath: {Offered: []string{terminalSetting}}}
+// assumeAdditions is for a manifest that does not record additions. What its release could add counts as init's if it
+// is there now, and git does not show it from before the adoption.
+func (p *Plan) assumeAdditions(ctx context.Context, repo *git.Repo) error {
+	before := "HEAD"
+	if adoption, _ := repo.Run(ctx, "log", "-1", "--format=%H", "--diff-filter=A", "--", ManifestPath); adoption != "" { // it fails with no commit
+		before = adoption + "^"
+	}
+	earlier := func(path string) string {
+		content, _ := repo.File(ctx, before, path) // the file, or that commit, may be missing
+		return text.LF(string(content))
+	}
+	p.last.Added = map[string]addition{tasksPath: {}}
+	if !strings.Contains(earlier(settingsPath), terminalSetting) {
+		p.last.Added[settingsPath] = addition{Offered: []string{terminalSetting}}
+	}
 	for _, list := range append(linterLists(), ignoreList{".gitignore", []string{mageScratch}}) {
 		raw, _, err := p.read(list.path)
 		if err != nil {
 			return err
 		}
+		theirs := strings.Fields(earlier(list.path))
 		var added addition
 		for _, line := range list.lines {
-			if slices.Contains(strings.Split(text.LF(raw), "\n"), line) {
+			if slices.Contains(strings.Fields(raw), line) && !slices.Contains(theirs, line) {
 				added.Offered = append(added.Offered, line+"\n")
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
+	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/workspace"
 	"github.com/slotkit/slotkit/spec"
@@ -80,7 +81,7 @@ func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, er
 	}
 	defer p.root.Close()
 	for _, step := range []func() error{
-		p.readHost,
+		func() error { return p.readHost(ctx, ws.Repo) },
 		func() error { return p.toolkit(o) },
 		func() error { return p.protectArchive(ctx, ws.Repo) },
 		p.launcher,
@@ -107,14 +108,14 @@ func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, er
 }
 
 // readHost reads what the repository already says about slotkit and Mage.
-func (p *Plan) readHost() error {
+func (p *Plan) readHost(ctx context.Context, repo *git.Repo) error {
 	content, _, err := p.read("go.mod")
 	if err != nil {
 		return err
 	}
 	if host, err := modfile.Parse("go.mod", []byte(content), nil); err == nil {
 		if host.Module != nil && host.Module.Mod.Path == module {
-			return errors.New("this is slotkit's own repository: run `slotkit init` in the one that is to use it")
+			return errors.New("this is slotkit's own repository: run init in the one that is to use it")
 		}
 		if slices.ContainsFunc(host.Tool, func(tool *modfile.Tool) bool { return tool.Path == mageModule }) {
 			p.Mage = invoked.GoToolMage
@@ -126,7 +127,7 @@ func (p *Plan) readHost() error {
 		p.last, err = parseManifest(content)
 	}
 	if err == nil && found && p.last.Added == nil {
-		err = p.assumeAdditions()
+		err = p.assumeAdditions(ctx, repo)
 	}
 	p.next = manifest{Release: Release, Files: map[string]string{}, Added: map[string]addition{}}
 	maps.Copy(p.next.Added, p.last.Added)
@@ -144,7 +145,7 @@ func (p *Plan) removeObsolete(why string) error {
 		case err != nil:
 			return err
 		case !found:
-		case slices.Contains(p.last.defaults(path), hash(have)):
+		case slices.Contains(p.last.defaults(path), hash(have)), path == archivePath:
 			p.Changes = append(p.Changes, Change{Action: Remove, Path: path})
 		default:
 			p.next.Files[path] = p.last.Files[path]

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +38,17 @@ func (p *Plan) placeArchive() error {
 	}
 	p.next.Checksum = checksum(archive)
 	p.next.Files[archivePath] = hash(archive)
+	return nil
+}
+
+// CheckArchive returns an error if the checkout at root keeps the toolkit as an archive that the launcher would refuse.
+func CheckArchive(root string) error {
+	raw, _ := os.ReadFile(filepath.Join(root, ManifestPath))
+	recorded, _ := parseManifest(string(raw)) // one that cannot be read has no checksum
+	archive, _ := os.ReadFile(filepath.Join(root, archivePath))
+	if recorded.Checksum != "" && checksum(string(archive)) != recorded.Checksum {
+		return fmt.Errorf("%s is missing, or does not match the checksum in %s", archivePath, ManifestPath)
+	}
 	return nil
 }
 

@@ -58,7 +58,9 @@ func TestAnArchiveIsWrittenAnewOnlyIfItsFilesOrItsChecksumDiffer(t *testing.T) {
 	testrig.Must(t, writer.AddFS(h.source))
 	testrig.Must(t, writer.Close())
 
+	testrig.Must(t, adopt.CheckArchive(h.Root))
 	h.Write(archive, stored.String())
+	testrig.Contains(t, fmt.Sprint(adopt.CheckArchive(h.Root)), "does not match the checksum")
 	testrig.Equal(t, h.adopt(), []string{"update " + archive})
 	testrig.Equal(t, sum(h.Read(archive)), sum(whole))
 
@@ -102,13 +104,13 @@ func TestTheArchiveReachesACloneWhateverGitIsToldOfZipFiles(t *testing.T) {
 }
 
 func TestARepositoryKeepsItsFormUntilAsked(t *testing.T) {
-	h := newHost(t).withSource()
+	h := newHost(t, ".gitignore", "*.zip\n").withSource()
 	asFiles := h.untracked()
 	testrig.Equal(t, h.release("lib/a.txt", "2\n").adopt(), []string{"update .slotkit/lib/a.txt"})
 	testrig.Contains(t, h.Read(adopt.ManifestPath), `"version": 1`)
 	testrig.Contains(t, strings.Join(h.notes(), ""), "init --source=false")
 
-	archived := []string{".slotkit/.gitattributes", adopt.ManifestPath, ".slotkit/slotkit.schema.json", archive}
+	archived := []string{".slotkit/.gitattributes", ".slotkit/.gitignore", ".slotkit/.npmignore", adopt.ManifestPath, ".slotkit/slotkit.schema.json", archive}
 	h.init(adopt.Options{Form: adopt.Archive})
 	testrig.Equal(t, h.untracked(adopt.Dir), archived)
 	h.init(adopt.Options{Pin: "v0.1.0"})

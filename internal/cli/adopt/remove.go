@@ -1,6 +1,7 @@
 package adopt
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"os"
@@ -11,14 +12,14 @@ import (
 )
 
 // PrepareRemoval works out how to take out of the checkout what init wrote and nobody edited, and changes nothing.
-func PrepareRemoval(ws *workspace.Workspace) (*Plan, error) {
+func PrepareRemoval(ctx context.Context, ws *workspace.Workspace) (*Plan, error) {
 	p := &Plan{Changes: []Change{}}
 	var err error
 	if p.root, err = os.OpenRoot(ws.Repo.Root); err != nil {
 		return nil, err
 	}
 	defer p.root.Close()
-	if err := p.readHost(); err != nil || p.First {
+	if err := p.readHost(ctx, ws.Repo); err != nil || p.First {
 		return p, err
 	}
 	if p.last.Pin != "" {

@@ -18,7 +18,7 @@ func (h host) remove() (kept []string) {
 	h.T.Helper()
 	ws, err := workspace.Open(h.T.Context(), h.Root)
 	testrig.Must(h.T, err)
-	plan, err := adopt.PrepareRemoval(ws)
+	plan, err := adopt.PrepareRemoval(h.T.Context(), ws)
 	testrig.Must(h.T, err)
 	testrig.Must(h.T, plan.Apply())
 	for _, change := range plan.Changes {
@@ -73,6 +73,7 @@ func TestRemoveFindsTheAdditionsThatAnOlderManifestDoesNotRecord(t *testing.T) {
 	t.Parallel()
 	for i, files := range [][]string{
 		nil,
+		{".gitignore", "mage_output_file.go\n", settings, `{"terminal.integrated.defaultLocation": "editor"}`},
 		{".gitignore", "bin/\r\n", ".prettierignore", "dist\n", settings, "{\n    \"a\": 1 // why\n}\n",
 			tasks, "{\n\t\"version\": \"2.0.0\",\n\t\"tasks\": [\n\t\t{ \"label\": \"Serve\" } // last\n\t]\n}\n"},
 	} {
@@ -84,8 +85,10 @@ func TestRemoveFindsTheAdditionsThatAnOlderManifestDoesNotRecord(t *testing.T) {
 			older, err := json.Marshal(manifest)
 			testrig.Must(t, err)
 			h.Write(adopt.ManifestPath, string(older))
+			h.Commit("Adopt")
 			h.adopt()
 			h.remove()
+			h.Git("reset", "-q", "HEAD^")
 			h.isAsCommitted()
 		})
 	}

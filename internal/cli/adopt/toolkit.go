@@ -50,7 +50,7 @@ func (p *Plan) toolkit(o Options) (err error) {
 	}
 	switch p.Form {
 	case Archive:
-		return cmp.Or(p.placeArchive(), p.place(Dir+"/"+schemaName, p.source[schemaName]))
+		return cmp.Or(p.placeArchive(), p.place(Dir+"/"+schemaName, p.source[schemaName]), p.keepIgnoreFiles())
 	case Pinned:
 		return cmp.Or(p.amend(Dir+"/go.mod", p.pinned), p.placeModule(map[string]string{schemaName: p.source[schemaName]}))
 	}
@@ -93,13 +93,29 @@ func (p *Plan) chooseForm(o Options) (err error) {
 	return nil
 }
 
-// placeModule writes files into Dir, with those that keep git and npm from mistaking them for the repository's own.
-func (p *Plan) placeModule(module map[string]string) error {
-	files := map[string]string{
-		".gitattributes": "* linguist-vendored text=auto eol=lf\n",
-		".gitignore":     "# The repository's own ignore lines must not leave a clone with half of the toolkit.\n!*\n.DS_Store\n/slotkit\n",
-		".npmignore":     "*\n",
+// ignoreFiles keep git and npm from mistaking the files in Dir for the repository's own.
+func ignoreFiles() map[string]string {
+	return map[string]string{
+		".gitignore": "# The repository's own ignore lines must not leave a clone with half of the toolkit.\n!*\n.DS_Store\n/slotkit\n",
+		".npmignore": "*\n",
 	}
+}
+
+// keepIgnoreFiles is for an archive that follows another form. While those files are there, git cannot tell what the
+// repository's own lines would hide.
+func (p *Plan) keepIgnoreFiles() (err error) {
+	for _, name := range slices.Sorted(maps.Keys(ignoreFiles())) {
+		if _, written := p.last.Files[Dir+"/"+name]; written {
+			err = cmp.Or(err, p.place(Dir+"/"+name, ignoreFiles()[name]))
+		}
+	}
+	return err
+}
+
+// placeModule writes a module's files into Dir.
+func (p *Plan) placeModule(module map[string]string) error {
+	files := ignoreFiles()
+	files[".gitattributes"] = "* linguist-vendored text=auto eol=lf\n"
 	maps.Copy(files, module)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if err := p.place(Dir+"/"+name, files[name]); err != nil {

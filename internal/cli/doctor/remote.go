@@ -11,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/internal/cli/adopt"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -40,6 +41,9 @@ func (e exam) remote(ctx context.Context) {
 
 // checkAdopted checks that the base has the files that init wrote, since a slot's worktree is checked out from it.
 func (e exam) checkAdopted(ctx context.Context, shared *git.Shared, base, tip string) {
+	if err := adopt.CheckArchive(e.Main); err != nil {
+		e.fail("toolkit", err.Error(), "restore it with `git checkout HEAD -- "+adopt.Dir+"`, or write it anew with `"+invoked.Binary+" init`")
+	}
 	fix := "commit slotkit's files to " + base
 	if shared.Remote != "" {
 		fix += " and push it"

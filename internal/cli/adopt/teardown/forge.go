@@ -80,7 +80,7 @@ func (v *Inventory) removeLabels(ctx context.Context) error {
 	v.Labels = slices.DeleteFunc(v.Labels, func(label string) bool {
 		stays := forge.Card{Labels: remaining}.HasLabel(label)
 		if stays {
-			v.leave("The label %s stays, since it is the organisation's.", label)
+			v.leave("The label %s stays, since the forge still lists it, as it does an organisation's.", label)
 		}
 		return stays
 	})

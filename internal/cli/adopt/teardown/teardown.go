@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,7 +56,9 @@ func Survey(ctx context.Context, ws *workspace.Workspace) (*Inventory, error) {
 		return nil, err
 	}
 	for _, tree := range ownWorktrees(ws) {
-		v.Worktrees = append(v.Worktrees, tree.Dir)
+		if tree.link != foreign {
+			v.Worktrees = append(v.Worktrees, tree.Dir)
+		}
 	}
 	refs, err := ownRefs(ctx, q)
 	for _, ref := range refs {
@@ -108,25 +111,35 @@ func (v *Inventory) listRemoteRefs(ctx context.Context) error {
 	}
 	refs, err := shared.List(ctx, "")
 	for _, ref := range refs {
-		v.RemoteRefs = append(v.RemoteRefs, shared.Name(ref.Name))
-		v.shared = append(v.shared, git.Update{Ref: shared.Name(ref.Name), Old: ref.Commit})
+		if isOwnName(ref.Name) {
+			v.RemoteRefs = append(v.RemoteRefs, shared.Name(ref.Name))
+			v.shared = append(v.shared, git.Update{Ref: shared.Name(ref.Name), Old: ref.Commit})
+		}
 	}
 	return err
 }
 
+// isOwnName reports whether slotkit writes a ref of this name in its namespace. That may be refs/heads/slotkit, where
+// people have branches too.
+func isOwnName(name string) bool {
+	return slices.Contains([]string{"cards", "archive", "base", "pause"}, name) || strings.HasPrefix(name, "claims/") || strings.HasPrefix(name, "probe/")
+}
+
 // ownRefs returns the deletions of slotkit's refs in the clone.
 func ownRefs(ctx context.Context, q *card.Queue) ([]git.Update, error) {
-	return deletions(ctx, q.Repo, git.Private, q.Shared.Namespace+"/", cardBranches)
+	namespace := q.Shared.Name("")
+	refs, err := deletions(ctx, q.Repo, git.Private, namespace)
+	return slices.DeleteFunc(refs, func(ref git.Update) bool {
+		name, isShared := strings.CutPrefix(ref.Ref, namespace)
+		return isShared && !isOwnName(name)
+	}), err
 }
 
 func deletions(ctx context.Context, repo *git.Repo, patterns ...string) (refs []git.Update, err error) {
 	listing, err := repo.Run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...)
 	for line := range strings.Lines(listing) {
 		ref, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
-		isUsersOwn := strings.HasPrefix(ref, cardBranches) && card.OfBranch(strings.TrimPrefix(ref, "refs/heads/")) == 0 // such as card/redesign
-		if !isUsersOwn {
-			refs = append(refs, git.Update{Ref: ref, Old: commit})
-		}
+		refs = append(refs, git.Update{Ref: ref, Old: commit})
 	}
 	return refs, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/agent/session"
@@ -18,7 +19,8 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-const cardBranches = "refs/heads/" + git.CardBranches
+// cardBranches is a glob for the cards' branches. One such as card/redesign is the user's own.
+const cardBranches = git.CardBranches + "[0-9]*"
 
 // obstacles collects what stands in the way, each with its fix.
 type obstacles struct {
@@ -74,7 +76,16 @@ func (o *obstacles) inClaims(ctx context.Context) error {
 
 func (o *obstacles) inWorktrees(ctx context.Context) error {
 	for _, tree := range ownWorktrees(o.Workspace) {
-		if !tree.ofSlot || !tree.isLinked {
+		if _, err := os.Stat(filepath.Join(tree.gitDir, "locked")); err == nil {
+			o.add("%s is locked: run `git worktree unlock` on it", tree.Dir)
+		}
+		if !tree.ofSlot {
+			continue
+		}
+		if err := o.inSubmodules(ctx, filepath.Join(tree.gitDir, "modules")); err != nil {
+			return err
+		}
+		if tree.link != linked {
 			continue
 		}
 		changes, err := (&git.Repo{Root: tree.Dir}).Run(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=normal")
@@ -85,28 +96,52 @@ func (o *obstacles) inWorktrees(ctx context.Context) error {
 			o.add("%s has uncommitted files: commit them to a branch of your own, or delete them", tree.Dir)
 		}
 	}
-	held, err := worktree.CheckedOut(ctx, o.Workspace)
-	for branch, dir := range held {
-		if card.OfBranch(branch) != 0 && !IsOwnWorktree(o.Workspace, dir) {
-			o.add("%s is checked out in %s: switch to another branch there", branch, dir)
+	return nil
+}
+
+// inSubmodules looks at the repositories of a worktree's submodules, which go with it, and at theirs.
+func (o *obstacles) inSubmodules(ctx context.Context, dir string) error {
+	entries, _ := os.ReadDir(dir) // most worktrees have none
+	for _, entry := range entries {
+		below := filepath.Join(dir, entry.Name()) // a submodule's name may have slashes
+		if git.ReadLine(below, "HEAD") != "" {
+			// Without GIT_WORK_TREE, git fails if the submodule's folder is gone.
+			module := (&git.Repo{Root: below}).With("GIT_DIR="+below, "GIT_WORK_TREE="+below)
+			unpushed, err := module.Run(ctx, "rev-list", "-1", "--branches", "--glob=refs/stash*", "--not", "--remotes", "--")
+			if err != nil {
+				return err
+			}
+			if unpushed != "" {
+				o.add("the submodule in %s has a branch or a stash that is not pushed (%s): push it, or delete it", below, git.Short(unpushed))
+			}
+			below = filepath.Join(below, "modules")
+		}
+		if err := o.inSubmodules(ctx, below); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (o *obstacles) inRefs(ctx context.Context) error {
-	refs, err := deletions(ctx, o.Repo, cardBranches, kept.SavedRefs, kept.Refs)
+	refs, err := deletions(ctx, o.Repo, "refs/heads/"+cardBranches, kept.SavedRefs, kept.Refs)
 	if err != nil {
 		return err
 	}
+	// The user's own branches, the tags and the base. Another remote-tracking ref may be gone from its remote.
+	safe := []string{"--exclude=" + cardBranches, "--branches", "--tags"}
+	if tip, err := o.BaseTip(ctx); err == nil {
+		safe = append(safe, tip)
+	}
 	for _, ref := range refs {
-		// What stays: the user's own branches, here and on a remote, and the tags.
-		only, err := o.Repo.Run(ctx, "rev-list", "-1", ref.Old, "--not", "--exclude="+git.CardBranches+"[0-9]*", "--branches",
-			"--exclude=*/"+git.CardBranches+"*", "--remotes", "--tags", "--")
-		if err != nil {
+		only, err := o.Repo.Run(ctx, slices.Concat([]string{"rev-list", "-1", ref.Old, "--not"}, safe, []string{"--"})...)
+		switch branch, isBranch := strings.CutPrefix(ref.Ref, "refs/heads/"); {
+		case err != nil:
 			return err
-		}
-		if only != "" {
+		case only == "":
+		case isBranch:
+			o.add("%s has not landed: keep it with `git branch -m %[1]s NAME`, or drop it with `git branch -D %[1]s`", branch)
+		default:
 			o.add("%s holds work: keep it with `git branch NAME %[1]s`, or drop it with `git update-ref -d %[1]s`", ref.Ref)
 		}
 	}

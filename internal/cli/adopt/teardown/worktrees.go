@@ -3,6 +3,7 @@ package teardown
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -18,11 +19,21 @@ import (
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
+// link is how a worktree's folder stands to the clone's record of it.
+type link int
+
+const (
+	linked    link = iota
+	displaced      // the folder is gone, or the clone was moved; a repair mends that
+	foreign        // the clone is a copy, and the folder is the original's
+)
+
 // ownWorktree is a worktree that slotkit made.
 type ownWorktree struct {
 	worktree.Tree
-	ofSlot   bool // the others only run the gate, and hold no work
-	isLinked bool // its folder is there, and is this clone's: a copied clone's records name the original's folders
+	gitDir string
+	link   link
+	ofSlot bool // the others only run the gate, and hold no work
 }
 
 // ownWorktrees finds the worktrees by the record that slotkit keeps in the git folder of each.
@@ -35,9 +46,13 @@ func ownWorktrees(ws *workspace.Workspace) (trees []ownWorktree) {
 			continue
 		}
 		_, notNumber := strconv.Atoi(filepath.Base(dir))
-		tree := ownWorktree{worktree.At(ws, filepath.Base(dir)), notNumber == nil, git.LinkOf(dir) == gitDir}
-		if tree.isLinked {
+		tree := ownWorktree{worktree.At(ws, filepath.Base(dir)), gitDir, displaced, notNumber == nil}
+		switch target := git.LinkOf(dir); {
+		case target == gitDir:
+			tree.link = linked
 			tree.Dir = dir // worktree.dir may have changed
+		case target != "" && git.BacklinkOf(target) == dir:
+			tree.link = foreign
 		}
 		trees = append(trees, tree)
 	}
@@ -54,24 +69,34 @@ func IsOwnWorktree(ws *workspace.Workspace, dir string) bool {
 func (v *Inventory) removeWorktrees(ctx context.Context) error {
 	ws := v.queue.Workspace
 	for _, tree := range ownWorktrees(ws) {
-		if !tree.ofSlot && tree.isLinked {
+		if tree.link == foreign {
 			continue
 		}
-		if err := tree.Vacate(ctx, io.Discard); err != nil {
+		before := git.BacklinkOf(tree.gitDir)
+		if tree.ofSlot || tree.link == displaced {
+			if err := tree.Vacate(ctx, io.Discard); err != nil {
+				return err
+			}
+		}
+		if err := os.RemoveAll(work.Scratch(before)); err != nil {
 			return err
 		}
+		defer removeIfEmpty(filepath.Dir(before))
 	}
 	if err := refuseUnlanded(ctx, v.queue); err != nil {
 		return err
 	}
 	for _, tree := range ownWorktrees(ws) {
-		if !tree.isLinked {
-			continue
+		var err error
+		switch tree.link {
+		case linked:
+			_, err = ws.Repo.Run(ctx, "worktree", "remove", "--force", tree.Dir)
+		case foreign:
+			err = os.RemoveAll(tree.gitDir)
+		case displaced:
+			err = fmt.Errorf("the worktree of %s could not be repaired: look at it with `git worktree list`, and remove it by hand", tree.gitDir)
 		}
-		if _, err := ws.Repo.Run(ctx, "worktree", "remove", "--force", tree.Dir); err != nil {
-			return err
-		}
-		if err := os.RemoveAll(work.Scratch(tree.Dir)); err != nil {
+		if err != nil {
 			return err
 		}
 	}
