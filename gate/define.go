@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/workflow"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
@@ -27,7 +27,7 @@ type Definition struct {
 	Notes []string `json:"notes,omitempty"` // how the gate differs from the job in CI
 
 	pools   map[string]int
-	aliases map[string][]string // see workflow.Job
+	aliases map[string][]string // see workflow.Aliases
 }
 
 // Step is one step of the gate.
@@ -44,8 +44,8 @@ type Step struct {
 	job *workflow.Step // nil for a step of the config
 }
 
-// identity hashes the step's whole definition. That includes the Go names in workflow.Step, so renaming one of its
-// fields or types invalidates stored passes and receipts.
+// identity hashes the step's whole definition. That includes the Go names in workflow.Step, so renaming its package
+// or one of its fields or types invalidates stored passes and receipts.
 func (s Step) identity() string {
 	if s.job == nil {
 		return digest(s)
@@ -87,7 +87,7 @@ func Define(ctx context.Context, ws *workspace.Workspace, rev string) (Definitio
 			return Definition{}, err
 		}
 		def.Notes = job.Notes
-		def.aliases = job.Aliases
+		def.aliases = workflow.Aliases(job)
 		for _, s := range job.Steps {
 			timeout := cmp.Or(s.Timeout, settings.Timeout.Duration)
 			def.Steps = append(def.Steps, Step{Name: s.Name, Run: s.Script, NotRun: s.NotRun, Dir: s.Dir, Timeout: timeout, job: &s})

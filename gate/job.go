@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/slotkit/slotkit/gate/process"
-	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // job is the state that the steps of a workflow share within one run.

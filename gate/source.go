@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // source reads a workflow and the files that it uses, all from one commit or all from the working tree.
@@ -34,7 +34,7 @@ func readJob(ctx context.Context, repo *git.Repo, rev string, settings config.Ga
 	} else if err != nil {
 		return workflow.Job{}, err
 	}
-	job, err := workflow.ReadIn(func(path string) (string, error) { return s.readUsed(ctx, path) }, content, settings)
+	job, err := workflow.Read(func(path string) (string, error) { return s.readUsed(ctx, path) }, content, settings)
 	if s.gitErr != nil {
 		return workflow.Job{}, s.gitErr
 	} else if err != nil {

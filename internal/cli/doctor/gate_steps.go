@@ -12,11 +12,11 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/gate"
-	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/shellscript"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // gateSteps warns of a gate that runs no tests, and of each harmful step that it takes from CI unasked.

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/testrig"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 const ciFile = ".github/workflows/ci.yml"
@@ -36,7 +36,7 @@ func gateOf(t *testing.T, r *repository) (c Choices) {
 		return c
 	}
 	settings := config.Gate{Job: c.Job, Matrix: c.Matrix, Skip: c.Skip, Env: c.Env}
-	_, err := workflow.ReadIn(r.read, r.files.text(c.Workflow), settings)
+	_, err := workflow.Read(r.read, r.files.text(c.Workflow), settings)
 	testrig.Must(t, err)
 	jobs, _ := r.ciJobs()
 	for _, j := range jobs {

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // maxTrials bounds the combinations of one job whose steps are read.

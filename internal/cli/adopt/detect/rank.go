@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slotkit/slotkit/gate/workflow"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // The weights of what speaks against a job.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/slotkit/slotkit/gate/workflow"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // takeJob makes a job the gate.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/shellscript"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // tree is the repository's files.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/slotkit/slotkit/gate/workflow"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/shellscript"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // step is a step of a job, with what its script does.

@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/slotkit/slotkit/gate/workflow"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // WorkflowDirs lists the folders of Actions files, in the order in which Forgejo and Gitea look for them.

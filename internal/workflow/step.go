@@ -28,7 +28,7 @@ func (r *reader) add(written stepYAML, actions []actionCall) {
 		for _, added := range r.job.Steps[first:] {
 			for _, other := range slices.Compact([]string{name, alias}) {
 				if other != added.Name {
-					r.job.Aliases[other] = append(r.job.Aliases[other], added.Name)
+					r.job.aliases[other] = append(r.job.aliases[other], added.Name)
 				}
 			}
 		}

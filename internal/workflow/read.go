@@ -1,5 +1,7 @@
-// Package workflow reads the run: steps of one job from a GitHub, Gitea or Forgejo Actions file. If it cannot run a
-// step as CI would, it returns an error that names the step.
+// Package workflow reads the jobs of a GitHub, Gitea or Forgejo Actions file, for the gate and for choosing one. If it
+// cannot run a step as CI would, it returns an error that names the step.
+//
+// Job, Step, Runner, Command and Left are public through gate/workflow, with their exported fields and methods.
 package workflow
 
 import (
@@ -29,10 +31,12 @@ type Job struct {
 	Steps []Step
 	Notes []string // what CI provides and the gate does not
 
-	// Aliases has the other names by which the config may mean steps: that of a step whose action was followed, and a
-	// name as it is written, with its expressions.
-	Aliases map[string][]string
+	aliases map[string][]string
 }
+
+// Aliases returns the other names by which the config may mean a job's steps: that of a step whose action was followed,
+// and a name as it is written, with its expressions.
+func Aliases(job Job) map[string][]string { return job.aliases }
 
 // Step is one step of the job. An expression that depends on earlier steps is still in its Script and Dir.
 type Step struct {
@@ -59,13 +63,9 @@ func (s Step) Exports() bool {
 // Files returns a file of the repository by its path from the root. For one that is missing it returns fs.ErrNotExist.
 type Files func(path string) (string, error)
 
-// Read returns the job that settings name. It follows no action and no reusable workflow, since it has only one file.
-func Read(source string, settings config.Gate) (Job, error) {
-	return ReadIn(nil, source, settings)
-}
-
-// ReadIn is Read for a workflow in a repository. It follows that repository's composite actions and reusable workflows.
-func ReadIn(files Files, source string, settings config.Gate) (Job, error) {
+// Read returns the job that settings name. Unless files is nil, it follows the repository's composite actions and
+// reusable workflows.
+func Read(files Files, source string, settings config.Gate) (Job, error) {
 	chain, err := findJob(files, source, settings.Job)
 	if err != nil {
 		return Job{}, err
@@ -128,7 +128,7 @@ func (r *reader) readSteps() error {
 	r.all = forSystem(r.host, all, written.RunsOn)
 	r.system = systemOf(r.all[0], written.RunsOn)
 	r.taken = map[string]bool{}
-	r.job.Aliases = map[string][]string{}
+	r.job.aliases = map[string][]string{}
 	for _, step := range written.Steps {
 		r.add(step, nil)
 	}

@@ -59,7 +59,7 @@ func TestMatrices(t *testing.T) {
 		{`{a: &n [1,2,3,4,5,6,7,8,9], b: *n, c: *n, d: *n, e: *n, f: *n, g: *n}`, "a", nil, "limit of 256"},
 	} {
 		const source = `jobs: {b: {runs-on: "${{ matrix.os }}", strategy: {matrix: %s}, steps: [{name: Test, run: "echo ${{ matrix.%s }}"}]}}`
-		job, err := Read(fmt.Sprintf(source, c.matrix, c.reads), config.Gate{Matrix: c.chosen})
+		job, err := Read(nil, fmt.Sprintf(source, c.matrix, c.reads), config.Gate{Matrix: c.chosen})
 		if err != nil {
 			testrig.Contains(t, err.Error(), c.want)
 			continue
@@ -102,9 +102,9 @@ func TestStepsThatAreRefusedByName(t *testing.T) {
 		`run: x, if: "` + strings.Repeat("(", maxExpression+1) + `"`: "longer than 21000",
 	} {
 		source := "env: {A: a}\njobs: {b: {steps: [{id: cache, uses: actions/cache@v4}, {run: make}, {name: Odd, " + fields + "}]}}"
-		_, err := Read(source, config.Gate{})
+		_, err := Read(nil, source, config.Gate{})
 		testrig.Contains(t, fmt.Sprint(err), `step "Odd"`, want, "gate.skip")
-		_, err = Read(source, config.Gate{Skip: []string{"Odd"}})
+		_, err = Read(nil, source, config.Gate{Skip: []string{"Odd"}})
 		testrig.Must(t, err)
 	}
 }
@@ -129,15 +129,15 @@ func TestFilesThatAreRefused(t *testing.T) {
 		"env: &e {A: *e}":                        "contains itself",
 		bomb + "env: *a40":                       "excessive aliasing",
 	} {
-		_, err := Read(source, config.Gate{})
+		_, err := Read(nil, source, config.Gate{})
 		testrig.Contains(t, fmt.Sprint(err), want)
 	}
-	_, err := Read("jobs: {build: {}}", config.Gate{Job: "biuld"})
+	_, err := Read(nil, "jobs: {build: {}}", config.Gate{Job: "biuld"})
 	testrig.Contains(t, fmt.Sprint(err), `did you mean "build"`)
 }
 
 func TestNamesAndScriptsThatNeedNoCI(t *testing.T) {
-	job, err := Read(`
+	job, err := Read(nil, `
 jobs:
   b:
     container: golang
@@ -159,13 +159,13 @@ jobs:
 }
 
 func TestWindowsLineEndingsStayOutOfScripts(t *testing.T) {
-	job, err := Read("jobs:\r\n  b:\r\n    steps:\r\n      - run: |\r\n          make \\\r\n            all\r\n", config.Gate{})
+	job, err := Read(nil, "jobs:\r\n  b:\r\n    steps:\r\n      - run: |\r\n          make \\\r\n            all\r\n", config.Gate{})
 	testrig.Must(t, err)
 	testrig.Equal(t, job.Steps[0].Script, "make \\\n  all\n")
 }
 
 func TestEveryRefusalIsToldAtOnce(t *testing.T) {
-	_, err := Read(`
+	_, err := Read(nil, `
 jobs:
   b:
     steps:
@@ -179,7 +179,7 @@ jobs:
 }
 
 func TestJobForAnotherSystemSaysSo(t *testing.T) {
-	job, err := Read("jobs: {b: {runs-on: {labels: [self-hosted, Windows]}, steps: [{run: make, shell: bash}]}}", config.Gate{})
+	job, err := Read(nil, "jobs: {b: {runs-on: {labels: [self-hosted, Windows]}, steps: [{run: make, shell: bash}]}}", config.Gate{})
 	testrig.Must(t, err)
 	testrig.Contains(t, strings.Join(job.Notes, ""), "CI runs this job on Windows")
 }
@@ -188,7 +188,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("${{ format('{0}', matrix.a[0].b) && !(1 < 0x2) }}", "{a: [[{b: 1}]], include: [{c: 2}], exclude: [{a: 3}]}")
 	f.Add("${{ '", "{include: [1, null], a: []}")
 	f.Fuzz(func(t *testing.T, script, matrix string) {
-		job, err := Read(fmt.Sprintf("jobs: {b: {strategy: {matrix: %s}, steps: [{run: %q, if: %[2]q}]}}", matrix, script), config.Gate{})
+		job, err := Read(nil, fmt.Sprintf("jobs: {b: {strategy: {matrix: %s}, steps: [{run: %q, if: %[2]q}]}}", matrix, script), config.Gate{})
 		if err == nil && len(job.Steps) == 0 {
 			t.Fatal("a job was read with no step")
 		}

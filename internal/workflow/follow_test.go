@@ -84,7 +84,7 @@ func TestActionsThatAreFollowed(t *testing.T) {
 		{`run: `, config.Gate{}, "A: not run (its script is empty)"},
 	} {
 		source := "jobs: {b: {strategy: {matrix: {v: [1, 2]}}, steps: [{name: A, " + c.step + "}, {run: make}]}}"
-		job, err := ReadIn(filesOf(actions), source, c.settings)
+		job, err := Read(filesOf(actions), source, c.settings)
 		testrig.Must(t, err)
 		testrig.Contains(t, listing(job, nil), c.want)
 	}
@@ -129,13 +129,13 @@ jobs:
 		{`./gone.yml`, "", nil, "the repository has no such file"},
 	} {
 		source := "env: {A: caller}\njobs: {ci: {strategy: {matrix: {v: [1, 2]}}, uses: " + c.call + "}}"
-		testrig.Contains(t, listing(ReadIn(files, source, config.Gate{Job: c.job, Matrix: c.chosen})), c.want)
+		testrig.Contains(t, listing(Read(files, source, config.Gate{Job: c.job, Matrix: c.chosen})), c.want)
 	}
 }
 
 func TestInputsAreEmptyOnAPush(t *testing.T) {
 	const source = `{on: [push, workflow_dispatch], jobs: {b: {steps: [{name: T, run: "test ${{ inputs.only || 'all' }}"}]}}}`
-	testrig.Equal(t, listing(Read(source, config.Gate{})), "T: test all")
+	testrig.Equal(t, listing(Read(nil, source, config.Gate{})), "T: test all")
 }
 
 func TestMayHold(t *testing.T) {
