@@ -24,7 +24,11 @@ type call struct {
 func (w *walker) newCall(args []string, s state) call {
 	c := call{name: programName(args[0]), program: args[0], args: args[1:], state: s, repository: w.repository}
 	if c.name == "cargo" || c.name == "rustup" {
-		c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return strings.HasPrefix(arg, "+") || !isKnown(arg) && arg == args[1] })
+		isToolchain := func(arg string) bool { return strings.HasPrefix(arg, "+") || !isKnown(arg) && arg == args[1] }
+		c.args = slices.DeleteFunc(slices.Clone(c.args), isToolchain)
+	}
+	if cmdline.OneOf(c.name, packageManagers) {
+		c.args = attachValues(c.args)
 	}
 	if cmdline.OneOf(c.name, singleDash) {
 		c.Options = cmdline.ParseWords(c.args, valuedFlags(c.name))
@@ -33,6 +37,32 @@ func (w *walker) newCall(args []string, s state) call {
 	}
 	return c
 }
+
+// attachValues writes --flag VALUE as --flag=VALUE, for flags that are too many to list. A word is a value if it is a
+// number or a boolean, or if it stands between a flag and the verb.
+func attachValues(args []string) (attached []string) {
+	verb := slices.IndexFunc(args, func(arg string) bool { return cmdline.OneOf(arg, packageVerbs) })
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if !strings.HasPrefix(arg, "-") && i < verb || arg == "--" {
+			verb = -1 // an operand came first, so that was the verb
+		}
+		if longFlag().MatchString(arg) && !matchesAny(switchFlags, arg) && i+1 < len(args) {
+			next := args[i+1]
+			if plainValue().MatchString(next) || i+1 < verb && !strings.HasPrefix(next, "-") {
+				arg += "=" + next
+				i++
+			}
+		}
+		attached = append(attached, arg)
+	}
+	return attached
+}
+
+var (
+	longFlag   = lazyRegexp(`^--[^=]+$`)
+	plainValue = lazyRegexp(`^([0-9]+|true|false)$`)
+)
 
 var versionSuffix = lazyRegexp(`(@[^/]*|-?[0-9][0-9.]*t?|` + unknownStart + `.*)$`)
 

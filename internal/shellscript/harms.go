@@ -71,32 +71,14 @@ func (c call) taskHarm() string {
 	case c.task == "":
 	case namesShipping(c.task), c.name != "make" && c.name != "ninja" && matchesAny("release release:* release.*", path.Base(c.task)):
 		return publishes
-	case namesInstall(c.task) && cmdline.OneOf(c.name, "make ninja rake just task mage") && !c.installsToScratch():
+	case namesInstall(c.task) && cmdline.OneOf(c.name, "make ninja cmake rake just task mage") && !c.installsToScratch():
 		return installsGlobally
-	case c.isScript && (namesInstall(c.task) || matchesAny("get-pip.py rustup-init* dotnet-install.*", c.name)):
+	case c.isScript && (namesInstall(c.task) || namesPackageInstall(c.task) || matchesAny("get-pip.py rustup-init* dotnet-install.*", c.name)):
 		return "is named as an installer, and cannot be checked"
-	case !c.isScript && (startsWith(c.task, "fmt format fix") || hasWord(c.task, "fix autocorrect")) && !c.hasArg("--check"):
+	case !c.isScript && namesRewrite(c.task) && !c.hasArg("--check"):
 		return changesTracked
 	}
 	return ""
-}
-
-// installsToScratch reports whether the call is told to install into the repository or a temp folder.
-func (c call) installsToScratch() bool {
-	targets := c.flagValues("--prefix --root --destdir --target -t --install-dir --tool-path --install-directory")
-	if c.name == "conda" {
-		targets = c.flagValues("-p --prefix")
-	}
-	variables := map[string]string{"go": "GOBIN GOPATH", "cargo": "CARGO_INSTALL_ROOT CARGO_HOME", "gem": "GEM_HOME", "pip": "PIP_TARGET PIP_PREFIX",
-		"npm": "npm_config_prefix NPM_CONFIG_PREFIX", "uv": "UV_TOOL_BIN_DIR", "pipx": "PIPX_BIN_DIR"}
-	if c.name == "cargo" || c.name == "cmake" { // their --target is not a folder
-		targets = c.flagValues("--root --prefix")
-	}
-	for name := range strings.FieldsSeq(cmp.Or(variables[c.name], "DESTDIR PREFIX prefix")) {
-		targets = append(targets, c.vars[name])
-	}
-	target := cmp.Or(targets...)
-	return target != "" && c.isScratch(target)
 }
 
 var knownPrograms = sync.OnceValue(func() map[string]bool {

@@ -34,7 +34,8 @@ func (c call) fileHarm() string {
 	for _, file := range c.removedFiles() {
 		if reason := c.writing(c.state, file); reason != "" {
 			return reason
-		} else if c.holdsTracked(c.state, file) {
+		}
+		if c.holdsTracked(c.state, file) {
 			return changesTracked
 		}
 	}
@@ -87,7 +88,7 @@ func (c call) writtenFiles() []string {
 			}
 		}
 	case "go", "sort":
-		return c.flagValues("-o")
+		return c.flagValues("-o -coverprofile")
 	case "7z":
 		return c.onlyOutside(c.flagValues("-o")...)
 	case "cmake":

@@ -9,8 +9,9 @@ import (
 )
 
 var gitFileRules = []rule{
-	{command: "git checkout|switch|restore|reset|clean|apply|am|merge|rebase|cherry-pick|revert|pull|rm|mv|sparse-checkout", unless: "--check --stat"},
+	{command: "git checkout|switch|restore|reset|clean|apply|am|merge|rebase|cherry-pick|revert|pull|rm|mv|sparse-checkout|checkout-index", unless: "--check --stat"},
 	{command: "git stash", except: func(c call) bool { return c.is("git stash list|show") }},
+	{command: "git submodule add|deinit"},
 	{command: "git submodule update", with: "--remote"},
 }
 
@@ -18,6 +19,7 @@ var gitStateRules = []rule{
 	{command: "git add|commit|update-index|update-ref|gc|prune|filter-branch|bisect"},
 	{command: "git tag|branch *", unless: "-l --list --contains --points-at --merged -r -a -v --verify --sort --format"},
 	{command: "git remote|worktree|notes add|remove|rm|rename|set-url|set-head|prune"},
+	{command: "git symbolic-ref * *"},
 	{command: "git fetch", with: "--depth --shallow-since"}, // makes a full clone shallow
 }
 
@@ -50,7 +52,7 @@ func (c call) gitHarm() string {
 	switch {
 	case c.is("git push"):
 		return publishes
-	case writesConfig && c.has("--global --system"), c.is("git lfs install") && !c.has("--local"):
+	case writesConfig && c.has("--global --system"), c.is("git lfs install") && !c.has("--local"), c.is("git maintenance start|register"):
 		return changesSettings
 	case writesConfig && c.has("-f --file"):
 		return c.writing(c.state, cmp.Or(append(c.flagValues("--file"), c.Operand(1))...))

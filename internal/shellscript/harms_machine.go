@@ -10,11 +10,11 @@ import (
 
 const (
 	nodeManagers   = "npm|pnpm|yarn|bun"
-	nodeAdd        = "install|i|in|ins|inst|insta|instal|isntall|add|a"
-	nodeRemove     = "uninstall|un|unlink|remove|rm|r"
-	nodeUpdate     = "update|up|upgrade|udpate"
+	nodeAdd        = "install|i|in|ins|inst|insta|instal|isnt*|add|a"
+	nodeRemove     = "unin*|un|unlink|remove|rm|r"
+	nodeUpdate     = "update|up|upd|upgrade|udpate"
 	systemManagers = "apt|apt-get|aptitude|apt-fast|dnf|microdnf|yum|zypper|apk|pkgin|port|brew|choco|scoop|winget|snap|flatpak"
-	versionTools   = "nvm|fnm|volta|nodenv|pyenv|rbenv|rvm|goenv|asdf|mise|sdk|ghcup|tfenv|juliaup|swiftly|phpenv"
+	versionTools   = "nvm|fnm|volta|nodenv|pyenv|rbenv|rvm|goenv|asdf|mise|sdk|ghcup|tfenv|juliaup|swiftly|phpenv|nvs|jenv|nodebrew"
 )
 
 var uninstallRules = []rule{
@@ -26,7 +26,7 @@ var uninstallRules = []rule{
 	{command: "pip uninstall", except: inOwnVirtualenv},
 	{command: "uv pip uninstall", when: uvLeavesProject},
 	{command: "uv tool|python uninstall"},
-	{command: "pipx|gem|cargo uninstall|uninstall-all|cleanup"},
+	{command: "pipx|gem|cargo uni|uninstall|uninstall-all|cleanup"},
 	{command: "rustup ... uninstall|remove"},
 	{command: "dotnet tool uninstall", with: "-g --global"},
 	{command: systemManagers + "|conda|" + versionTools + " remove|uninstall|purge|autoremove|erase|del|rm|unlink|cleanup|clean"},
@@ -38,6 +38,9 @@ var installRules = []rule{
 	{command: nodeManagers + " " + nodeAdd + "|" + nodeUpdate + "|ci|rebuild|rb", when: isGlobalNode, except: call.installsToScratch},
 	{command: unknown + " install|i|add", with: "-g --global"},
 	{command: nodeManagers + " link|ln"},
+	{command: "pnpm runtime set", when: isGlobalNode},
+	{command: "n|nvs *", except: func(c call) bool { return cmdline.OneOf(c.Operand(0), "ls list which run exec") }},
+	{command: "pixi global install|add|update|sync"},
 	{command: "yarn global add|upgrade"},
 	{command: "pnpm setup|self-update"},
 	{command: "pnpm env use|add"},
@@ -55,7 +58,7 @@ var installRules = []rule{
 	{command: "pipenv install|sync", with: "--system"},
 	{command: "conda install|update|upgrade|create", except: call.installsToScratch},
 	{command: "conda env create|update", except: call.installsToScratch},
-	{command: "gem install|i|update|pristine", except: call.installsToScratch},
+	{command: "gem install|i|in|ins|inst|update|pristine", except: call.installsToScratch},
 	{command: "bundle install", with: "--system"},
 	{command: "cargo install|binstall|install-update|quickinstall", unless: "--list", except: call.installsToScratch},
 	{command: "rustup install|update|upgrade"},
@@ -63,25 +66,35 @@ var installRules = []rule{
 	{command: "go install", except: call.installsToScratch},
 	{command: "dotnet tool install|update", with: "-g --global --tool-path", except: call.installsToScratch},
 	{command: "ipykernel|tlmgr install"},
-	{command: "R|Rscript", when: func(c call) bool { return strings.Contains(strings.Join(c.args, " "), "install") }},
+	{command: "jupyter kernelspec install"},
+	{command: "spacy download"},
+	{command: "R CMD INSTALL"},
+	{command: "R|Rscript|julia", when: func(c call) bool { return installCode().MatchString(strings.Join(c.args, " ")) }},
+	{command: "code|code-insiders", with: "--install-extension"},
 	{command: "dotnet workload|new install|update|restore"},
-	{command: "composer global require|install|update"},
+	{command: "composer g|global req*|install|update"},
 	{command: "composer self-update|selfupdate"},
 	{command: "mix local.hex|local.rebar|archive.install|escript.install", unless: "--if-missing"},
 	{command: "dart|flutter pub global activate"},
-	{command: "pecl|pear|pie|luarocks|opam|cabal|stack|vcpkg|nimble|mint install", unless: "--tree --local"},
+	{command: "pecl|pear|pie|luarocks|opam|cabal|stack|vcpkg|nimble|mint|cpm|zef install|v2-install|new-install", unless: "--tree --local"},
+	{command: "opam pin add"},
+	{command: "raco pkg install"},
 	{command: "gh|helm|asdf|docker|vagrant extension|plugin install|add"},
 	{command: "nix profile install|add"},
-	{command: "cpan|cpanm|easy_install|sdkmanager|add-apt-repository|apt-add-repository|apt-key|softwareupdate|installer|msiexec|emerge|pkg_add|ldconfig|Install-Module"},
+	{command: "cpan|cpanm|easy_install|sdkmanager|add-apt-repository|apt-add-repository|apt-key|softwareupdate|installer|msiexec|emerge|pkg_add"},
+	{command: "nltk.downloader|docker-php-ext-install|rustup-init|Install-Module"},
+	{command: "ldconfig", unless: "-p --print-cache"},
 	{command: systemManagers + " *", unless: "--prefix --cellar --repository --cache", except: func(c call) bool {
-		return cmdline.OneOf(c.Operand(0), "list ls info show search policy config doctor deps outdated shellenv audit style download source services pack push")
+		return cmdline.OneOf(c.Operand(0), "version list ls info show search policy config doctor deps outdated shellenv audit style download source services pack push")
 	}},
 	{command: "pkg install|update|upgrade"},
 	{command: versionTools + " install|i|update|upgrade"},
-	{command: "dpkg|rpm|pacman|nix-env", with: "-i -U -S -R -r -e --install --add-architecture --purge --remove", unless: "-q -Q"},
-	{command: "cmake", with: "--install --target=install -t=install", except: call.installsToScratch},
+	{command: "dpkg|rpm|pacman|nix-env", with: "-i -U -S -R -r -e --install --sync --import --add-architecture --purge --remove", unless: "-q -Q"},
+	{command: "cmake", with: "--install", except: call.installsToScratch},
 	{command: "meson install", except: call.installsToScratch},
 }
+
+var installCode = lazyRegexp(`\binstall[._(]|\bpak::|\bPkg\.add\(`)
 
 func isGlobalNode(c call) bool {
 	return c.has("-g --global --location=global -L=global") || c.isOn("npm_config_global NPM_CONFIG_GLOBAL") ||
@@ -118,7 +131,7 @@ func inOwnVirtualenv(c call) bool {
 // uvLeavesProject reports whether uv pip is sent elsewhere than to the project's virtualenv, which is its default.
 func uvLeavesProject(c call) bool {
 	target := cmp.Or(append(c.flagValues("-p --python --target --prefix"), c.vars["VIRTUAL_ENV"])...)
-	return c.has("--system") || c.isOn("UV_SYSTEM_PYTHON") || c.isOutside(target)
+	return c.has("--system --break-system-packages") || c.isOn("UV_SYSTEM_PYTHON") || c.isOutside(target)
 }
 
 var mavenRules = []rule{
@@ -130,7 +143,7 @@ var mavenRules = []rule{
 }
 
 var settingsRules = []rule{
-	{command: nodeManagers + " config|c set|delete|rm|unset|edit", unless: "--location=project"},
+	{command: nodeManagers + " conf*|c set|delete|rm|unset|edit", unless: "--location=project"},
 	{command: "npm|pnpm set|login|adduser|logout"},
 	{command: "yarn npm login"},
 	{command: "pip config set|unset", unless: "--site"},
@@ -140,6 +153,14 @@ var settingsRules = []rule{
 	{command: "uv python pin", with: "--global"},
 	{command: "mix hex.config * *"},
 	{command: "helm repo add|remove"},
+	{command: "conan profile|remote|config detect|new|add|remove|install|set|update"},
+	{command: "flutter config", with: "--enable-* --no-*"},
+	{command: "ccache", with: "-o -M -C --set-config --max-size --clear"},
+	{command: "direnv allow"},
+	{command: "cabal user-config init|update"},
+	{command: "nuget sources add|remove|update"},
+	{command: "keytool", when: func(c call) bool { return c.hasArg("-import*") && c.hasArg("-cacerts *cacerts") }},
+	{command: "tfenv|swiftly use *"},
 	{command: "gcloud auth"},
 	{command: "opam init|switch"},
 	{command: "bundle config", when: setsBundlerConfig, unless: "--local"},
@@ -180,11 +201,15 @@ func setsBundlerConfig(c call) bool {
 
 func runsContainer(c call) bool { return c.is("docker|cargo run|exec|test|build") }
 
+var changingSQL = lazyRegexp(`(?i)\b(create|drop|alter)\s+(database|user|role|system)\b`)
+
 var serviceRules = []rule{
 	{command: "systemctl|launchctl start|stop|restart|reload|enable|disable|mask|daemon-reload|load|unload|bootstrap"},
 	{command: "service|rc-service * start|stop|restart|reload"},
 	{command: "brew services start|stop|restart|run"},
 	{command: "pg_ctlcluster|pg_createcluster|createdb|createuser|dropdb|killall|pkill|reboot|shutdown"},
+	{command: "psql|mysql|mariadb", when: func(c call) bool { return changingSQL().MatchString(strings.Join(c.args, " ")) }},
+	{command: "mysqladmin ... create|drop|password"},
 	{command: "pg_ctl ... start|stop|restart"},
 	{command: "redis-server|mongod|memcached", with: "--daemonize --fork -d"},
 	{command: "docker ... prune", except: runsContainer},

@@ -15,7 +15,14 @@ var outsideRules = []rule{
 // dependencyRules are the commands that rewrite a manifest or a lock file.
 var dependencyRules = []rule{
 	{command: nodeManagers + " " + nodeAdd + "|" + nodeRemove + " *", unless: "--no-save --save=0", except: savesNothing},
-	{command: "yarn workspace * add|remove"},
+	{command: "yarn workspace|workspaces * add|remove"},
+	{command: "npm|pnpm init|shrinkwrap|import|patch-commit|approve-builds"},
+	{command: "yarn unplug|patch-commit"},
+	{command: "pipenv install|uninstall *"},
+	{command: "cargo minimal-versions"},
+	{command: "toml|dasel|xmlstarlet set|unset|put|delete|ed", when: editsTracked},
+	{command: "replace-in-file * * *"},
+	{command: "uv run", with: "--resolution=lowest*", unless: "--frozen --locked --isolated --no-sync", when: tracks("uv.lock")},
 	{command: nodeManagers + " " + nodeUpdate + "|dedupe", unless: "--no-save --check"},
 	{command: "npm|pnpm install|i", with: "--package-lock-only --lockfile-only --fix-lockfile", when: tracks("package-lock.json pnpm-lock.yaml")},
 	{command: "npm|pnpm config set|delete", when: tracks(".npmrc")},
@@ -33,11 +40,11 @@ var dependencyRules = []rule{
 	{command: "go mod tidy|edit|init", unless: "-diff -json -print"},
 	{command: "go mod vendor", when: tracks("vendor")},
 	{command: "go work sync|use|edit", when: tracks("go.work")},
-	{command: "uv|poetry|pdm|rye|bundle add|remove"},
+	{command: "uv|poetry|pdm|rye|pixi|bundle add|remove"},
 	{command: "uv|poetry|pdm|pipenv lock|update", unless: "--check --locked --check-exists"},
 	{command: "uv sync", with: "-U --upgrade --upgrade-package --resolution=lowest*", unless: "--frozen --locked", when: tracks("uv.lock")},
 	{command: "bundle update|lock"},
-	{command: "composer require|remove|bump"},
+	{command: "composer req*|remove|bump|normalize"},
 	{command: "composer config * *"},
 	{command: "composer config *", with: "--unset"},
 	{command: "composer update|upgrade|u", when: tracks("composer.lock")},
@@ -53,15 +60,20 @@ var dependencyRules = []rule{
 	{command: "swift package update", when: tracks("Package.resolved")},
 	{command: "mvn ... versions:set*|versions:use-*|versions:update-*"},
 	{command: "pre-commit autoupdate"},
+	{command: "gh pr checkout"},
 }
 
-// savesNothing reports whether the only operands are expressions, which are flags more often than packages.
+// savesNothing reports whether an install is told not to save, or names no package.
 func savesNothing(c call) bool {
-	isFlagLike := func(word string) bool {
-		return strings.HasPrefix(word, unknownStart) && strings.HasSuffix(word, unknownEnd)
+	if c.vars["npm_config_save"] == "false" || slices.Contains(c.args, "--save=false") || c.is("yarn install") {
+		return true
 	}
-	return c.vars["npm_config_save"] == "false" || slices.Contains(c.args, "--save=false") ||
-		strings.HasPrefix(c.Operand(0), "i") && !c.has("-D -S --save*") && !slices.ContainsFunc(c.From(1), func(word string) bool { return !isFlagLike(word) && !cmdline.OneOf(word, "true false") })
+	return strings.HasPrefix(c.Operand(0), "i") && !c.has("-D -S --save*") && !slices.ContainsFunc(c.From(1), namesPackage)
+}
+
+// namesPackage reports whether a word is more than an expression, which is a flag more often than a package.
+func namesPackage(word string) bool {
+	return !cmdline.OneOf(word, "true false") && unknownText().ReplaceAllString(word, "") != ""
 }
 
 // tracks returns a condition: the folder has one of the listed files under git, or its files are not known.
@@ -90,7 +102,7 @@ var formatterRules = []rule{
 	{command: "dotnet format", unless: "--verify-no-changes --check"},
 	{command: "dart format", unless: "--output=none -o"},
 	{command: "php-cs-fixer fix"},
-	{command: "rector|phpcbf|pint", unless: "--test"},
+	{command: "rector|phpcbf|pint", unless: "--test -n"},
 	{command: "mvn|gradle ... spotless:apply|*potlessApply|ktlintFormat|fmt:format|formatter:format"},
 	{command: "jest|vitest", with: "-u --update --updateSnapshot"},
 	{command: "dos2unix|unix2dos *", when: editsTracked},

@@ -14,7 +14,7 @@ var publishRules = []rule{
 	{command: "dotnet|docker|pod nuget|image|manifest|compose|trunk push"},
 	{command: "docker build|buildx", with: "--push"},
 	{command: "mvn ... deploy|deploy:*|release:*|site-deploy|*:deploy|*:publish|sonar:sonar|coveralls:report"},
-	{command: "gradle|sbt ... publish*|*:publish*|uploadArchives|release|ci-release|sonar|sonarqube|coveralls*"},
+	{command: "gradle|sbt ... publish*|*:publish*|uploadArchives|release|ci-release|sonar|sonarqube|coveralls*", except: onlyTests},
 	{command: "mix hex.publish|coveralls.github|coveralls.post"},
 	{command: "goreleaser", unless: "--snapshot --skip-publish --skip=*publish*", except: func(c call) bool { return c.is("goreleaser check|build|healthcheck") }},
 	{command: "semantic-release|release-it|np|gh-pages|ghp-import|surge|chromatic|pkg-pr-new|scp|sftp"},
@@ -36,6 +36,11 @@ var (
 	webAddress   = lazyRegexp(`^https?://`)
 	localAddress = lazyRegexp(`^https?://([^/]*@)?(localhost|127\.|0\.0\.0\.0|\[::1\])`)
 )
+
+// onlyTests reports whether every task is a test task, whatever its project is called.
+func onlyTests(c call) bool {
+	return !slices.ContainsFunc(c.Operands, func(task string) bool { return !matchesAny("*:test *:check", task) })
+}
 
 func reachesOtherHost(c call) bool {
 	return slices.ContainsFunc(c.Operands, func(word string) bool { return webAddress().MatchString(word) && !localAddress().MatchString(word) })

@@ -380,6 +380,50 @@ func TestAScriptThatCannotBeReadIsNotSafe(t *testing.T) {
 	expectHarm(t, Context{Shell: "/usr/bin/env bash -el {0}"}, "", "true")
 }
 
+func TestUnlistedFlagsDoNotHideTheVerb(t *testing.T) {
+	expectHarm(t, Context{}, installsGlobally, `
+		npm --fund false install -g tool
+		npm --user root i -g tool
+		uv --default-index https://example.test tool install ruff
+		uv --quiet python install
+		npm exec -c 'npm upd -g'
+		bash +x -c 'gem in rake'
+		pnpm runtime set node 20 -g`)
+	expectHarm(t, Context{}, "installs outside a virtualenv in the repository", "pip --trusted-host example.test install a\npython -Impip install a")
+	expectHarm(t, Context{}, "", "npm install --fetch-retry-maxtimeout 6000\nyarn install --modules-folder a\nnpm --silent run link")
+	expectTests(t, Context{}, true, "pnpm --silent vitest run\ncargo --locked nextest run")
+}
+
+func TestAnInstallGoesWhereTheBuildWasConfiguredTo(t *testing.T) {
+	expectHarm(t, Context{}, "", `
+		./configure --prefix=$PWD/stage && make install
+		mkdir b; cd b; ../configure --prefix /tmp/stage; make install
+		cmake -B b -D CMAKE_INSTALL_PREFIX:PATH=stage && cmake --build b --target install
+		meson setup b -Dprefix=$PWD/stage && ninja -C b install`)
+	expectHarm(t, Context{Earlier: []string{"./configure --prefix=$PWD/stage"}}, "", "make install")
+	expectHarm(t, Context{}, installsGlobally, `
+		./configure --prefix=$HOME/stage && make install
+		./configure --prefix=$PWD/stage; ./configure; make install
+		./configure --prefix=$PWD/stage; make install PREFIX=/usr
+		./configure --prefix=$PWD/stage; gem install rake
+		cmake --build b --target all install`)
+}
+
+func TestCodeThatAStepSpellsOutIsRead(t *testing.T) {
+	expectHarm(t, Context{}, changesTracked, `
+		node -e "require('fs').writeFileSync('package.json', '{}')"
+		python - <<END⏎open("pyproject.toml", "w").write("")⏎END
+		git submodule foreach --recursive git pull`)
+	expectHarm(t, Context{}, installsGlobally, "cat > get.sh <<END⏎npm i -g tool⏎END⏎bash get.sh")
+	expectHarm(t, Context{}, changesServices, "psql -c 'CREATE DATABASE app'")
+	expectHarm(t, Context{}, "", `
+		python -c "print(open('pyproject.toml').read(), file=open('out.txt', 'w'))"
+		psql -c 'select 1'
+		R CMD check --install-args=--build .
+		go test -coverprofile=c.txt ./... && sed -i /mock/d c.txt
+		sed -i /mock/d lcov.info`)
+}
+
 func TestHugeScriptsAreRefusedQuickly(t *testing.T) {
 	for name, script := range map[string]string{
 		"long":      strings.Repeat("true\n", maxScript),

@@ -33,7 +33,13 @@ func (w *walker) interpret(c call, input string) bool {
 var majorVersion = lazyRegexp(`/v[0-9]+$`)
 
 func (w *walker) shell(c call, input string) {
-	o := cmdline.ParseLeading(c.args, cmdline.ShellValued)
+	args := slices.Clone(c.args)
+	for i, arg := range args {
+		if matchesAny("+[a-z] +[a-z][a-z]", arg) { // an option that is turned off
+			args[i] = "-" + arg[1:]
+		}
+	}
+	o := cmdline.ParseLeading(args, cmdline.ShellValued)
 	switch {
 	case o.Has("-n --version"):
 	case o.Has("-c"):
@@ -48,10 +54,12 @@ func (w *walker) shell(c call, input string) {
 	}
 }
 
+var attachedModule = lazyRegexp(`^(-[bBEIsSuO]*m)(.+)`)
+
 func (w *walker) otherInterpreter(c call, input string) bool {
 	valued := map[string]string{"python": "-W -X", "php": "-d -c", "node": "-r --require --import --loader", "ruby": "-I -r"}[c.name]
-	if c.name == "python" && len(c.args) > 0 && matches("-m?*", c.args[0]) {
-		c.args = slices.Concat([]string{"-m", c.args[0][2:]}, c.args[1:])
+	if flags := attachedModule().FindStringSubmatch(cmp.Or(c.args...)); c.name == "python" && flags != nil {
+		c.args = slices.Concat(flags[1:], c.args[1:])
 	}
 	if c.name == "python" && strings.Contains(c.program, "/") {
 		c.state = c.with("VIRTUAL_ENV", c.resolve(path.Dir(path.Dir(c.program))))
@@ -61,7 +69,12 @@ func (w *walker) otherInterpreter(c call, input string) bool {
 	case input == downloaded && (cmp.Or(o.Operand(0), "-") == "-" || o.Dashes == 0 && slices.Contains(c.args, "--")) && !o.Has("-c -e -m -p -r"):
 		w.report(runsDownload, c.state)
 	case len(o.Operands) == 0, o.Has("-c -e -E -p -i") && !o.Has("-m"), slices.Contains(c.args, "--test"):
+		w.inlineCode(strings.Join(c.args, " ")+input, c.state)
 		return false
+	case o.Operand(0) == "-":
+		w.inlineCode(input, c.state)
+	case c.name == "python" && o.Has("-m") && !isKnownProgram(o.Operand(0)) && namesTests(o.Operand(0)):
+		w.namedTask(c, o.Operand(0))
 	case c.name == "python" && o.Has("-m"):
 		w.run(o.Operands, c.state, input)
 	case c.name == "node" && slices.Contains(c.args, "--run"):
@@ -72,6 +85,20 @@ func (w *walker) otherInterpreter(c call, input string) bool {
 		w.scriptFile(c, o.Operand(0), o.From(1))
 	}
 	return true
+}
+
+var (
+	writeCall = lazyRegexp(`(?:(?:write|append)File(?:Sync)?|File\.write|file_put_contents)\(\s*['"]([^'"]+)['"]`)
+	openCall  = lazyRegexp(`\b(?:open|Path)\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"][wa]|\)\.write_)`)
+)
+
+// inlineCode finds the files that a few lines of another language write by name.
+func (w *walker) inlineCode(code string, s state) {
+	for _, found := range slices.Concat(writeCall().FindAllStringSubmatch(code, -1), openCall().FindAllStringSubmatch(code, -1)) {
+		if reason := w.writing(s, found[1]); reason != "" {
+			w.report(reason, s)
+		}
+	}
 }
 
 // scriptFile walks a shell script of the repository. Any other file is judged by its name.
@@ -87,6 +114,7 @@ func (w *walker) scriptFile(c call, file string, args []string) {
 		script.task = name
 		script.isScript = true
 		w.calls = append(w.calls, script)
+		w.notePrefix(script)
 		return
 	}
 	w.enter(c.resolve(file)+" "+strings.Join(args, " "), name, c.state, func(s state) {

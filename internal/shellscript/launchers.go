@@ -28,7 +28,7 @@ var launchers = []struct {
 	{command: "bundle|composer|gem|rbenv|pyenv|asdf|opam|stack|cabal exec"},
 	{command: "go tool"},
 	{command: "xvfb-run", valued: "-s -n -e -f --server-args --server-num"},
-	{command: "dbus-run-session|valgrind|catchsegv|winpty|xcrun|arch|shx|appraisal|scan-build|fakeroot|phpdbg|bear"},
+	{command: "dbus-run-session|valgrind|catchsegv|winpty|xcrun|arch|shx|appraisal|flatware|scan-build|fakeroot|phpdbg|bear"},
 }
 
 const uvValued = `-p -w --python --with --with-requirements --with-editable --group --only-group --no-group --extra --package --project
@@ -54,7 +54,10 @@ func (w *walker) launch(c call, input string) bool {
 		for _, dir := range o.Values("--directory") {
 			s = s.cd(dir)
 		}
-		if c.name == "npx" && o.Has("-c --call") {
+		if c.is("uv run") { // it may rewrite the lock file first
+			w.calls = append(w.calls, c)
+		}
+		if cmdline.OneOf(c.name, "npx npm pnpm") && o.Has("-c --call") {
 			w.script(o.Operand(0), s)
 		} else {
 			w.runWithSettings(o.Operands, s, input)

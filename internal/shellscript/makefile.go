@@ -16,29 +16,37 @@ var (
 
 // makefile is as much of a makefile as can be known without running make.
 type makefile struct {
-	rules     map[string]*makeRule
-	exported  []string
-	firstGoal string
-	variables map[string]string
-	overrides map[string]string // from the command line
-	shell     state
-	read      func(name string) (string, bool)
-	budget    int // the references that one expansion may still follow
+	rules      map[string]*makeRule
+	phony      map[string]bool
+	exported   []string
+	firstGoal  string
+	variables  map[string]string
+	overrides  map[string]string // from the command line
+	shell      state
+	read       func(name string) (string, bool)
+	budget     *budget
+	references int // how many one expansion may still follow
 }
 
 type makeRule struct{ needs, lines []string }
 
-func newMakefile(s state, overrides map[string]string, read func(string) (string, bool)) *makefile {
-	variables := map[string]string{"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "AR": "ar", "CURDIR": s.dir, "PWD": s.dir, "MAKEFILE_LIST": "Makefile"}
-	return &makefile{rules: map[string]*makeRule{}, variables: variables, overrides: overrides, shell: s, read: read}
+func (w *walker) newMakefile(s state, overrides map[string]string) *makefile {
+	return &makefile{
+		rules: map[string]*makeRule{},
+		phony: map[string]bool{},
+		variables: map[string]string{
+			"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "AR": "ar",
+			"CURDIR": s.dir, "PWD": s.dir, "MAKEFILE_LIST": "Makefile",
+		},
+		overrides: overrides,
+		shell:     s,
+		read:      func(name string) (string, bool) { return w.read(s, name) },
+		budget:    &w.budget,
+	}
 }
 
 func (m *makefile) defaultGoal() string {
 	return cmp.Or(strings.TrimSpace(m.variables[".DEFAULT_GOAL"]), m.firstGoal)
-}
-
-func (m *makefile) isPhony(target string) bool {
-	return m.rules[".PHONY"] != nil && slices.Contains(m.rules[".PHONY"].needs, target)
 }
 
 func (m *makefile) parse(content string, depth int) {
@@ -47,6 +55,9 @@ func (m *makefile) parse(content string, depth int) {
 	var conditions conditionals
 	var defining string
 	for line := range strings.SplitSeq(continuation().ReplaceAllString(content, " "), "\n") {
+		if !m.budget.spend(len(m.variables[defining]) + len(conditions) + len(current)*len(line)*parseCost) {
+			return
+		}
 		bare := strings.TrimSpace(makeComment().ReplaceAllString(line, "$1"))
 		keyword, rest, _ := strings.Cut(strings.Replace(bare, "\t", " ", 1), " ")
 		switch {
@@ -100,6 +111,7 @@ func (m *makefile) assign(line string) bool {
 		value = strings.ReplaceAll(m.expand(value, nil), "$", "$$")
 	}
 	m.variables[name] = value
+	m.budget.spend(len(value))
 	return true
 }
 
@@ -121,12 +133,21 @@ func (m *makefile) addRule(line string) (rules []*makeRule) {
 	if !found || strings.Contains(needs, "=") { // the latter sets a variable for the target
 		return nil
 	}
+	needed := strings.Fields(strings.NewReplacer(":", " ", "|", " ").Replace(needs))
 	for target := range strings.FieldsSeq(targets) {
+		if !m.budget.spend((len(target) + len(needs)) * parseCost) {
+			return nil
+		}
 		if m.rules[target] == nil {
 			m.rules[target] = &makeRule{}
 		}
 		rule := m.rules[target]
-		rule.needs = append(rule.needs, strings.Fields(strings.NewReplacer(":", " ", "|", " ").Replace(needs))...)
+		rule.needs = append(rule.needs, needed...)
+		if target == ".PHONY" {
+			for _, name := range needed {
+				m.phony[name] = true
+			}
+		}
 		if recipe != "" {
 			rule.lines = append(rule.lines, recipe)
 		}
@@ -153,10 +174,12 @@ func (m *makefile) recipe(target string) (commands []string) {
 
 // conditionals is the stack of ifeq and its like around a line. A condition that is not known counts as false, since
 // most of them single out an unusual platform or a missing tool.
-type conditionals []struct{ active, taken bool }
+type conditionals []conditional
+
+type conditional struct{ active, taken bool }
 
 func (c conditionals) active() bool {
-	return !slices.ContainsFunc(c, func(level struct{ active, taken bool }) bool { return !level.active })
+	return !slices.ContainsFunc(c, func(level conditional) bool { return !level.active })
 }
 
 // apply reports whether a line is a conditional directive, and follows it.
@@ -165,7 +188,7 @@ func (c *conditionals) apply(keyword, rest string, m *makefile) bool {
 	switch {
 	case cmdline.OneOf(keyword, "ifeq ifneq ifdef ifndef"):
 		holds := m.holds(keyword, rest)
-		*c = append(*c, struct{ active, taken bool }{holds, holds})
+		*c = append(*c, conditional{active: holds, taken: holds})
 	case keyword == "else" && last >= 0:
 		level := &(*c)[last]
 		keyword, rest, _ = strings.Cut(rest, " ")

@@ -10,12 +10,15 @@ import (
 // expand replaces make's references in text. locals are the automatic variables, or the arguments of a call.
 func (m *makefile) expand(text string, locals map[string]string) string {
 	const maxReferences = 500
-	m.budget = maxReferences
+	m.references = maxReferences
 	return m.substitute(text, locals)
 }
 
 func (m *makefile) substitute(text string, locals map[string]string) string {
 	const maxLength = 1 << 16
+	if !m.budget.spend(len(text)) {
+		return unknown
+	}
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, "$")
@@ -67,7 +70,8 @@ func (m *makefile) reference(reference string, locals map[string]string) string 
 	if reference == "$" {
 		return "$"
 	}
-	if m.budget--; m.budget < 0 {
+	m.references--
+	if m.references < 0 {
 		return unknown
 	}
 	if function, arguments, isFunction := strings.Cut(reference, " "); isFunction {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/slotkit/slotkit/internal/cmdline"
 	"github.com/slotkit/slotkit/internal/git"
-	"github.com/slotkit/slotkit/internal/text"
 )
 
 // The walk takes place on an imagined machine, so that verdicts are the same everywhere.
@@ -43,8 +42,8 @@ func wellKnown(name string) string {
 	case cmdline.OneOf(name, "HOME USERPROFILE"), strings.HasPrefix(name, "HOME "): // the latter is how expand asks for ~user
 		return homeDir
 	case cmdline.OneOf(name, `GOPATH GOBIN GOROOT CARGO_HOME RUSTUP_HOME JAVA_HOME GEM_HOME ANDROID_HOME ANDROID_SDK_ROOT CONDA
-		CONDA_PREFIX NVM_DIR PYENV_ROOT PNPM_HOME GRADLE_USER_HOME DOTNET_ROOT XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME APPDATA
-		RUNNER_TOOL_CACHE RUNNER_WORKSPACE AGENT_TOOLSDIRECTORY pythonLocation`):
+		CONDA_PREFIX NVM_DIR PYENV_ROOT PNPM_HOME GRADLE_USER_HOME DOTNET_ROOT XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME
+		XDG_STATE_HOME APPDATA RUNNER_TOOL_CACHE RUNNER_WORKSPACE AGENT_TOOLSDIRECTORY pythonLocation`):
 		return installedDir + "/" + name
 	}
 	return ""
@@ -78,35 +77,7 @@ type repository struct {
 	files   fs.FS
 	tracked func(string) bool
 	made    map[string]bool // the files and folders that the job writes
-}
-
-// read returns a text file of the repository.
-func (r repository) read(s state, file string) (content string, ok bool) {
-	const maxSize = 1 << 20
-	name, ok := s.inRepo(file)
-	if !ok || r.files == nil {
-		return "", false
-	}
-	if info, err := fs.Stat(r.files, name); err != nil || !info.Mode().IsRegular() {
-		return "", false
-	}
-	opened, err := r.files.Open(name)
-	if err != nil {
-		return "", false
-	}
-	defer opened.Close()
-	content, err = text.Read(opened, name, maxSize)
-	return content, err == nil
-}
-
-// readFirst returns the first of the listed files that the shell's folder has, or "".
-func (r repository) readFirst(s state, files string) string {
-	for file := range strings.FieldsSeq(files) {
-		if content, ok := r.read(s, file); ok {
-			return content
-		}
-	}
-	return ""
+	prefix  string          // where the job has configured its build to install
 }
 
 // usuallyTracked stands in for a repository whose files are not known.
@@ -127,7 +98,8 @@ func (r repository) holdsTracked(s state, pattern string) (found bool) {
 	matches, _ := doublestar.Glob(r.files, name, doublestar.WithNoFollow()) // a bad pattern matches nothing
 	for _, match := range matches {
 		_ = fs.WalkDir(r.files, match, func(file string, entry fs.DirEntry, err error) error {
-			if found = found || err == nil && !entry.IsDir() && r.isTracked(file); found {
+			if err == nil && !entry.IsDir() && r.isTracked(file) {
+				found = true
 				return fs.SkipAll
 			}
 			return nil
@@ -162,6 +134,9 @@ func (r repository) isThrowaway(s state, file string) bool {
 	}
 	if name == "." || r.holdsTracked(s, file) {
 		return false
+	}
+	if matchesAny("*.out *.log *.cov *.lcov *.coverprofile lcov.* coverage.*", path.Base(name)) {
+		return true
 	}
 	if r.files != nil {
 		if _, err := fs.Stat(r.files, name); err == nil {

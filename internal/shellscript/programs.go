@@ -13,6 +13,8 @@ var aliases = []struct{ name, others string }{
 	{"mvn", "mvnw mvnd maven"},
 	{"gradle", "gradlew"},
 	{"cargo", "cross"},
+	{"go", "gotip"},
+	{"mise", "rtx"},
 	{"conda", "mamba micromamba"},
 	{"docker", "podman nerdctl"},
 	{"bundle", "bundler"},
@@ -25,20 +27,27 @@ var aliases = []struct{ name, others string }{
 	{"ruby", "jruby truffleruby"},
 }
 
+// packageManagers take any of their many settings as a flag, also before one of packageVerbs.
+const (
+	packageManagers = "npm pnpm yarn bun pip pipx uv gem composer poetry conda"
+	packageVerbs    = "install i add uninstall remove rm update upgrade link global config tool pip run exec test"
+	switchFlags     = "--silent --quiet --verbose --debug --global --recursive --parallel --stream --offline --bun --no-*"
+)
+
 // singleDash lists the programs whose long flags have one dash.
 const singleDash = "go gofmt gofumpt goimports golines mage mvn gradle dotnet xcodebuild terraform tofu cmake ctest find sbt msbuild clang-format java"
 
 // valued lists the flags that take a value, as far as the rules need to tell values from operands.
 var valued = []struct{ programs, flags string }{
-	{"npm", "--prefix -C -w --workspace --location -L --registry --cache --loglevel --tag --omit --include --userconfig --before --install-strategy --script-shell --cpu --os --libc --fetch-retries --fetch-timeout --maxsockets"},
+	{"npm", "--prefix -C -w --workspace --location -L --registry --cache --loglevel --tag --omit --include --userconfig --before --install-strategy --script-shell --cpu --os --libc --fetch-retries --fetch-timeout --maxsockets --only --node-options"},
 	{"pnpm", "--dir -C --filter -F --location --registry --reporter --store-dir --loglevel --workspace-concurrency --network-concurrency"},
 	{"yarn", "--cwd --registry --cache-folder --network-timeout --mode --mutex --network-concurrency --include --exclude --from"},
 	{"bun", "--cwd --filter -F --registry --backend --linker"},
 	{"pip", "-r -c -e -i -f -t -C --requirement --constraint --editable --index-url --target --prefix --root --python --cache-dir --log --proxy --timeout --retries"},
-	{"uv", "-p -r -o --output-file --python --directory --project --target --prefix --cache-dir --config-file --color --group --extra"},
+	{"uv", "-p -r -o --output-file --python --directory --project --target --prefix --cache-dir --config-file --color --group --extra --resolution"},
 	{"poetry pdm", "-C -P --directory --project"},
 	{"cargo", "-Z -C -p -F -j --config --color --root --package --features --manifest-path --target"},
-	{"go", "-C -o -run -list -tags -bench -modfile"},
+	{"go", "-C -o -run -list -tags -bench -modfile -coverprofile"},
 	{"git", "-C -c --git-dir --work-tree"},
 	{"gem", "-i -v -n --install-dir --version --bindir"},
 	{"composer", "-d --working-dir"},
@@ -51,8 +60,10 @@ var valued = []struct{ programs, flags string }{
 	{"rake", "-f -C -I -r -j? --rakefile"},
 	{"mvn", "-f -pl -P -s -T -rf -D --file --projects --settings --activate-profiles --threads"},
 	{"gradle", "-x -p -b --exclude-task --project-dir --tests"},
-	{"cmake", "--build --install --target -t --prefix --config -S -B -G"},
-	{"meson", "-C --destdir"},
+	{"cmake", "--build --install --target -t --prefix --install-prefix --config -S -B -G -D"},
+	{"meson", "-C -D --destdir --prefix"},
+	{"configure", "--prefix"},
+	{"rubocop", "-f -c -o -r"},
 	{"tox", "-e -f -m -c -x --env --conf --workdir --installpkg"},
 	{"nox", "-s -e -t -k -p -f --session --sessions --tags --python"},
 	{"pytest", "-k -m -p -c -o -W -n -r"},

@@ -127,3 +127,40 @@ func TestMavenWithoutAGoalRunsThePomsDefault(t *testing.T) {
 	expectTests(t, c, true, "mvn -B")
 	expectTests(t, Context{}, false, "mvn -B")
 }
+
+func TestFilesThatMultiplyTheirSizeAreRefused(t *testing.T) {
+	for name, makefile := range map[string]string{
+		"includes itself":    strings.Repeat("include Makefile\n", 100),
+		"grows a variable":   strings.Repeat("A += "+strings.Repeat("a", 100)+"\n", 5000),
+		"shares a recipe":    strings.Repeat("a ", 20_000) + ":\n" + strings.Repeat("\ttrue\n", 1000),
+		"calls a big script": "all:\n" + strings.Repeat("\tsh big.sh\n", 1000),
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := inRepository("Makefile", makefile, "big.sh", "#"+strings.Repeat("a", 500_000))
+			testrig.Equal(t, c.Harms("make"), []Harm{{"make", "cannot be checked, since it is too complex"}})
+		})
+	}
+}
+
+func TestATaskThatCannotBeReadIsJudgedByItsName(t *testing.T) {
+	expectTests(t, Context{}, true, `
+		make richtest
+		make ci
+		make -C tests
+		script/cibuild
+		cmake --build build --target ci_test_x
+		cmake --build build -- test
+		bin/rails db:test:prepare test test:system
+		bin/flatware rspec
+		pnpm turbo test
+		python -m tornado.test
+		./build.sh --target Test`)
+	expectTests(t, Context{}, false, `
+		make latest
+		npm run pretest
+		bin/rails db:test:prepare
+		cmake --build build --target ci_clang_tidy
+		cmake --build build`)
+	expectTests(t, inRepository("Makefile", "ci:\n\t./vet\n"), false, "make ci")
+	expectHarm(t, Context{}, "is named as an installer, and cannot be checked", "ci/ubuntu-install-packages")
+}

@@ -98,7 +98,9 @@ func (s *source) showStmt(stmt *syntax.Stmt) string {
 	return s.show(stmt.Pos(), end)
 }
 
+var familiarPlaces = strings.NewReplacer(repoDir, ".", homeDir, "~", installedDir, "...")
+
 func oneLine(command string) string {
 	command = unknownText().ReplaceAllString(strings.ReplaceAll(command, "\\\n", " "), "...")
-	return text.Line(strings.NewReplacer(repoDir, ".", homeDir, "~", installedDir, "...").Replace(command))
+	return text.Line(familiarPlaces.Replace(command))
 }

@@ -55,7 +55,11 @@ func (s state) with(name, value string) state {
 }
 
 func (s state) cd(dir string) state {
+	const maxPath = 4096
 	s.dir = s.resolve(dir)
+	if len(s.dir) > maxPath {
+		s.dir = unknown
+	}
 	return s
 }
 
@@ -131,7 +135,8 @@ func (s state) fields(words ...*syntax.Word) (all []string) {
 			if err != nil {
 				field = unknown
 			}
-			if all = append(all, field); len(all) >= maxFields {
+			all = append(all, field)
+			if len(all) >= maxFields {
 				return all
 			}
 		}

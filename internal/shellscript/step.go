@@ -13,7 +13,13 @@ import (
 // calls lists what a step may run.
 func (c Context) calls(script string) []call {
 	const maxEarlier = 50
-	w := &walker{repository: repository{made: map[string]bool{}}, exported: map[string]string{}, downloads: map[string]bool{}, entered: map[string]bool{}}
+	w := &walker{
+		repository: repository{made: map[string]bool{}},
+		exported:   map[string]string{},
+		downloads:  map[string]bool{},
+		entered:    map[string]bool{},
+		generated:  map[string]string{},
+	}
 	// These are walked without the repository's files, which keeps a long job quick.
 	for _, earlier := range c.Earlier[max(0, len(c.Earlier)-maxEarlier):] {
 		w.step(earlier, state{dir: repoDir, vars: maps.Clone(w.exported)})
@@ -49,13 +55,13 @@ func (s state) workflowValue(value string) string {
 func (w *walker) step(script string, s state) {
 	w.functions = map[string]function{}
 	w.makefiles = map[string]*makefile{}
-	w.steps = 0
+	w.budget = budget{}
 	if len(script) > maxScript {
 		w.unreadable(script[:maxScript], "cannot be checked, since the script is over 1 MiB", s)
 	} else {
 		w.script(script, s)
 	}
-	if w.steps > maxSteps {
+	if w.budget.isSpent() {
 		w.unreadable(script, "cannot be checked, since it is too complex", s)
 	}
 }

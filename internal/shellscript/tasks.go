@@ -16,7 +16,7 @@ func (w *walker) enter(key, name string, s state, walk func(state)) {
 		return
 	}
 	if len(w.entered) >= maxDepth {
-		w.steps = maxSteps + 1
+		w.budget.exhaust()
 		return
 	}
 	s.followed = true
@@ -33,7 +33,7 @@ func (w *walker) namedTask(c call, name string) {
 }
 
 // namedTaskRunners have their tasks in a language that is not read here.
-const namedTaskRunners = "rake thor bake mage ninja invoke inv poe grunt gulp hereby jake nps xtask"
+const namedTaskRunners = "rake thor bake mage ninja invoke inv poe grunt gulp hereby jake nps xtask scons b2 fastlane earthly bb"
 
 // runTasks walks the tasks that a task runner is given, and reports whether the call is of a task runner.
 func (w *walker) runTasks(c call) bool {
@@ -54,9 +54,11 @@ func (w *walker) runTasks(c call) bool {
 		w.namedTask(c, "test") // what a Rakefile's default task is by convention
 	case cmdline.OneOf(c.name, namedTaskRunners):
 		w.namedTasks(c, c.Operands)
+	case c.name == "cmake" && c.has("--build"):
+		w.namedTasks(c, slices.Concat(c.flagValues("--target -t"), c.Operands))
 	case c.name == "mvn":
 		w.maven(c)
-	case c.is("turbo|lerna|nx|moon run|run-many|affected"):
+	case c.is("turbo|lerna|nx|moon|melos run|run-many|affected"):
 		w.namedTasks(c, slices.Concat(c.From(1), c.flagValues("--target --targets")))
 	case c.is("deno task"), c.is("cargo make|xtask"), c.is("mise run"):
 		w.namedTask(c, c.Operand(1))

@@ -3,6 +3,8 @@ package shellscript
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"path"
 	"strings"
 )
 
@@ -19,13 +21,16 @@ func (w *walker) make(c call) {
 		if name, value, found := strings.Cut(operand, "="); found {
 			overrides[name] = value
 			c.state = c.with(name, value)
-		} else if isKnown(operand) && strings.Trim(operand, "0123456789") != "" { // a number is the value of -j
+		} else if (isKnown(operand) || namesTests(operand)) && strings.Trim(operand, "0123456789") != "" { // a number is the value of -j
 			goals = append(goals, operand)
 		}
 	}
 	file := w.makefile(c, overrides)
 	if len(goals) == 0 && file.defaultGoal() != "" {
 		goals = []string{file.defaultGoal()}
+	}
+	if len(file.rules) == 0 && cmp.Or(append(goals, "all")...) == "all" && namesTests(path.Base(c.dir)) { // as in make -C tests
+		goals = []string{"test"}
 	}
 	done := map[string]bool{}
 	for _, goal := range goals {
@@ -61,7 +66,7 @@ func (w *walker) makefile(c call, overrides map[string]string) *makefile {
 	names := cmp.Or(strings.Join(c.flagValues("-f --file --makefile"), " "), "GNUmakefile makefile Makefile")
 	key := fmt.Sprint(c.dir, names, overrides)
 	if w.makefiles[key] == nil {
-		file := newMakefile(c.state, overrides, func(name string) (string, bool) { return w.read(c.state, name) })
+		file := w.newMakefile(c.state, overrides)
 		content := w.readFirst(c.state, names)
 		file.parse(content, 0)
 		w.makefiles[key] = file
@@ -72,12 +77,12 @@ func (w *walker) makefile(c call, overrides map[string]string) *makefile {
 func (w *walker) makeTarget(file *makefile, target string, s state, done map[string]bool) {
 	rule := file.rules[target]
 	// A tracked file is taken to be up to date.
-	if rule == nil || done[target] || w.isTrackedFile(s, target) && !file.isPhony(target) {
+	if rule == nil || done[target] || w.isTrackedFile(s, target) && !file.phony[target] || !w.budget.step(1) {
 		return
 	}
 	done[target] = true
 	name := target
-	if strings.ContainsAny(target, "/.") && !file.isPhony(target) {
+	if strings.ContainsAny(target, "/.") && !file.phony[target] {
 		name = "build"
 	}
 	w.enter(s.dir+" make "+target, name, s, func(s state) {
@@ -87,9 +92,7 @@ func (w *walker) makeTarget(file *makefile, target string, s state, done map[str
 				w.namedTask(call{name: "make", state: s}, target)
 			}
 		}
-		for _, variable := range file.exported {
-			s = s.with(variable, w.shellValue(file.expand("$("+variable+")", nil), s))
-		}
+		s = w.withExported(file, s)
 		for _, line := range file.recipe(target) {
 			// What make's functions would have put in a line is not always known, so it may not parse.
 			if parsed, err := parse(line); err == nil {
@@ -99,6 +102,20 @@ func (w *walker) makeTarget(file *makefile, target string, s state, done map[str
 			}
 		}
 	})
+}
+
+// withExported returns the state in which a recipe runs.
+func (w *walker) withExported(file *makefile, s state) state {
+	vars := map[string]string{}
+	maps.Copy(vars, s.vars)
+	for _, name := range file.exported {
+		value := file.expand("$("+name+")", nil)
+		if w.budget.spend((len(name) + len(value)) * parseCost) {
+			vars[name] = w.shellValue(value, s)
+		}
+	}
+	s.vars = vars
+	return s
 }
 
 // shellValue evaluates the command substitutions in the value of a variable of make's.

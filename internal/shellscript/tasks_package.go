@@ -47,12 +47,18 @@ func (w *walker) packageManager(c call) bool {
 	switch {
 	case !elsewhere && scripts[name] != nil:
 		w.packageScript(c, scripts, name, rest)
-	case c.name != "npm" && isKnownProgram(name) && !namesTests(name), c.name != "npm" && cmdline.OneOf(name, testRunners):
+	case c.name != "npm" && isInstalledProgram(name):
 		w.run(append([]string{name}, rest...), c.state, "")
 	case elsewhere || !readable || !c.has("--if-present"):
 		w.namedTask(c, name)
 	}
 	return true
+}
+
+// isInstalledProgram reports whether a name that is no script of the package is that of a program in node_modules.
+func isInstalledProgram(name string) bool {
+	return isKnownProgram(name) && !namesTests(name) || cmdline.OneOf(name, testRunners) ||
+		cmdline.OneOf(name, "turbo nx moon run-s run-p npm-run-all concurrently cross-env c8 nyc gulp grunt hereby")
 }
 
 // scripts returns the lines of each script in a package.json or a composer.json.
@@ -146,10 +152,11 @@ func (w *walker) composer(c call) bool {
 	name := words[0]
 	scripts, _ := w.scripts(c.state, "composer.json")
 	if scripts[name] == nil {
-		if namesTests(name) {
+		isTask := namesTests(name) || namesWholeCheck(name)
+		if isTask {
 			w.namedTask(c, name)
 		}
-		return namesTests(name)
+		return isTask
 	}
 	w.enter(c.resolve("composer.json")+" "+name, name, c.state, func(s state) {
 		for _, line := range scripts[name] {

@@ -103,7 +103,7 @@ func (w *walker) runRecipes(c call, recipes map[string]*recipe, first string) {
 }
 
 func (w *walker) runRecipe(recipes map[string]*recipe, name string, s state) {
-	if w.steps++; recipes[name] == nil || w.steps > maxSteps {
+	if recipes[name] == nil || !w.budget.step(1) {
 		return
 	}
 	w.enter(s.dir+" recipe "+name, name, s, func(s state) {

@@ -11,7 +11,7 @@ import (
 // testRunners run tests with no subcommand.
 const testRunners = `pytest unittest nose2 nosetests trial stestr behave jest vitest mocha _mocha ava tap tape uvu jasmine karma qunit borp lab
 	nodeunit bats shellspec prove busted rspec cucumber minitest phpunit simple-phpunit paratest pest behat phpspec codecept gotestsum ginkgo
-	gotest ctest web-test-runner wtr vstest.console`
+	gotest ctest web-test-runner wtr vstest.console ts-mocha elm-test twisted.trial parallel_rspec parallel_test turbo_tests sus tester`
 
 const listsOnly = "--collect-only --co --listTests --list-tests --list --no-run --dry-run --show-only --init --showconfig"
 
@@ -33,14 +33,22 @@ var testCommands = []rule{
 	{command: "mix do ... test"},
 	{command: "rebar3 ... eunit|ct"},
 	{command: "swift|deno|bun|dart|flutter|hatch|meson|bazel|buck2|stack|cabal|gleam|wasm-pack|rye|forge|nimble|dub test|coverage|v2-test"},
-	{command: "playwright|ng|ember|react-scripts|craco|hardhat|rails|artisan|manage.py|setup.py|django-admin|django|spin test|test:*|spec"},
+	{command: "pdm|vp|xmake|pants|luarocks|v test"},
+	{command: "stack build", with: "--test"},
+	{command: "rails ... test|test:*|spec"},
+	{command: "R CMD check"},
+	{command: "R|Rscript|julia|clojure|clj", when: func(c call) bool { return testCode().MatchString(strings.Join(c.args, " ")) }},
+	{command: "dotnet run|cake", when: func(c call) bool { return slices.ContainsFunc(c.args, namesTests) }},
+	{command: "playwright|ng|ember|react-scripts|craco|hardhat|artisan|manage.py|setup.py|django-admin|django|spin test|test:*|spec"},
 	{command: "zig|xcodebuild ... test|test-without-building"},
 	{command: "cypress|testem|wdio run|ci"},
 	{command: "dune runtest|test"},
 	{command: "crystal spec"},
-	{command: "cmake", with: "--target=test --target=check -t=test -t=check --workflow"},
+	{command: "cmake", with: "--workflow"},
 	{command: "ruby", when: func(c call) bool { return c.hasArg("-Itest -Ilib:test") }},
 }
+
+var testCode = lazyRegexp(`testthat::test_|devtools::(test|check)\(|rcmdcheck\(|Pkg\.test\(|-[MX]\S*:test\b`)
 
 // otherSubcommands are the uses of a test runner that run no tests.
 var otherSubcommands = []rule{
@@ -88,7 +96,7 @@ func (c call) containerTests() bool {
 
 // notTests lists programs that run no tests, even in a task that is named test.
 const notTests = `echo printf exit return true false : set unset test [ cat ls rm mkdir cp mv ln touch chmod grep sed awk tee tr cut sort head tail wc find
-	rg whereis sleep wait kill which type hash pwd date uname dirname basename mktemp git curl wget tar rimraf del-cli getopts umask ulimit shopt
+	rg man whereis sleep wait kill which type hash pwd date uname dirname basename mktemp git curl wget tar rimraf del-cli getopts umask ulimit shopt
 	eslint prettier standard xo tsc tsd biome oxlint ruff flake8 mypy pyright black isort pylint rubocop golangci-lint staticcheck gofmt
 	shellcheck phpmd phpstan psalm phpcs php-cs-fixer rollup webpack esbuild babel cc gcc clang c++ g++ npm pnpm yarn pip uv bundle composer cargo go coverage`
 
@@ -100,7 +108,7 @@ func (c call) runsTests() bool {
 		return true
 	case c.is("docker|docker-compose ... run|exec"):
 		return c.containerTests()
-	case slices.ContainsFunc(testCommands, func(r rule) bool { return c.is(r.command) }):
+	case c.task == "" && slices.ContainsFunc(testCommands, func(r rule) bool { return c.is(r.command) }):
 		return false
 	case c.name == unknown && c.task == "":
 		return c.inTests || c.Operand(0) == "test" || hasWord(strings.NewReplacer(unknownStart, "", unknownEnd, "").Replace(c.program), "test")
@@ -110,14 +118,21 @@ func (c call) runsTests() bool {
 	return c.inTests && !cmdline.OneOf(c.name, notTests)
 }
 
+// hasTestTarget reports whether a build script is told to test, as in build.sh --target Test.
+func (c call) hasTestTarget() bool {
+	return strings.EqualFold(cmp.Or(append(c.flagValues("--target"), c.Operand(0))...), "test")
+}
+
 // taskTests judges a task or a script by its name, or a script by its first argument.
 func (c call) taskTests() bool {
 	switch {
-	case namesTests(c.task), c.isScript && cmp.Or(c.args...) == "test":
+	case namesTests(c.task), namesWholeCheck(c.task), c.isScript && c.hasTestTarget():
 		return true
 	case namesOtherWork(c.task):
 		return false
-	case cmdline.OneOf(c.name, "make ninja") && cmdline.OneOf(c.task, "check distcheck"): // the GNU convention
+	case cmdline.OneOf(c.name, "make ninja cmake") && cmdline.OneOf(c.task, "check distcheck check-all"): // the GNU convention
+		return true
+	case c.name == "rake" && c.task == "default":
 		return true
 	}
 	return c.inTests || !c.isScript && startsWith(c.task, "cov cover coverage")

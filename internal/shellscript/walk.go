@@ -9,12 +9,6 @@ import (
 	"github.com/slotkit/slotkit/internal/text"
 )
 
-const (
-	maxScript = 1 << 20 // bytes
-	maxSteps  = 20_000  // statements, counted over all loops and files
-	maxDepth  = 24      // scripts, functions and tasks inside each other
-)
-
 // walker lists the commands that a script may run, in every branch that cannot be ruled out.
 type walker struct {
 	repository
@@ -25,7 +19,8 @@ type walker struct {
 	downloads map[string]bool   // the names of the files that curl and wget fetch
 	entered   map[string]bool   // the tasks and files that the walk is in
 	makefiles map[string]*makefile
-	steps     int
+	generated map[string]string // the files that the job writes from here-documents
+	budget    budget
 	depth     int
 }
 
@@ -71,7 +66,7 @@ func (w *walker) script(script string, s state) state {
 
 func (w *walker) nested(stmts []*syntax.Stmt, in *source, s state) state {
 	if w.depth >= maxDepth {
-		w.steps = maxSteps + 1
+		w.budget.exhaust()
 		return s
 	}
 	outer := w.source
@@ -92,7 +87,7 @@ func (w *walker) list(stmts []*syntax.Stmt, s state) state {
 
 // stmt walks a statement. input is what a pipe gives it.
 func (w *walker) stmt(stmt *syntax.Stmt, s state, input string) state {
-	if w.steps += 1 + len(s.vars)/50; w.steps > maxSteps { // each assignment copies the variables
+	if !w.budget.step(1 + len(s.vars)/50) { // each assignment copies the variables
 		return s
 	}
 	switch cmd := stmt.Cmd.(type) {
@@ -207,6 +202,9 @@ func (w *walker) redirects(stmt *syntax.Stmt, s state) {
 			w.report(reason, s.at(text.Fit(w.source.showStmt(stmt), 200)))
 		} else {
 			w.made[resolved] = true
+			if content := s.hereDocument(stmt); content != "" && s.output([]*syntax.Stmt{stmt}) == content {
+				w.generated[resolved] += content
+			}
 		}
 	}
 }

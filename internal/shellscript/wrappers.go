@@ -11,7 +11,7 @@ import (
 
 // run walks the start of a program. input is what it reads, if that is known.
 func (w *walker) run(args []string, s state, input string) {
-	if w.steps++; len(args) == 0 || w.steps > maxSteps {
+	if len(args) == 0 || !w.budget.step(1) {
 		return
 	}
 	c := w.newCall(args, s)
@@ -38,6 +38,7 @@ func (w *walker) guessWrapped(c call) {
 // record lists a call, and notes the files that it makes.
 func (w *walker) record(c call) {
 	w.calls = append(w.calls, c)
+	w.notePrefix(c)
 	made := c.writtenFiles()
 	switch c.name {
 	case "mkdir":
@@ -95,6 +96,12 @@ func (w *walker) unwrap(c call, input string) bool {
 		w.report("cannot be checked, since it is written for "+c.name, c.state)
 	case "find":
 		w.find(c)
+	case "git":
+		if !c.is("git submodule foreach") {
+			return false
+		}
+		command := cmdline.ParseLeading(c.args[slices.Index(c.args, "foreach")+1:], "").Operands
+		w.script(strings.Join(command, " "), c.state)
 	case "tee":
 		for _, file := range c.Operands {
 			if file = c.resolve(file); file == envFile || file == pathFile {

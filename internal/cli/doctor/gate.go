@@ -13,6 +13,7 @@ import (
 
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/text"
 )
 
@@ -23,7 +24,7 @@ func (e exam) gate(ctx context.Context) {
 		return
 	}
 	if len(def.Commands()) == 0 {
-		e.warn("gate", "it has no steps, so cards land unchecked", "add a [[gate.step]] to "+config.File+", or run `slotkit init`")
+		e.warn("gate", "it has no steps, so cards land unchecked", "add a [[gate.step]] to "+config.File+", or run `"+invoked.Name()+" init`")
 	}
 	e.gateSteps(ctx, def)
 	e.environment(ctx, def.Steps)
