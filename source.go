@@ -674,6 +674,7 @@ import "embed"
 //go:embed internal/shellscript/builtins.go
 //go:embed internal/shellscript/call.go
 //go:embed internal/shellscript/conditions.go
+//go:embed internal/shellscript/files.go
 //go:embed internal/shellscript/harms.go
 //go:embed internal/shellscript/harms_files.go
 //go:embed internal/shellscript/harms_git.go
@@ -682,11 +683,13 @@ import "embed"
 //go:embed internal/shellscript/harms_publish.go
 //go:embed internal/shellscript/interpreters.go
 //go:embed internal/shellscript/launchers.go
+//go:embed internal/shellscript/limits.go
 //go:embed internal/shellscript/makefile.go
 //go:embed internal/shellscript/makefile_expand.go
 //go:embed internal/shellscript/names.go
 //go:embed internal/shellscript/output.go
 //go:embed internal/shellscript/places.go
+//go:embed internal/shellscript/prefix.go
 //go:embed internal/shellscript/programs.go
 //go:embed internal/shellscript/shellscript.go
 //go:embed internal/shellscript/source.go
