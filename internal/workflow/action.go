@@ -17,6 +17,8 @@ const (
 	actionPathVariable = "_ACTION_PATH" // after the name of a forge
 )
 
+var errTooManySteps = fmt.Errorf("would give the job more than %d steps", maxSteps)
+
 // actionCall is a step that uses a composite action of the repository. It holds no pointer, as it is part of the
 // identity of each of the action's steps.
 type actionCall struct {
@@ -75,6 +77,8 @@ func (r *reader) readAction(dir string, around []actionCall) (action actionYAML,
 		return action, errors.New("uses itself")
 	case len(around) >= maxDepth:
 		return action, fmt.Errorf("is more than %d actions deep", maxDepth)
+	case len(r.job.Steps) >= maxSteps:
+		return action, errTooManySteps
 	}
 	source, err := r.files(path.Join(dir, "action.yml"))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -95,7 +99,7 @@ func (r *reader) readAction(dir string, around []actionCall) (action actionYAML,
 	case len(action.Runs.Steps) == 0:
 		return action, errors.New("has no steps")
 	case len(r.job.Steps)+len(action.Runs.Steps) > maxSteps:
-		return action, fmt.Errorf("would give the job more than %d steps", maxSteps)
+		return action, errTooManySteps
 	}
 	return action, nil
 }

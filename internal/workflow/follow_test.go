@@ -133,6 +133,20 @@ jobs:
 	}
 }
 
+func TestOutliningEndsWhereCallsFanOutToNothing(t *testing.T) {
+	files := map[string]string{"8.yml": "jobs: {}"}
+	for depth := range 8 {
+		source := "jobs:\n"
+		for id := range 20 {
+			source += fmt.Sprintf("  j%d: {uses: ./%d.yml}\n", id, depth+1)
+		}
+		files[fmt.Sprintf("%d.yml", depth)] = source
+	}
+	all, err := Outlines(filesOf(files), files["0.yml"])
+	testrig.Must(t, err)
+	testrig.Equal(t, []any{len(all), all[0].Problem}, []any{maxOutlines, "it calls a workflow that has no jobs"})
+}
+
 func TestInputsAreEmptyOnAPush(t *testing.T) {
 	const source = `{on: [push, workflow_dispatch], jobs: {b: {steps: [{name: T, run: "test ${{ inputs.only || 'all' }}"}]}}}`
 	testrig.Equal(t, listing(Read(nil, source, config.Gate{})), "T: test all")

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -65,6 +66,9 @@ func addOutlines(all *[]Outline, files Files, callers jobChain, source string) e
 	file, err := parseWorkflow(source)
 	if err != nil {
 		return err
+	}
+	if len(file.Jobs) == 0 && len(callers) > 0 { // each call must add an outline, or maxOutlines would not bound the work
+		return errors.New("it calls a workflow that has no jobs")
 	}
 	inFileOrder := func(a, b string) int {
 		return cmp.Or(cmp.Compare(file.Jobs[a].Line, file.Jobs[b].Line), cmp.Compare(file.Jobs[a].Column, file.Jobs[b].Column))

@@ -114,6 +114,10 @@ func open(ctx context.Context, ws *workspace.Workspace) (*repository, error) {
 	return &repository{
 		files:   tree{os.DirFS(ws.Repo.Root)},
 		tracked: func(file string) bool { return tracked[file] },
+		ignores: func(file string) bool {
+			_, err := ws.Repo.Feed(ctx, file, "check-ignore", "--stdin")
+			return !git.ExitedWith(err, 1) // where git cannot tell, there is nothing to advise
+		},
 		machine: thisMachine(ctx),
 		earlier: ws.Config.Gate,
 		judged:  map[string]step{},

@@ -10,6 +10,7 @@ import (
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/shellscript"
 	"github.com/slotkit/slotkit/internal/text"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // maxRunnersUp bounds the jobs that are named besides the chosen one.
@@ -19,6 +20,7 @@ const maxRunnersUp = 4
 type repository struct {
 	files   tree
 	tracked func(file string) bool // nil if every file counts as tracked
+	ignores func(file string) bool
 	machine machine
 	earlier config.Gate     // what init chose before
 	judged  map[string]step // by a script and its context
@@ -33,28 +35,56 @@ func (c *Choices) chooseGate(r *repository) (hasCI bool) {
 	c.Unfit = unreadable
 	c.System = r.machine.system
 	found := c.toolchains(r.files)
-	var main *job
-	if len(jobs) > 0 && jobs[0].demerits.total() < noTests {
-		main = jobs[0]
-	}
-	chosen, own := r.decide(jobs, main, r.ownGate(found, main))
-	if main != nil && main != chosen {
-		why := cmp.Or(main.hindrance(), main.demerits.worst().reason)
-		c.Unfit = append(c.Unfit, fmt.Sprintf("%s cannot be the gate as it is: job %s: %s", main.file, main.ID, why))
+	main := firstJob(jobs, func(j *job) bool { return j.mayTest() && !j.isForeign })
+	// A job for another system is never the gate, but it shows which toolchain is tested.
+	model := cmp.Or(main, firstJob(jobs, (*job).mayTest))
+	chosen, own := r.decide(jobs, main, model, r.ownGate(found, model))
+	if model != nil && model != chosen {
+		c.Unfit = append(c.Unfit, r.whyNot(main))
 	}
 	if chosen != nil {
 		c.takeJob(r, chosen)
+		c.noteDoubts(jobs, chosen, main)
 	} else {
-		c.takeSteps(own)
+		c.takeSteps(r, own)
 	}
 	c.listRunnersUp(jobs, chosen)
 	c.Setup = setupFor(found, c.Steps)
 	return len(jobs) > 0
 }
 
+func firstJob(jobs []*job, accept func(*job) bool) *job {
+	if i := slices.IndexFunc(jobs, accept); i >= 0 {
+		return jobs[i]
+	}
+	return nil
+}
+
+// whyNot says why the gate is not CI's main job. That is nil if CI tests only on other systems.
+func (r *repository) whyNot(main *job) string {
+	none := "no job of CI is known to run the main tests on " + r.machine.system
+	switch {
+	case main == nil:
+		return none
+	case main.isUnusual():
+		return fmt.Sprintf("%s; the likeliest is %s: %s", none, main, cmp.Or(main.hindrance(), main.demerits.worst().reason))
+	}
+	return fmt.Sprintf("%s cannot be the gate as it is: job %s: %s", main.file, main.ID, main.hindrance())
+}
+
+// noteDoubts says when the chosen job is a stopgap, or leaves another toolchain's tests out.
+func (c *Choices) noteDoubts(ranked []*job, chosen, main *job) {
+	if c.HasTests && (chosen.isUnusual() || main != nil && !chosen.standsInFor(main)) {
+		c.Notes = append(c.Notes, "this may not be the main suite: "+cmp.Or(chosen.demerits.worst().reason, "it tests with another toolchain"))
+	}
+	if other := firstJob(ranked, func(j *job) bool { return !j.isUnusual() && !sameToolchain(j, chosen) }); other != nil {
+		c.Notes = append(c.Notes, fmt.Sprintf("%s tests with %s, and is not in the gate: a [[gate.step]] can add its tests", other, other.plainTest().toolchain))
+	}
+}
+
 // checks reports whether a job tests, or is named as one that builds or checks.
 func (j *job) checks() bool {
-	return j.demerits.total() < noTests || wordsOf(j.ID+" "+strings.Join(j.Names, " ")+" "+j.fileName()).has(testWords+" build ci check checks verify")
+	return j.mayTest() || wordsOf(j.ID+" "+strings.Join(j.Names, " ")+" "+j.fileName()).has(testWords+" build ci check checks verify")
 }
 
 // hindrance says why the job's tests may not run here, or is "".
@@ -62,27 +92,43 @@ func (j *job) hindrance() string { return cmp.Or(j.trial.obstacle, j.trial.lacks
 
 // decide returns the job to take, or else the steps. Where the toolchains have tests, only the main suite will do: the
 // first job, or one that is nearly as likely. Where they have none, any tests are better than none.
-func (r *repository) decide(ranked []*job, main *job, own ownSteps) (*job, ownSteps) {
-	first := func(accept func(*job) bool) *job {
-		if i := slices.IndexFunc(ranked, accept); i >= 0 {
-			return ranked[i]
+func (r *repository) decide(ranked []*job, main, model *job, own ownSteps) (*job, ownSteps) {
+	if main != nil {
+		if j := firstJob(ranked, func(j *job) bool { return j.hindrance() == "" && !j.isUnusual() && j.standsInFor(main) }); j != nil {
+			return j, own
 		}
-		return nil
-	}
-	isUsual := func(j *job) bool { return j.hindrance() == "" && !j.isUnusual() }
-	if j := first(isUsual); j != nil && j.demerits.total() < main.demerits.total()+minor {
-		return j, own
 	}
 	if own.hasTests {
 		return nil, own
 	}
-	if main != nil && main.trial.obstacle == "" {
-		return cmp.Or(first(isUsual), main), own
+	if main != nil && !main.isUnusual() {
+		if main.trial.obstacle == "" && !main.isUnproven {
+			return main, own
+		}
+		if salvaged := r.salvage(main); salvaged.hasTests {
+			return nil, salvaged
+		}
+	}
+	if plain := r.plainGate(model); plain.hasTests {
+		return nil, plain
+	}
+	canRun := func(j *job) bool { return j.trial.obstacle == "" }
+	if j := firstJob(ranked, func(j *job) bool { return canRun(j) && j.mayTest() }); j != nil {
+		return j, own
 	}
 	if salvaged := r.salvage(main); salvaged.hasTests {
 		return nil, salvaged
 	}
-	return first(func(j *job) bool { return j.trial.obstacle == "" }), own
+	return firstJob(ranked, canRun), own
+}
+
+// standsInFor reports whether a job is the main one, or is nearly as likely to be and tests the same code.
+func (j *job) standsInFor(main *job) bool {
+	margin := minor
+	if main.isUnproven { // its total has that much already
+		margin = 0
+	}
+	return j == main || j.demerits.total() < main.demerits.total()+margin && sameToolchain(j, main)
 }
 
 // ownSteps is a gate of [[gate.step]] tables.
@@ -104,23 +150,25 @@ func (o *ownSteps) add(r *repository, s Step) {
 	o.hasTests = o.hasTests || len(tests) > 0
 }
 
-func (c *Choices) takeSteps(own ownSteps) {
+func (c *Choices) takeSteps(r *repository, own ownSteps) {
 	c.Steps = append(c.Steps, own.steps...)
 	c.LeftOut = own.leftOut
 	c.HasTests = own.hasTests
 	c.GateWhy = own.why
+	var steps []step
+	for _, s := range own.steps {
+		steps = append(steps, step{Preview: workflow.Preview{Script: s.Run}})
+	}
+	c.noteReports(r, steps)
 }
 
 // salvage makes a gate of the test commands alone of a job that cannot be taken.
 func (r *repository) salvage(j *job) (own ownSteps) {
-	if j == nil || !runsOn(r.machine.system, j.trial.variant) {
+	if j == nil {
 		return own
 	}
 	main, _ := j.trial.mainTests()
-	command := strings.Join(main.tests, "\n")
-	if dir := path.Clean(main.Dir); dir != "." && r.files.has(dir) {
-		command = "cd " + text.ShellQuoted(dir) + "\n" + command
-	}
+	command := r.inTestFolder(j, strings.Join(main.tests, "\n"))
 	if len(main.tests) > 0 && main.tests[0] != main.Uses && !strings.Contains(command, "$") {
 		own.why = "the test command of " + j.String()
 		own.add(r, Step{"test", command})
@@ -128,15 +176,29 @@ func (r *repository) salvage(j *job) (own ownSteps) {
 	return own
 }
 
+// inTestFolder has a command run where a job's tests do.
+func (r *repository) inTestFolder(j *job, command string) string {
+	main, _ := j.trial.mainTests()
+	if dir := path.Clean(main.Dir); dir != "." && r.files.has(dir) {
+		return "cd " + text.ShellQuoted(dir) + "\n" + command
+	}
+	return command
+}
+
+// listRunnersUp names the jobs for other systems last, since the user cannot switch to them.
 func (c *Choices) listRunnersUp(ranked []*job, chosen *job) {
-	for _, j := range ranked {
+	local := slices.DeleteFunc(slices.Clone(ranked), func(j *job) bool { return j.isForeign })
+	foreign := slices.DeleteFunc(slices.Clone(ranked), func(j *job) bool { return !j.isForeign })
+	for _, j := range slices.Concat(local, foreign) {
 		if j == chosen || len(c.RunnersUp) == maxRunnersUp {
 			continue
 		}
 		why := j.demerits.worst().reason
-		if j.hindrance() != "" && (!j.isSide() || !runsOn(c.System, j.trial.variant)) {
+		if j.hindrance() != "" && (!j.isSide() || j.isForeign) {
 			why = j.hindrance()
+		} else if why == "" || chosen != nil && j.mayTest() && j.demerits.total() == chosen.demerits.total() {
+			why = "it is as likely, but comes later or has a smaller matrix"
 		}
-		c.RunnersUp = append(c.RunnersUp, RunnerUp{j.file, j.ID, cmp.Or(why, "it is as likely, but comes later or has a smaller matrix")})
+		c.RunnersUp = append(c.RunnersUp, RunnerUp{j.file, j.ID, why})
 	}
 }

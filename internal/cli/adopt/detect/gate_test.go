@@ -25,7 +25,8 @@ func repositoryOf(system string, pairs ...string) *repository {
 		files[name] = &fstest.MapFile{Data: []byte(pairs[i+1])}
 	}
 	installed := func(language string) string { return map[string]string{"python": "3.11.9"}[language] }
-	return &repository{files: tree{files}, machine: machine{system, "x64", installed}, judged: map[string]step{}}
+	ignores := func(file string) bool { return file == "ignored.xml" }
+	return &repository{files: tree{files}, ignores: ignores, machine: machine{system, "x64", installed}, judged: map[string]step{}}
 }
 
 // gateOf chooses the gate, and checks that the gate accepts it on both systems.

@@ -52,6 +52,8 @@ func (j *job) isUnusual() bool { return j.demerits.worst().weight >= notable }
 
 func (j *job) isSide() bool { return j.demerits.worst().weight >= side }
 
+func (j *job) mayTest() bool { return j.demerits.total() < noTests }
+
 // rank tries each job and puts the likeliest main suite first. Of equals, the one with the wider matrix is first, and then
 // the one that is first in its file.
 func (r *repository) rank(jobs []*job) {
@@ -84,6 +86,7 @@ func (j *job) judgeTests() {
 	default:
 		d.add(noTests, "it runs no tests that slotkit knows")
 	}
+	j.isUnproven = !found && j.mayTest()
 	for _, step := range j.trial.steps {
 		switch action := actionName(step.Uses); {
 		case action == "actions/checkout" && step.With["repository"] != "" && !placeholder().MatchString(step.With["repository"]):
@@ -137,6 +140,17 @@ func (s step) demerits() (d demerits) {
 // option matches a command's options and assignments, whose words say how the tests run and not which.
 var option = lazyRegexp(`(^|\s)((--(exclude|skip|ignore|features|target)[\w-]*|-x)\s+\S+|-\S+|\w+=\S*)`)
 
+var qualifiedTask = lazyRegexp(`\s(?:tests?[:_-](\w+)|([a-z]+)Test)(?:\s|$)`)
+
+// namesPart reports whether a command runs a task for some of the tests, as test:node and jsTest are beside test.
+func namesPart(command string) bool {
+	found := qualifiedTask().FindStringSubmatch(command)
+	return found != nil && !oneOf(found[1]+found[2], testWords+" all ci full jvm race")
+}
+
+// runnerVersion matches the id of a job that tries another version of the test runner.
+var runnerVersion = lazyRegexp(`(?i)(rspec|pytest|phpunit|jest|vitest|mocha)[_-]?v?\d+$`)
+
 func commandDemerits(command string) (d demerits) {
 	named := wordsOf(option().ReplaceAllString(command, " "))
 	switch {
@@ -148,6 +162,8 @@ func commandDemerits(command string) (d demerits) {
 		d.add(minor, "`%s` runs a part of the tests", command)
 	case named.has("coverage cov cover llvm tarpaulin coveralls"):
 		d.add(slight, "it measures coverage")
+	case namesPart(command):
+		d.add(2*slight, "`%s` may run a part of the tests", command)
 	}
 	return d
 }
@@ -191,6 +207,9 @@ func weightOf(name words) int {
 // judgeNames goes by the names of the job and its workflow. The plainest are those of the main suite.
 func (j *job) judgeNames() {
 	d := &j.demerits
+	if runnerVersion().MatchString(j.ID) {
+		d.add(notable, "it is named for one version of the test runner")
+	}
 	for _, names := range [][]string{append([]string{j.ID}, j.Names...), {j.fileName(), j.title}} {
 		var worst demerits
 		for i, name := range names {
@@ -222,6 +241,7 @@ func (j *job) judgeSystem(home string) {
 	switch variant := j.trial.variant; {
 	case len(j.Variants) == 0:
 	case !runsOn(home, variant):
+		j.isForeign = true
 		d.add(side, "it is for %s", variant.System)
 	case variant.System != home && variant.System != "":
 		d.add(minor, "it is for %s", variant.System)

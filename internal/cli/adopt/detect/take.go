@@ -28,6 +28,7 @@ func (c *Choices) takeJob(r *repository, j *job) {
 		c.HasTests = c.HasTests || len(s.tests) > 0
 	}
 	c.noteLimits(r, j, t)
+	c.noteReports(r, t.kept())
 }
 
 // noteLimits says where the gate may differ from CI, or fail.
@@ -40,9 +41,6 @@ func (c *Choices) noteLimits(r *repository, j *job, t trial) {
 	}
 	if lacks := cmp.Or(t.lacks, j.trial.lacks); lacks != "" {
 		c.Notes = append(c.Notes, "the job is taken for want of a better gate: "+lacks)
-	}
-	if j.isUnusual() && c.HasTests {
-		c.Notes = append(c.Notes, "this may not be the main suite: "+j.demerits.worst().reason)
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.Matrix)) {
 		if targetTriple().MatchString(c.Matrix[key]) {

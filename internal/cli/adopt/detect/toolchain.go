@@ -72,17 +72,24 @@ func (t toolchain) hasTestStep() bool {
 // ownGate makes a gate of the toolchains' own commands. Where CI's main job shows which toolchains it tests, the others
 // are left out. A build system for C comes in only where no language has tests.
 func (r *repository) ownGate(found []toolchain, main *job) (own ownSteps) {
-	found = slices.DeleteFunc(slices.Clone(found), func(t toolchain) bool { return len(t.steps) == 0 })
+	plain := main.plainTest()
+	found = slices.Clone(found)
+	for i, t := range found {
+		if t.name == plain.toolchain && plain.command != "" && !t.hasTestStep() { // a Gemfile does not tell how to test
+			found[i].steps = []Step{{"test", plain.command}}
+		}
+	}
+	found = slices.DeleteFunc(found, func(t toolchain) bool { return len(t.steps) == 0 })
 	if main != nil {
 		step, _ := main.trial.mainTests()
 		command := strings.Join(step.tests, " ") + " " + main.Calls
-		used := slices.DeleteFunc(slices.Clone(found), func(t toolchain) bool { return !t.isUsedBy(command) })
+		used := slices.DeleteFunc(slices.Clone(found), func(t toolchain) bool { return !t.isUsedBy(command) && t.name != plain.toolchain })
 		if slices.ContainsFunc(used, toolchain.hasTestStep) {
 			found = used
 		}
 	}
 	if !slices.ContainsFunc(found, toolchain.hasTestStep) {
-		builders := []toolchain{makefile(r.files), cmake(r.files), meson(r.files), autotools(r.files)}
+		builders := []toolchain{makefile(r.files), cmake(r.files, plain.toolchain == "cmake"), meson(r.files), autotools(r.files)}
 		if i := slices.IndexFunc(builders, toolchain.hasTestStep); i >= 0 {
 			found = append(found, builders[i])
 		} else if len(found) == 0 && len(builders[0].steps) > 0 {

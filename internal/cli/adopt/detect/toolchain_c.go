@@ -29,10 +29,10 @@ var cmakeTests = lazyRegexp(`(?i)enable_testing|include *\( *CTest|add_subdirect
 var cmakeTestOption = lazyRegexp(`(?i)option *\( *(\w*BUILD_TEST(?:S|ING)?|\w+_TESTS?)\s`)
 
 // cmake builds in a folder that ignores itself, since new files would cost the gate its receipt.
-func cmake(files tree) toolchain {
+func cmake(files tree, ciRunsCTest bool) toolchain {
 	t := toolchain{name: "cmake", file: "CMakeLists.txt"}
 	content := files.text(t.file)
-	if !cmakeTests().MatchString(content) {
+	if !files.has(t.file) || !ciRunsCTest && !cmakeTests().MatchString(content) {
 		return t
 	}
 	configure := "cmake -B build/gate"

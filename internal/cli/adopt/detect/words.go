@@ -12,7 +12,7 @@ const (
 	// plainWords say nothing that sets a job apart from the main one.
 	plainWords = testWords + ` ci cicd cd build builds main check checks verify validate suite all run default full core and with on of the
 		linux ubuntu unix posix macos mac osx os matrix latest stable lts current supported pr pull request push workflow pipeline job
-		go golang node nodejs js javascript python py ruby mri cruby rust cargo java jdk jvm maven mvn gradle php dotnet net mix elixir cmake make
+		go golang node nodejs js javascript python py ruby mri cruby rust cargo java jdk openjdk temurin hotspot jvm maven mvn gradle php dotnet net mix elixir cmake make
 		x amd`
 
 	// sideWords name work that is never the main suite.

@@ -25,8 +25,10 @@ type job struct {
 	title    string // the workflow's name
 	triggers triggers
 
-	trial    trial // of its likeliest combination
-	demerits demerits
+	trial      trial // of its likeliest combination
+	demerits   demerits
+	isForeign  bool // it is for another system
+	isUnproven bool // only its name says that it tests
 }
 
 func (j *job) String() string { return fmt.Sprintf("the job %s of %s", j.ID, j.file) }
