@@ -380,7 +380,9 @@ import "embed"
 //go:embed internal/cli/adopt/detect/matrix.go
 //go:embed internal/cli/adopt/detect/needs.go
 //go:embed internal/cli/adopt/detect/package.go
+//go:embed internal/cli/adopt/detect/plain.go
 //go:embed internal/cli/adopt/detect/rank.go
+//go:embed internal/cli/adopt/detect/reports.go
 //go:embed internal/cli/adopt/detect/take.go
 //go:embed internal/cli/adopt/detect/toolchain.go
 //go:embed internal/cli/adopt/detect/toolchain_c.go
