@@ -35,6 +35,13 @@ func (w *walker) newCall(args []string, s state) call {
 	} else {
 		c.Options = cmdline.Parse(c.args, valuedFlags(c.name))
 	}
+	if cmdline.OneOf(c.name, "go gofmt gofumpt goimports terraform tofu") { // Go's flag package takes one dash or two
+		for _, flag := range c.Flags {
+			if strings.HasPrefix(flag.Name, "--") {
+				c.Flags = append(c.Flags, cmdline.Flag{Name: flag.Name[1:], Value: flag.Value})
+			}
+		}
+	}
 	return c
 }
 

@@ -2,7 +2,6 @@ package shellscript
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -69,7 +68,7 @@ func (c call) inThrowawayFolder() bool { return c.isThrowaway(c.state, c.folder(
 func (c call) taskHarm() string {
 	switch {
 	case c.task == "":
-	case namesShipping(c.task), c.name != "make" && c.name != "ninja" && matchesAny("release release:* release.*", path.Base(c.task)):
+	case namesShipping(c.task), namesRelease(c.task) && !cmdline.OneOf(c.name, "make ninja cmake"): // there it is a kind of build
 		return publishes
 	case namesInstall(c.task) && cmdline.OneOf(c.name, "make ninja cmake rake just task mage") && !c.installsToScratch():
 		return installsGlobally

@@ -156,7 +156,6 @@ var settingsRules = []rule{
 	{command: "conan profile|remote|config detect|new|add|remove|install|set|update"},
 	{command: "flutter config", with: "--enable-* --no-*"},
 	{command: "ccache", with: "-o -M -C --set-config --max-size --clear"},
-	{command: "direnv allow"},
 	{command: "cabal user-config init|update"},
 	{command: "nuget sources add|remove|update"},
 	{command: "keytool", when: func(c call) bool { return c.hasArg("-import*") && c.hasArg("-cacerts *cacerts") }},

@@ -22,7 +22,7 @@ var publishRules = []rule{
 	{command: "rsync", when: func(c call) bool { return strings.Contains(c.Operand(len(c.Operands)-1), ":") }},
 	{command: "codecov|codecovcli|coveralls|goveralls|php-coveralls|sonar-scanner|python-codacy-coverage"},
 	{command: "gh|hub release|pr|issue|label|repo|gist|workflow|secret|cache create|upload|edit|delete|merge|comment|close|reopen|lock|review|run|set"},
-	{command: "gh api", when: func(c call) bool { return c.hasArg("POST PUT PATCH DELETE") }},
+	{command: "gh api", when: func(c call) bool { return c.hasArg("POST PUT PATCH DELETE */dispatches") }},
 	{command: "vercel|netlify|wrangler|firebase|fly|flyctl|serverless|sls|cdk|sam|gcloud|mike|mkdocs|docusaurus|kamal|cap ... deploy|publish|gh-deploy"},
 	{command: "vercel", with: "--prod"},
 	{command: "kubectl apply|create|delete|patch|replace|rollout|scale|set"},

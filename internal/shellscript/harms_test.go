@@ -391,6 +391,7 @@ func TestUnlistedFlagsDoNotHideTheVerb(t *testing.T) {
 		pnpm runtime set node 20 -g`)
 	expectHarm(t, Context{}, "installs outside a virtualenv in the repository", "pip --trusted-host example.test install a\npython -Impip install a")
 	expectHarm(t, Context{}, "", "npm install --fetch-retry-maxtimeout 6000\nyarn install --modules-folder a\nnpm --silent run link")
+	expectHarm(t, Context{}, "", "go mod tidy --diff\nnode test/release.test.js")
 	expectTests(t, Context{}, true, "pnpm --silent vitest run\ncargo --locked nextest run")
 }
 

@@ -55,7 +55,9 @@ func (m *makefile) parse(content string, depth int) {
 	var conditions conditionals
 	var defining string
 	for line := range strings.SplitSeq(continuation().ReplaceAllString(content, " "), "\n") {
-		if !m.budget.spend(len(m.variables[defining]) + len(conditions) + len(current)*len(line)*parseCost) {
+		// A line is appended to the open definition, or to the recipe of each current rule.
+		work := len(m.variables[defining]) + len(current)*len(line)*parseCost + len(conditions)
+		if !m.budget.spend(work) {
 			return
 		}
 		bare := strings.TrimSpace(makeComment().ReplaceAllString(line, "$1"))

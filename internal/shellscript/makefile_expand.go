@@ -124,7 +124,12 @@ func (m *makefile) function(name, arguments string, locals map[string]string) st
 		return path.Dir(args[0]) + "/"
 	case "foreach":
 		return m.substitute(strings.Join(splitArguments(arguments + ",,")[2:], " "), map[string]string{args[0]: unknown})
-	case "info", "warning", "error", "eval":
+	case "eval":
+		if assignment := makeAssignment().FindStringSubmatch(args[0]); assignment != nil {
+			m.variables[assignment[2]] = unknown
+		}
+		return ""
+	case "info", "warning", "error":
 		return ""
 	}
 	return unknown

@@ -72,4 +72,8 @@ func namesPackageInstall(name string) bool {
 
 func namesShipping(name string) bool { return startsWith(name, "deploy publish upload push") }
 
+func namesRelease(name string) bool {
+	return matchesAny("release release:* release.*", path.Base(name)) && path.Ext(name) != ".t" && !hasTestWord(name)
+}
+
 func namesInstall(name string) bool { return startsWith(name, "install uninstall reinstall") }

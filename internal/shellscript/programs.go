@@ -39,7 +39,8 @@ const singleDash = "go gofmt gofumpt goimports golines mage mvn gradle dotnet xc
 
 // valued lists the flags that take a value, as far as the rules need to tell values from operands.
 var valued = []struct{ programs, flags string }{
-	{"npm", "--prefix -C -w --workspace --location -L --registry --cache --loglevel --tag --omit --include --userconfig --before --install-strategy --script-shell --cpu --os --libc --fetch-retries --fetch-timeout --maxsockets --only --node-options"},
+	{"npm", `--prefix -C -w --workspace --location -L --registry --cache --loglevel --tag --omit --include
+		--userconfig --before --install-strategy --script-shell --cpu --os --libc --only --node-options`},
 	{"pnpm", "--dir -C --filter -F --location --registry --reporter --store-dir --loglevel --workspace-concurrency --network-concurrency"},
 	{"yarn", "--cwd --registry --cache-folder --network-timeout --mode --mutex --network-concurrency --include --exclude --from"},
 	{"bun", "--cwd --filter -F --registry --backend --linker"},

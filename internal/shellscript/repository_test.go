@@ -128,6 +128,10 @@ func TestMavenWithoutAGoalRunsThePomsDefault(t *testing.T) {
 	expectTests(t, Context{}, false, "mvn -B")
 }
 
+func TestAVariableThatARecipeSetsIsNotEmpty(t *testing.T) {
+	expectHarm(t, inRepository("Makefile", "all:\n\t$(eval DIR := $(shell mktemp -d))\n\trm $(DIR)/tool\n"), "", "make")
+}
+
 func TestFilesThatMultiplyTheirSizeAreRefused(t *testing.T) {
 	for name, makefile := range map[string]string{
 		"includes itself":    strings.Repeat("include Makefile\n", 100),
@@ -158,6 +162,7 @@ func TestATaskThatCannotBeReadIsJudgedByItsName(t *testing.T) {
 	expectTests(t, Context{}, false, `
 		make latest
 		npm run pretest
+		python install_deps.py --include test
 		bin/rails db:test:prepare
 		cmake --build build --target ci_clang_tidy
 		cmake --build build`)

@@ -77,7 +77,10 @@ func (w *walker) makefile(c call, overrides map[string]string) *makefile {
 func (w *walker) makeTarget(file *makefile, target string, s state, done map[string]bool) {
 	rule := file.rules[target]
 	// A tracked file is taken to be up to date.
-	if rule == nil || done[target] || w.isTrackedFile(s, target) && !file.phony[target] || !w.budget.step(1) {
+	if rule == nil || done[target] || w.isTrackedFile(s, target) && !file.phony[target] {
+		return
+	}
+	if !w.budget.step(1) {
 		return
 	}
 	done[target] = true

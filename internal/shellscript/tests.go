@@ -120,7 +120,8 @@ func (c call) runsTests() bool {
 
 // hasTestTarget reports whether a build script is told to test, as in build.sh --target Test.
 func (c call) hasTestTarget() bool {
-	return strings.EqualFold(cmp.Or(append(c.flagValues("--target"), c.Operand(0))...), "test")
+	targets := cmdline.Parse(c.args, "--target").Values("--target")
+	return strings.EqualFold(cmp.Or(append(targets, c.args...)...), "test")
 }
 
 // taskTests judges a task or a script by its name, or a script by its first argument.
