@@ -28,16 +28,22 @@ func TestThePlainTaskOutranksAPartOfIt(t *testing.T) {
 func TestTheMainJobsToolchainComesBeforeASideJob(t *testing.T) {
 	const unknown = "${{ needs.a.outputs.b }}"
 	for main, want := range map[string]string{
-		linuxJob("test", "cargo test "+unknown):               "cargo test --workspace",
-		linuxJob("test", unknown+" -m pytest"):                "python3 -m pytest",
-		linuxJob("test", "tox -e "+unknown):                   "tox -e py",
-		linuxJob("test", "go test ./a", "container: golang"):  "go test ./a",
-		linuxJob("test-msrv", "cargo test --lib"):             "cargo test --workspace",
-		"test: {uses: org/shared/.github/workflows/go.yml@1}": "go test ./...",
+		linuxJob("test", "cargo test "+unknown):                       "cargo test --workspace",
+		linuxJob("test", unknown+" -m pytest"):                        "python3 -m pytest",
+		linuxJob("test", "$TOOL test "+unknown, "env: {TOOL: cargo}"): "cargo test --workspace",
+		linuxJob("test", "tox -e "+unknown):                           "tox -e py",
+		linuxJob("test", "go test ./a", "container: golang"):          "go test ./a",
+		linuxJob("test-msrv", "cargo test --lib"):                     "cargo test --workspace",
+		"test: {uses: org/shared/.github/workflows/go.yml@1}":         "go test ./...",
 	} {
 		c := gateOf(t, repositoryOf(linux, ciFile, onPullRequest(main, linuxJob("memory-leaks-old", "make test"))))
 		testrig.Equal(t, scriptsOf(c), want)
 	}
+}
+
+func TestAStepThatInstallsIsNotTheMainTests(t *testing.T) {
+	c := gateOf(t, repositoryOf(linux, ciFile, onPullRequest("test: {steps: [{name: Install, run: sudo make test}, {run: make test}]}")))
+	testrig.Equal(t, []any{c.Job, c.Skip}, []any{"test", []string{"Install"}})
 }
 
 func TestASideJobIsNeverTakenInSilence(t *testing.T) {

@@ -101,22 +101,17 @@ func (r *repository) decide(ranked []*job, main, model *job, own ownSteps) (*job
 	if own.hasTests {
 		return nil, own
 	}
-	if main != nil && !main.isUnusual() {
-		if main.trial.obstacle == "" && !main.isUnproven {
-			return main, own
-		}
-		if salvaged := r.salvage(main); salvaged.hasTests {
-			return nil, salvaged
-		}
+	isMainSuite := main != nil && !main.isUnusual()
+	if isMainSuite && main.trial.obstacle == "" && !main.isUnproven {
+		return main, own
 	}
 	if plain := r.plainGate(model); plain.hasTests {
 		return nil, plain
 	}
+	salvaged := r.salvage(main)
 	canRun := func(j *job) bool { return j.trial.obstacle == "" }
-	if j := firstJob(ranked, func(j *job) bool { return canRun(j) && j.mayTest() }); j != nil {
-		return j, own
-	}
-	if salvaged := r.salvage(main); salvaged.hasTests {
+	other := firstJob(ranked, func(j *job) bool { return canRun(j) && j.mayTest() })
+	if salvaged.hasTests && (isMainSuite || other == nil) {
 		return nil, salvaged
 	}
 	return firstJob(ranked, canRun), own

@@ -61,7 +61,7 @@ func (t trial) grade() int {
 // mainTests returns the step that is likeliest to run the main suite on a pull request.
 func (t trial) mainTests() (main step, found bool) {
 	weight := func(s step) int {
-		if !mayRunOn("pull_request", s.Conditions) {
+		if !mayRunOn("pull_request", s.Conditions) || strings.HasPrefix(strings.ToLower(s.Name), "install") {
 			return s.demerits().total() + notable
 		}
 		return s.demerits().total()
