@@ -91,7 +91,8 @@ func (j *job) checks() bool {
 func (j *job) hindrance() string { return cmp.Or(j.trial.obstacle, j.trial.lacks) }
 
 // decide returns the job to take, or else the steps. Where the toolchains have tests, only the main suite will do: the
-// first job, or one that is nearly as likely. Where they have none, any tests are better than none.
+// main job, or one that stands in for it. Where they have none, any tests are better than none. The model is the job
+// that shows the toolchain.
 func (r *repository) decide(ranked []*job, main, model *job, own ownSteps) (*job, ownSteps) {
 	if main != nil {
 		if j := firstJob(ranked, func(j *job) bool { return j.hindrance() == "" && !j.isUnusual() && j.standsInFor(main) }); j != nil {
@@ -110,9 +111,12 @@ func (r *repository) decide(ranked []*job, main, model *job, own ownSteps) (*job
 	}
 	salvaged := r.salvage(main)
 	canRun := func(j *job) bool { return j.trial.obstacle == "" }
-	other := firstJob(ranked, func(j *job) bool { return canRun(j) && j.mayTest() })
+	other := firstJob(ranked, func(j *job) bool { return canRun(j) && j.mayTest() && !j.isUnproven })
 	if salvaged.hasTests && (isMainSuite || other == nil) {
 		return nil, salvaged
+	}
+	if other != nil && !other.isUnusual() {
+		return other, own
 	}
 	return firstJob(ranked, canRun), own
 }

@@ -30,7 +30,7 @@ var plainTests = []plainTest{
 	{"go", "go gotestsum richgo", "go test ./..."},
 }
 
-var variable = lazyRegexp(`\$\{?\w+\}?`)
+var shellVariable = lazyRegexp(`\$\{?\w+\}?`)
 
 // plainTest tells the toolchain from how a job tests. It is empty where that does not show, and for a nil job.
 func (j *job) plainTest() plainTest {
@@ -44,7 +44,8 @@ func (j *job) plainTest() plainTest {
 			commands = []string{s.Script}
 		}
 	}
-	expanded := variable().ReplaceAllStringFunc(strings.Join(commands, " "), func(name string) string { return main.Env[strings.Trim(name, "${}")] })
+	valueOf := func(name string) string { return main.Env[strings.Trim(name, "${}")] }
+	expanded := shellVariable().ReplaceAllStringFunc(strings.Join(commands, " "), valueOf)
 	named := wordsOf(expanded + " " + j.Calls)
 	if i := slices.IndexFunc(plainTests, func(p plainTest) bool { return named.has(p.programs) }); i >= 0 {
 		return plainTests[i]

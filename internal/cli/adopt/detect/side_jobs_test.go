@@ -47,8 +47,10 @@ func TestAStepThatInstallsIsNotTheMainTests(t *testing.T) {
 }
 
 func TestASideJobIsNeverTakenInSilence(t *testing.T) {
-	c := gateOf(t, repositoryOf(linux, ciFile, onPullRequest(linuxJob("test", "sudo make test"), linuxJob("memray", "make test"))))
-	testrig.Equal(t, []any{c.Job, c.Notes}, []any{"memray", []string{"this may not be the main suite: it is named for memray"}})
+	for _, main := range []string{"sudo make test", "echo done"} {
+		c := gateOf(t, repositoryOf(linux, ciFile, onPullRequest(linuxJob("test", main), linuxJob("memray", "make test"))))
+		testrig.Equal(t, []any{c.Job, c.Notes}, []any{"memray", []string{"this may not be the main suite: it is named for memray"}})
+	}
 }
 
 func TestAJobOfAnotherToolchainDoesNotStandIn(t *testing.T) {
