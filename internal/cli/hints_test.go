@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,11 +24,7 @@ func fixedHint() *regexp.Regexp {
 
 func TestNoHintNamesTheProgramItself(t *testing.T) {
 	hint := fixedHint()
-	unconverted := []string{"internal/cli/doctor/gate.go"}
 	for _, file := range productFiles(t) {
-		if slices.Contains(unconverted, file.path) {
-			continue
-		}
 		for node := range ast.Preorder(file.File) {
 			if literal, ok := node.(*ast.BasicLit); ok && hint.MatchString(literal.Value) {
 				t.Errorf("%s has %s: take the program's name from internal/invoked", file.path, literal.Value)
