@@ -8,8 +8,8 @@ import (
 
 var (
 	noteLabel = sync.OnceValue(func() *regexp.Regexp {
-		const words = `release[ -]notes?(?: *\([^()]*\))?`
-		const withColon = `[*_]*` + words + `[*_]*(?: *\([^()]*\))? *:(?:[*_]+(?:\s|$))?`
+		const words = `release[\pZ-]notes?(?: *\([^()]*\))?`
+		const withColon = `[*_]*` + words + `[*_]*(?: *\([^()]*\))? *:(?:[*_]+(?:[\s\pZ]|$))?`
 		const boldAlone = `(?:\*\*|__)` + words + `(?:\*\*|__)\s*$`
 		return regexp.MustCompile(`(?i)^ {0,3}(?:[-*+] +)?(?:` + withColon + `|` + boldAlone + `)`)
 	})

@@ -31,6 +31,7 @@ func TestBodiesAsPeopleWriteThem(t *testing.T) {
 		"A summary.\nRelease notes: NOTE\nTested: by hand.",
 		"**Release notes: NOTE**",
 		"**Release notes:**NOTE",
+		"**Release\u00a0notes:**\u00a0NOTE",
 		"- **Risk:** low\n- **Release notes:** NOTE\n- **Tested:** by hand",
 		"**Release Note:** NOTE\n\nA screenshot follows.",
 		"__Release notes__ (optional):\r\n<!-- hint -->\r\n\r\nNOTE\r\n**Testing**\r\nRan it.",

@@ -260,3 +260,8 @@ func TestEachToolchainsOwnTests(t *testing.T) {
 		testrig.Equal(t, []any{c.test, len(got.Steps), got.Setup, got.HasTests}, []any{c.test, 1, c.setup, true})
 	}
 }
+
+func TestAnActionThatCannotBeReadIsNamedAsTheCause(t *testing.T) {
+	c := gateOf(t, repositoryOf(linux, "ci.yml", "on: push\njobs: {test: {runs-on: ubuntu-latest, steps: [{uses: ./own}]}}", "own/action.yml", "runs:\n\tusing: composite"))
+	testrig.Contains(t, fmt.Sprint(c.RunnersUp), "./own", "not valid YAML")
+}

@@ -155,6 +155,9 @@ func (r *repository) try(j *job, variant workflow.Variant, matrix map[string]str
 		t.obstacle = fmt.Sprintf("its tests are in the step %q: %s", text.Fit(main.Name, 50), main.leftOut)
 	case len(t.kept()) == 0:
 		t.obstacle = "none of its steps can run here"
+		if i := slices.IndexFunc(t.steps, func(s step) bool { return s.Problem != "" }); i >= 0 {
+			t.obstacle += ": " + t.steps[i].Problem
+		}
 	default:
 		t.obstacle = r.otherLayout(t.steps)
 		t.lacks = r.lacks(t, main)
