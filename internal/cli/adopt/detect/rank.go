@@ -83,6 +83,8 @@ func (j *job) judgeTests() {
 	case j.claimsTests():
 		d.add(minor, unknownTests)
 		j.trial.lacks = cmp.Or(j.trial.lacks, unknownTests)
+	case j.trial.unreadAction() != "":
+		d.add(noTests, "its tests may be in an action that is not run: %s", j.trial.unreadAction())
 	default:
 		d.add(noTests, "it runs no tests that slotkit knows")
 	}

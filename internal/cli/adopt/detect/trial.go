@@ -74,6 +74,16 @@ func (t trial) mainTests() (main step, found bool) {
 	return main, found
 }
 
+// unreadAction says why the first local action that the gate cannot follow is not run, or is "".
+func (t trial) unreadAction() string {
+	for _, s := range t.steps {
+		if s.Uses != "" && s.Problem != "" {
+			return s.Problem
+		}
+	}
+	return ""
+}
+
 // kept returns the steps that the gate would run.
 func (t trial) kept() []step {
 	return slices.DeleteFunc(slices.Clone(t.steps), func(s step) bool { return !s.runs() || s.leftOut != "" })
@@ -154,10 +164,7 @@ func (r *repository) try(j *job, variant workflow.Variant, matrix map[string]str
 	case hasTests && main.leftOut != "":
 		t.obstacle = fmt.Sprintf("its tests are in the step %q: %s", text.Fit(main.Name, 50), main.leftOut)
 	case len(t.kept()) == 0:
-		t.obstacle = "none of its steps can run here"
-		if i := slices.IndexFunc(t.steps, func(s step) bool { return s.Problem != "" }); i >= 0 {
-			t.obstacle += ": " + t.steps[i].Problem
-		}
+		t.obstacle = cmp.Or(t.unreadAction(), "none of its steps can run here")
 	default:
 		t.obstacle = r.otherLayout(t.steps)
 		t.lacks = r.lacks(t, main)
