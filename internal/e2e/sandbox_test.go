@@ -73,6 +73,7 @@ func play(t *testing.T, p slottest.Project, api *claudetest.API, moves ...move) 
 // adoptGoModule makes the project a Go library with slotkit's magefile, and with Mage on PATH and as a tool.
 func adoptGoModule(t *testing.T, p slottest.Project) {
 	p.Env = append(p.Env, testrig.GoEnv(t)...)
+	p.Env = append(p.Env, "SLOTKIT_COMMAND=mage") // as if Mage had started the slot
 	testrig.Must(t, os.Symlink(testrig.Go(t, "tool", "-n", "mage"), p.Path("bin", "mage")))
 	source := p.At(testrig.Source())
 	mage := testrig.Go(t, "list", "-m", "github.com/magefile/mage")
