@@ -108,6 +108,16 @@ func (s *Shared) checkWrite(ctx context.Context, updates []Update) (done bool, e
 	return done, nil
 }
 
+// Deletions returns an update for each ref that matches, which deletes it unless it has moved by then.
+func (r *Repo) Deletions(ctx context.Context, patterns ...string) (updates []Update, err error) {
+	listing, err := r.Run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...)
+	for line := range strings.Lines(listing) {
+		ref, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
+		updates = append(updates, Update{Ref: ref, Old: commit})
+	}
+	return updates, err
+}
+
 // UpdateRefs makes all the updates to the repository's own refs, or none.
 func (r *Repo) UpdateRefs(ctx context.Context, updates ...Update) error {
 	var script strings.Builder

@@ -78,15 +78,15 @@ func Submodules(clone state.Dir) *git.Repo {
 }
 
 func refItems(ctx context.Context, repo *git.Repo, where string) (items []item, err error) {
-	listing, err := repo.Run(ctx, "for-each-ref", "--format=%(refname) %(objectname)", Refs, SavedRefs)
-	for line := range strings.Lines(listing) {
-		ref, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
+	deletions, err := repo.Deletions(ctx, Refs, SavedRefs)
+	for _, deletion := range deletions {
+		ref := deletion.Ref
 		card := max(numberAfter(Refs+cardPrefix, ref), numberAfter(SavedRefs, ref))
 		if card == 0 && !strings.HasPrefix(ref, Refs+slotPrefix) {
 			continue
 		}
-		remove := func(ctx context.Context) error { return repo.UpdateRefs(ctx, git.Update{Ref: ref, Old: commit}) }
-		items = append(items, item{where + ref + " at " + commit, card, remove})
+		remove := func(ctx context.Context) error { return repo.UpdateRefs(ctx, deletion) }
+		items = append(items, item{where + ref + " at " + deletion.Old, card, remove})
 	}
 	return items, err
 }

@@ -15,6 +15,8 @@ type Harm struct {
 	Reason  string // reads on from the command, such as "installs globally"
 }
 
+func (h Harm) String() string { return "`" + h.Command + "` " + h.Reason }
+
 // Context is what is known of a step besides its script. Every field is optional.
 type Context struct {
 	// Files is the repository. With it, make, npm run and the repository's scripts are judged by what they call.

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"fmt"
 	"io/fs"
 	"slices"
 	"testing/fstest"
@@ -22,7 +21,7 @@ func (r *reader) unaskedHarm(step Preview) string {
 		}
 	}
 	if harms := context.Harms(step.Script); len(harms) > 0 {
-		return fmt.Sprintf("`%s` %s", harms[0].Command, harms[0].Reason)
+		return harms[0].String()
 	}
 	return ""
 }

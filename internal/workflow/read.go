@@ -70,7 +70,7 @@ func Read(files Files, source string, settings config.Gate) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	r := reader{files: files, chain: chain, settings: settings, host: runnerOS()}
+	r := reader{files: files, chain: chain, settings: settings, host: RunnerOS()}
 	job, err := r.read()
 	if err != nil {
 		return Job{}, fmt.Errorf("job %s: %w", chain.id(), err)

@@ -33,7 +33,7 @@ func TestExpressions(t *testing.T) {
 func TestMatrices(t *testing.T) {
 	type choice = map[string]string
 	const included = `{fruit: [apple, pear], include: [{v: green}, {fruit: pear, v: pink}, {fruit: fig, v: blue}]}`
-	here := map[string]string{"Linux": "ubuntu-latest", "macOS": "macos-14"}[runnerOS()]
+	here := map[string]string{"Linux": "ubuntu-latest", "macOS": "macos-14"}[RunnerOS()]
 	for _, c := range []struct {
 		matrix, reads string
 		chosen        choice

@@ -50,7 +50,7 @@ func (r *Runner) temp() string { return filepath.Join(r.scratch, "temp") }
 func (r *Runner) files() string { return filepath.Join(r.scratch, strconv.Itoa(r.prepared)) }
 
 func (r *Runner) variables(files string) map[string]string {
-	vars := map[string]string{"CI": "true", "RUNNER_OS": runnerOS(), "RUNNER_ARCH": runnerArch(), "RUNNER_TEMP": r.temp()}
+	vars := map[string]string{"CI": "true", "RUNNER_OS": RunnerOS(), "RUNNER_ARCH": runnerArch(), "RUNNER_TEMP": r.temp()}
 	for _, forge := range forges {
 		vars[forge+"_WORKSPACE"] = r.root
 		for _, file := range []string{"ENV", "PATH", "OUTPUT", "STEP_SUMMARY"} {

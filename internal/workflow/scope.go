@@ -30,7 +30,8 @@ type scope struct {
 	guessing  bool // what is known only at run time has its likeliest value
 }
 
-func runnerOS() string {
+// RunnerOS returns this machine's system, spelled as in runner.os.
+func RunnerOS() string {
 	if runtime.GOOS == "darwin" {
 		return "macOS"
 	}
@@ -61,7 +62,7 @@ func (s *scope) at(path []string) value {
 	}
 	switch name {
 	case "runner.os":
-		return textValue(cmp.Or(s.host, runnerOS()))
+		return textValue(cmp.Or(s.host, RunnerOS()))
 	case "runner.arch":
 		return textValue(runnerArch())
 	case "job.status":

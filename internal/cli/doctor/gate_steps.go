@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -77,11 +76,7 @@ func (e exam) previews() map[string]workflow.Preview {
 		logging.Dropped(cmp.Or(readErr, err), "outline the gate's job")
 		return nil
 	}
-	system := "Linux"
-	if runtime.GOOS == "darwin" {
-		system = "macOS"
-	}
-	steps, err := jobs[at].Previews(settings, system)
+	steps, err := jobs[at].Previews(settings, workflow.RunnerOS())
 	logging.Dropped(err, "preview the gate's steps")
 	byName := map[string]workflow.Preview{}
 	for _, step := range steps {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/workflow"
 )
 
 // The systems on which a gate runs, spelled as in runner.os.
@@ -25,10 +26,7 @@ type machine struct {
 }
 
 func thisMachine(ctx context.Context) machine {
-	m := machine{system: linux, arch: strings.Replace(runtime.GOARCH, "amd64", "x64", 1)}
-	if runtime.GOOS == "darwin" {
-		m.system = macOS
-	}
+	m := machine{system: workflow.RunnerOS(), arch: strings.Replace(runtime.GOARCH, "amd64", "x64", 1)}
 	asked := map[string]string{}
 	m.version = func(language string) string {
 		if _, done := asked[language]; !done {

@@ -115,7 +115,7 @@ func (r *repository) judge(context shellscript.Context, script string) (tests []
 	}
 	context.Files, context.Tracked = r.files, r.tracked
 	if harms := context.Harms(script); len(harms) > 0 {
-		harm = fmt.Sprintf("`%s` %s", harms[0].Command, harms[0].Reason)
+		harm = harms[0].String()
 	}
 	tests = context.Tests(script)
 	r.judged[key] = step{tests: tests, harm: harm}

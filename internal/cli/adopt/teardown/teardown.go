@@ -128,20 +128,11 @@ func isOwnName(name string) bool {
 // ownRefs returns the deletions of slotkit's refs in the clone.
 func ownRefs(ctx context.Context, q *card.Queue) ([]git.Update, error) {
 	namespace := q.Shared.Name("")
-	refs, err := deletions(ctx, q.Repo, git.Private, namespace)
+	refs, err := q.Repo.Deletions(ctx, git.Private, namespace)
 	return slices.DeleteFunc(refs, func(ref git.Update) bool {
 		name, isShared := strings.CutPrefix(ref.Ref, namespace)
 		return isShared && !isOwnName(name)
 	}), err
-}
-
-func deletions(ctx context.Context, repo *git.Repo, patterns ...string) (refs []git.Update, err error) {
-	listing, err := repo.Run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, patterns...)...)
-	for line := range strings.Lines(listing) {
-		ref, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
-		refs = append(refs, git.Update{Ref: ref, Old: commit})
-	}
-	return refs, err
 }
 
 // removeRefs deletes the remote's refs only if none has moved since the survey, as a new claim would move one.

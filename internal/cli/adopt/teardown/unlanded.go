@@ -124,7 +124,7 @@ func (o *obstacles) inSubmodules(ctx context.Context, dir string) error {
 }
 
 func (o *obstacles) inRefs(ctx context.Context) error {
-	refs, err := deletions(ctx, o.Repo, "refs/heads/"+cardBranches, kept.SavedRefs, kept.Refs)
+	refs, err := o.Repo.Deletions(ctx, "refs/heads/"+cardBranches, kept.SavedRefs, kept.Refs)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (o *obstacles) inRefs(ctx context.Context) error {
 	if store == nil {
 		return nil
 	}
-	if refs, err = deletions(ctx, store, kept.SavedRefs, kept.Refs); len(refs) > 0 {
+	if refs, err = store.Deletions(ctx, kept.SavedRefs, kept.Refs); len(refs) > 0 {
 		o.add("%s holds work from submodules: move it elsewhere, or delete it", store.Root)
 	}
 	return err
