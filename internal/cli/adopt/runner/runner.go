@@ -42,6 +42,7 @@ type job struct {
 // most jobs use. macOS is the last choice, and Windows is none.
 func Find(files fs.FS, dir, gateFile, gateJob string) (ci CI) {
 	f := finder{files: files, workflows: map[string]workflow{}}
+	gateJob, _, _ = strings.Cut(gateJob, "/") // a called job is named after its caller
 	var all, ofGate []string
 	names, _ := fs.Glob(files, dir+"/*.y*ml") // the pattern is valid
 	for _, name := range names {

@@ -72,4 +72,8 @@ func TestTheGatesRunnerComesBeforeTheCommonest(t *testing.T) {
 	files := folder("a.yml", "on: push\njobs: {a: {runs-on: rare}, b: {runs-on: common}, c: {runs-on: common}, test: {runs-on: own}}")
 	testrig.Equal(t, Find(files, "ci", "", "").RunsOn, "runs-on: common")
 	testrig.Equal(t, Find(files, "ci", "./ci/a.yml", "test").RunsOn, "runs-on: own")
+
+	files = folder("a.yml", "on: push\njobs: {b: {runs-on: common}, c: {runs-on: common}, test: {uses: ./ci/called.yml}}",
+		"called.yml", "on: workflow_call\njobs: {unit: {runs-on: own}}")
+	testrig.Equal(t, Find(files, "ci", "ci/a.yml", "test/unit").RunsOn, "runs-on: own")
 }
