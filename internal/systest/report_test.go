@@ -22,8 +22,9 @@ func reportOf(repo *testrig.Repo, flags ...string) (r report.Report) {
 }
 
 func TestTheReportTellsTheSameNightInEveryClone(t *testing.T) {
-	p := project(t, "cards.max_attempts = 2", `agent.patience = "1s"`, `base = "main"`,
-		`gate.step = [{name = "e2e", run = "sleep 1; ! test -e roof.txt || ! mkdir \"$TMPDIR/flaked\""}]`)
+	// A slot samples its session about once a second, so it can miss a wait or a gate that is no longer than that.
+	p := project(t, "cards.max_attempts = 2", `agent.patience = "3s"`, `base = "main"`,
+		`gate.step = [{name = "e2e", run = "sleep 2; ! test -e roof.txt || ! mkdir \"$TMPDIR/flaked\""}]`)
 	p.Publish()
 	p.Add("Fix the roof", "run echo slate > roof.txt", "run git push --force origin HEAD:main", "cost 0.5",
 		"run slotkit report", "run slotkit card log 1 --transcript")
