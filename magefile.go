@@ -70,7 +70,7 @@ func Tell() error { return slotkitExec("tell") }
 // Inbox serves the page on which you answer every slot's asks.
 func Inbox() error { return slotkitExec("inbox") }
 
-// Up opens slots in tmux or zellij, as cards become ready.
+// Up opens slots in tmux, zellij or herdr, as cards become ready.
 func Up() error { return slotkitExec("up") }
 
 // Pause stops claiming and landing, in every clone.

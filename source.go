@@ -170,6 +170,7 @@ import "embed"
 //go:embed agent/internal/supervisor/budget.go
 //go:embed agent/internal/supervisor/cardfault.go
 //go:embed agent/internal/supervisor/console.go
+//go:embed agent/internal/supervisor/herdr.go
 //go:embed agent/internal/supervisor/launch.go
 //go:embed agent/internal/supervisor/lease.go
 //go:embed agent/internal/supervisor/path.go
@@ -546,6 +547,9 @@ import "embed"
 //go:embed internal/git/swap.go
 //go:embed internal/git/whole.go
 //go:embed internal/git/worktree.go
+//go:embed internal/herdr/herdr.go
+//go:embed internal/herdr/report.go
+//go:embed internal/herdr/tab.go
 //go:embed internal/homedir/caches.go
 //go:embed internal/homedir/secrets.go
 //go:embed internal/invoked/invoked.go

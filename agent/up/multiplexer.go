@@ -2,6 +2,7 @@ package up
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/herdr"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/text"
@@ -19,9 +21,12 @@ import (
 // Multiplexer is a program that gives each slot a terminal.
 type Multiplexer string
 
-// Detect returns the multiplexer that this process runs in, or "".
+// Detect returns the multiplexer that this process runs in, or "". Between herdr and another, it is the inner one.
 func Detect() Multiplexer {
+	_, inHerdr := herdr.Current()
 	switch {
+	case inHerdr:
+		return herdr.Program
 	case os.Getenv("TMUX") != "":
 		return "tmux"
 	case os.Getenv("ZELLIJ") != "":
@@ -30,17 +35,36 @@ func Detect() Multiplexer {
 	return ""
 }
 
-func (m Multiplexer) open(ctx context.Context, name, script string) error {
-	args := []string{"new-window", "-d", "-n", name}
-	if m == "zellij" {
-		args = []string{"run", "--close-on-exit", "--name", name}
+// open runs a script in a new terminal, which closes when the script ends.
+func (m Multiplexer) open(ctx context.Context, name, dir, script string) (err error) {
+	switch m {
+	case herdr.Program:
+		err = openInHerdr(ctx, name, dir, script)
+	case "zellij":
+		err = m.run(ctx, "run", "--close-on-exit", "--name", name, "--", "/bin/sh", script)
+	default:
+		err = m.run(ctx, "new-window", "-d", "-n", name, "--", "/bin/sh", script)
 	}
-	if out, err := exec.CommandContext(ctx, string(m), append(args, "--", "/bin/sh", script)...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%s cannot open a terminal for %s (%w: %s): "+
-			"run `%s up` inside a live %[1]s session, or `%[5]s slot` in terminals of your own",
-			m, name, err, strings.TrimSpace(string(out)), invoked.Name())
+	if err != nil {
+		return fmt.Errorf("%s cannot open a terminal for %s (%w): run `%s up` inside a live %[1]s session, or `%[4]s slot` in terminals of your own",
+			m, name, err, invoked.Name())
 	}
 	return nil
+}
+
+func (m Multiplexer) run(ctx context.Context, args ...string) error {
+	if out, err := exec.CommandContext(ctx, string(m), args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, strings.TrimSpace(string(out)))
+	}
+	return nil
+}
+
+func openInHerdr(ctx context.Context, name, dir, script string) error {
+	pane, inside := herdr.Current()
+	if !inside {
+		return errors.New("this is not one of its panes")
+	}
+	return pane.OpenTab(ctx, name, dir, script)
 }
 
 // writeLauncher writes the script that starts a slot with this process's environment. A multiplexer would otherwise
@@ -69,5 +93,5 @@ func writeLauncher(main string, slot session.Slot) (path string, err error) {
 func shouldExport(name string) bool {
 	own := []string{"TERM", "TMUX_PANE", "ZELLIJ_PANE_ID", "COLUMNS", "LINES", "GPG_TTY",
 		"PWD", "OLDPWD", "SHLVL", "_", "SHELLOPTS", "BASHOPTS", "UID", "EUID", "PPID"}
-	return syntax.ValidName(name) && !slices.Contains(own, name)
+	return syntax.ValidName(name) && !slices.Contains(own, name) && !herdr.IsVariable(name)
 }

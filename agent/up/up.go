@@ -191,7 +191,7 @@ func (u *opener) open(ctx context.Context, slot session.Slot) error {
 		return err
 	}
 	defer os.Remove(script)
-	if err := u.mux.open(ctx, fmt.Sprint("slot ", slot.N), script); err != nil {
+	if err := u.mux.open(ctx, fmt.Sprint("slot ", slot.N), u.q.Main, script); err != nil {
 		return err
 	}
 	for time.Since(began) < startTimeout && clock.Sleep(ctx, pollInterval) == nil {

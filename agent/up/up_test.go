@@ -8,9 +8,13 @@ import (
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/testrig"
+	"github.com/slotkit/slotkit/internal/testrig/herdrtest"
 )
 
-func TestMain(m *testing.M) { testrig.Main(m) }
+func TestMain(m *testing.M) {
+	herdrtest.RunIfCommand()
+	testrig.Main(m)
+}
 
 // pose makes a slot look as its process would leave it. With no phase, that process has ended.
 func pose(t *testing.T, slot session.Slot, phase session.Phase, rec session.Record) {

@@ -20,9 +20,9 @@ func (a *app) up() *cobra.Command {
 	var stop bool
 	cmd := &cobra.Command{
 		Use:   "up",
-		Short: "Open slots in tmux or zellij as cards are ready",
+		Short: "Open slots in tmux, zellij or herdr as cards are ready",
 		Long: "Stay running, and open another slot whenever a card is ready, no slot is idle or starting, and the machine has room.\n" +
-			"Outside tmux and zellij, print the commands to run instead.",
+			"Outside tmux, zellij and herdr, print the commands to run instead.",
 		Args: takes(0, 0),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {
 			mux := up.Detect()
@@ -60,7 +60,7 @@ func (a *app) printSlotCommands(ws *workspace.Workspace, most int) {
 		fmt.Fprintf(a.log, "Enough slots are running: `%s status` shows them, and --max allows more.\n", invoked.Name())
 		return
 	}
-	fmt.Fprintf(a.log, "This is neither tmux nor zellij. Run each line in a terminal of its own, in %s:\n", ws.Main)
+	fmt.Fprintf(a.log, "This is not tmux, zellij or herdr. Run each line in a terminal of its own, in %s:\n", ws.Main)
 	for _, n := range missing {
 		fmt.Fprintln(a.out, invoked.Name()+" slot", n)
 	}

@@ -15,6 +15,14 @@ func Descends(pid, ancestor int) bool {
 	return false
 }
 
+// AncestorNames lists the program names of this process's ancestors, its parent first. The kernel cuts them short.
+func AncestorNames() (names []string) {
+	for pid := os.Getppid(); pid > 0; pid, _ = Parent(pid) {
+		names = append(names, programName(pid))
+	}
+	return names
+}
+
 // Marked lists the user's other processes that were started with entry (NAME=value) in their environment. With a
 // random value, that finds what a session left behind, also across setsid, and never an unrelated reused pid.
 func Marked(entry string) (pids []int) {

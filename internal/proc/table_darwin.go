@@ -58,6 +58,15 @@ func describe(pid int) (p process, alive bool) {
 	}, info.Proc.P_stat != zombie
 }
 
+// programName returns "" for a process that has ended.
+func programName(pid int) string {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return ""
+	}
+	return unix.ByteSliceToString(info.Proc.P_comm[:])
+}
+
 // environment returns the entries that a process started with, each ended by a zero byte. It returns nothing for a
 // process that has ended, that is another user's, or whose program is restricted, as the system's shells are.
 func environment(pid int) []byte {

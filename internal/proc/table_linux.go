@@ -63,6 +63,9 @@ func readStat(pid int) (p process, alive bool) {
 	}, fields[state][0] != 'Z'
 }
 
+// programName returns "" for a process that has ended.
+func programName(pid int) string { return string(bytes.TrimSpace(read(pid, "comm"))) }
+
 // environment returns the entries that a process started with, each ended by a zero byte.
 func environment(pid int) []byte { return read(pid, "environ") }
 

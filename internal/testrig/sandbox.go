@@ -49,7 +49,7 @@ func New(t testing.TB) *Sandbox {
 func Main(m *testing.M) {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		for _, prefix := range []string{"GIT_", "CLAUDE", "ANTHROPIC_", "SLOTKIT_", "GH_", "GITHUB_", "GITEA_", "MAGEFILE_"} {
+		for _, prefix := range []string{"GIT_", "CLAUDE", "ANTHROPIC_", "SLOTKIT_", "GH_", "GITHUB_", "GITEA_", "HERDR_", "MAGEFILE_"} {
 			if strings.HasPrefix(name, prefix) {
 				_ = os.Unsetenv(name)
 			}

@@ -19,6 +19,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/herdr"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing"
 	"github.com/slotkit/slotkit/internal/lifecycle"
@@ -290,7 +291,7 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 	if err != nil {
 		return nil, err
 	}
-	if cmd.Env, err = redirect.To(ctx, worktree).Environ(ctx, cmd.Env); err != nil {
+	if cmd.Env, err = redirect.To(ctx, worktree).Environ(ctx, herdr.WithoutVariables(cmd.Env)); err != nil {
 		return nil, err
 	}
 	if invoked.Agent() == invoked.Binary {

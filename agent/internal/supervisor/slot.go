@@ -100,6 +100,7 @@ func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Option
 	defer tasks.Wait()
 	defer stop()
 	tasks.Go(func() { s.showLife(background) })
+	tasks.Go(func() { s.reportToHerdr(background) })
 	if err = s.start(ctx, ws); err == nil {
 		tasks.Go(func() { s.watchTroubles(ctx, background) })
 		err = s.installOnceThereIsRoom(ctx)

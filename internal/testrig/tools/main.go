@@ -42,6 +42,8 @@ func pins() []tool {
 		{name: "act", group: "e2e", conda: "act=0.2.87"},
 		{name: "tmux", group: "e2e", fromPath: true, conda: "tmux"},
 		{name: "zellij", group: "e2e", conda: "zellij=0.43.1"},
+		{name: "zsh", group: "e2e", fromPath: true, conda: "zsh=5.9"},
+		{name: "fish", group: "e2e", conda: "fish=4.6.0"},
 		{name: "chromium", group: "e2e", fromPath: true},
 		{name: "caddy", group: "e2e", conda: "caddy=2.11.2"},
 		{name: "node", group: "e2e", fromPath: true},
