@@ -54,10 +54,6 @@ import "embed"
 //go:embed agent/claude/sandbox_line.go
 //go:embed agent/claude/sandbox_placeholders.go
 //go:embed agent/claude/settings.go
-//go:embed agent/claude/skills/work-queue/SKILL.md
-//go:embed agent/claude/skills/work-queue/references/mend.md
-//go:embed agent/claude/skills/work-queue/references/plan.md
-//go:embed agent/claude/skills/work-queue/references/stuck.md
 //go:embed agent/claude/socket/socket.go
 //go:embed agent/claude/statusline.go
 //go:embed agent/claude/transcript.go

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,19 +34,24 @@ type Options struct {
 	Headless bool
 	Plan     bool   // only draft plans, and quit when no ready card lacks one
 	Label    string // take only cards with this label, or with all of several that commas part
+	Agent    string // the kind of agent, in place of agent.kind
 	In       *os.File
 	Out, Log io.Writer
 }
 
 // Run runs a slot until it is told to quit or ctx ends. In the latter case it saves the work and releases its card.
 func Run(ctx context.Context, ws *workspace.Workspace, o Options) error {
-	return supervisor.Run(ctx, ws, drivers.Default(), supervisor.Options(o))
+	d, err := drivers.Named(cmp.Or(o.Agent, ws.Config.Agent.Kind))
+	if err != nil {
+		return err
+	}
+	return supervisor.Run(ctx, ws, d, supervisor.Options(o))
 }
 
 // ServeHook reads one event of a session and writes the answer, if there is one. An error makes the client block a
 // prompt or a tool call that could not be checked. Outside a slot it does nothing.
 func ServeHook(ctx context.Context, input io.Reader, output io.Writer) error {
-	h, err := hook.Read(drivers.Default(), input)
+	h, err := hook.Read(drivers.Current(), input)
 	if h == nil {
 		return err
 	}

@@ -31,14 +31,15 @@ func Hook(ctx context.Context, input io.Reader) (*claude.Output, error) {
 //
 // Deprecated: The agent's driver finds it.
 func Client(ws *workspace.Workspace) (string, error) {
-	return driver.Program(drivers.Default(), drivers.Setup(ws, ""))
+	return driver.Program(drivers.Default(), drivers.Setup(drivers.Default(), ws, ""))
 }
 
 // Plugin returns Claude Code's plugin for a folder, with the repository's own skill and instructions.
 //
 // Deprecated: The agent's driver writes it.
 func Plugin(ws *workspace.Workspace, dir string) claude.Plugin {
-	return claude.Plugin{Dir: dir, Skill: drivers.Setup(ws, dir).Config.Skill, Instructions: drivers.Setup(ws, dir).Config.Instructions}
+	agent := drivers.Setup(drivers.Default(), ws, dir).Config
+	return claude.Plugin{Dir: dir, Skill: agent.Skill, Instructions: agent.Instructions}
 }
 
 // Held is a slot's session and the card that it was given.

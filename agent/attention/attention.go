@@ -84,7 +84,7 @@ func Of(slot session.Slot) Attention {
 	if r.Launch != rec.Launch {
 		r = reports{}
 	}
-	return decide(rec, r, driver.ActivityOf(drivers.Default(), rec.Registry, rec.PID, rec.Started), time.Now())
+	return decide(rec, r, driver.ActivityOf(drivers.Of(rec.Agent), rec.Registry, rec.PID, rec.Started), time.Now())
 }
 
 // between is the attention of a slot that has no live session.

@@ -55,6 +55,9 @@ func Lower(slot session.Slot, rec session.Record, ask string) error {
 // markOf says what an event means. The mark has no state when the event changes nothing.
 func markOf(ev driver.Event) (source string, m mark) {
 	source = cmp.Or(ev.Subagent.ID, mainAgent)
+	if ev.Request.NoDialog { // what its model does meanwhile does not end it
+		source = "request " + ev.Tool.Key
+	}
 	switch ev.Kind {
 	case driver.Started:
 		if ev.Origin != driver.Compacted {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/slotkit/slotkit/agent/claude/socket"
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/driver"
 )
 
@@ -34,11 +35,14 @@ var _ interface {
 
 func (claudeCode) Profile() driver.Profile {
 	return driver.Profile{
-		Name:          "Claude Code",
-		Tested:        Tested,
-		MaxContext:    MaxContext,
-		AccountFix:    "run `claude` to log in, or to check its plan and model",
-		ResetTerminal: ResetTerminal,
+		Kind:           config.Claude,
+		Name:           "Claude Code",
+		Tested:         Tested,
+		MaxContext:     MaxContext,
+		AccountFix:     "run `claude` to log in, or to check its plan and model",
+		ResetTerminal:  ResetTerminal,
+		ReportsDollars: true,
+		HasReviewer:    true,
 	}
 }
 
@@ -63,6 +67,7 @@ func (c claudeCode) Command(l driver.Launch) (*exec.Cmd, error) {
 		return nil, err
 	}
 	plugin := pluginOf(l.Setup)
+	plugin.variant = l.Skill
 	settings := Settings{
 		Binary:     plugin.Command(),
 		Readable:   slices.Concat([]string{plugin.Dir}, l.Readable),

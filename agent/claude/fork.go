@@ -32,7 +32,7 @@ func (claudeCode) Consult(ctx context.Context, s driver.Setup, dir, prompt strin
 	if err != nil {
 		return driver.Opinion{Cost: result.Cost}, noReply("it", err, result.Text, complaint)
 	}
-	return driver.Opinion(result), nil
+	return driver.Opinion{Text: result.Text, Cost: result.Cost}, nil
 }
 
 // askOnce runs a client for one prompt, with no hook and no MCP server, and saves no session.

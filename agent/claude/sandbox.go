@@ -127,3 +127,8 @@ func readOwnSandbox(checkout, worktree string) ownSandbox {
 }
 
 func (claudeCode) InSandbox() bool { return os.Getenv(envInSandbox) != "" }
+
+func (claudeCode) WayOut(command string) string {
+	return "The rest of the line kept it there, and what came before it has run. Type `" + command +
+		"` and its arguments as a command of their own: no other program, pipe, redirection, variable or path"
+}

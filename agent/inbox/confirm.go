@@ -127,10 +127,13 @@ func (d desk) confirm(id string, ended bool) (Confirmation, error) {
 
 // examine reads the transcript. doubt says why an answer is undecided or untraced.
 func (d desk) examine(s stored, h handover, ended bool) (_ verdict, doubt string) {
+	if l, _ := ledger.File(d.slot).Read(); l.Find(s.ID) != nil && l.Find(s.ID).NoDialog { // the terminal cannot have been first
+		return taken, ""
+	}
 	if info, err := os.Stat(s.Transcript); err != nil || info.Size() == 0 {
 		return unrecorded, noTranscript
 	}
-	transcript, err := driver.ReadTranscript(drivers.Default(), s.Transcript)
+	transcript, err := driver.ReadTranscript(drivers.Of(d.rec.Agent), s.Transcript)
 	if err != nil {
 		return unrecorded, noTranscript
 	}
@@ -191,7 +194,7 @@ func (d desk) journalVerdict(s stored, h handover) {
 	switch {
 	case h.Verdict == overtaken:
 		entry = d.journalEntry(journal.Answer, ask, string(ledger.InTerminal))
-		transcript, _ := driver.ReadTranscript(drivers.Default(), s.Transcript) // it has just given the verdict
+		transcript, _ := driver.ReadTranscript(drivers.Of(d.rec.Agent), s.Transcript) // it has just given the verdict
 		if ask.Kind == Permission && wasRefusedInTerminal(usesOf(transcript, s, h)) {
 			d.journalDenial(ask, deniedInTerminal)
 		}

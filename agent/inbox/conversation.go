@@ -11,6 +11,8 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/work"
 )
@@ -19,6 +21,7 @@ import (
 type conversation struct {
 	ask        Ask
 	slot       session.Slot
+	agent      driver.Driver
 	id         string
 	transcript string // for a subagent's ask, the subagent's
 	dir        string // in which a copy of it can start
@@ -37,7 +40,7 @@ func conversationOf(ctx context.Context, q *card.Queue, id string) (conversation
 		return conversation{}, noConversation(ask)
 	}
 	s, err := d.text(ask.ID).Read()
-	return conversation{ask: ask, slot: d.slot, id: d.rec.SessionID, transcript: cmp.Or(s.Transcript, d.rec.Transcript),
+	return conversation{ask: ask, slot: d.slot, agent: drivers.Of(d.rec.Agent), id: d.rec.SessionID, transcript: cmp.Or(s.Transcript, d.rec.Transcript),
 		dir: d.rec.Worktree, live: d.rec.Aside == nil}, err
 }
 
@@ -75,5 +78,6 @@ func lastConversation(ctx context.Context, q *card.Queue, ask Ask) (conversation
 	if _, err := os.Stat(dir); err != nil { // the client finds a conversation from any folder
 		dir = q.Main
 	}
-	return conversation{ask: ask, slot: session.Slot{N: found.Slot, State: q.State}, id: found.Session, transcript: found.Path, dir: dir}, nil
+	return conversation{ask: ask, slot: session.Slot{N: found.Slot, State: q.State}, agent: drivers.Of(found.Agent),
+		id: found.Session, transcript: found.Path, dir: dir}, nil
 }

@@ -89,7 +89,7 @@ func (d desk) noteTerminalDenial(e *ledger.Entry, ended bool) error {
 		return err
 	}
 	closing := handover{ID: e.ID, At: e.ClosedAt, Launched: d.rec.Started, Verdict: overtaken}
-	transcript, unread := driver.ReadTranscript(drivers.Default(), s.Transcript)
+	transcript, unread := driver.ReadTranscript(drivers.Of(d.rec.Agent), s.Transcript)
 	uses := usesOf(transcript, s, closing)
 	isOpen := len(uses) == 0 && !hasMovedOn(transcript, e.ClosedAt) || slices.ContainsFunc(uses, isUndecided)
 	if isOpen && unread == nil && !ended {

@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/attention"
@@ -49,12 +50,12 @@ func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev d
 	if ask.Kind == Plan {
 		s.Spec = specOf(ctx, rec, ev.Request.Plan)
 	}
-	if err := d.ask(s, ledger.Entry{AgentID: ev.Subagent.ID, Call: ev.Tool.Key}); err != nil {
+	if err := d.ask(s, ledger.Entry{AgentID: ev.Subagent.ID, Call: ev.Tool.Key, NoDialog: ev.Request.NoDialog}); err != nil {
 		return driver.Reply{}, err
 	}
 	watch := dialog{asked: ask.Since, subagent: !ev.FromMainAgent()}
 	reply, err := d.wait(ctx, ask.ID, func() presence {
-		return watch.look(driver.ActivityOf(drivers.Default(), rec.Registry, rec.PID, rec.Started), time.Now())
+		return watch.look(driver.ActivityOf(drivers.Of(rec.Agent), rec.Registry, rec.PID, rec.Started), time.Now())
 	})
 	if reply != nil {
 		infer(slot, rec, ev, driver.ToolWanted)
@@ -65,6 +66,13 @@ func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev d
 		infer(slot, rec, ev, driver.TurnEnded)
 	}
 	return d.afterClose(ask, ev), err
+}
+
+// HookWaits reports whether a hook of the session waits for the answer to a request that has no dialog.
+func HookWaits(slot session.Slot, rec session.Record) bool {
+	d := desk{slot, rec}
+	l, _ := d.read() // a hook that cannot read it gives up too
+	return slices.ContainsFunc(l.Entries, func(e *ledger.Entry) bool { return e.Open() && e.NoDialog && state.Held(d.waiter(e.ID)) })
 }
 
 // afterClose is the hook's reply to an ask that was closed with no answer from the list.
@@ -89,7 +97,7 @@ func (d desk) afterClose(ask Ask, ev driver.Event) driver.Reply {
 
 // infer records what follows an answer, for which the client fires no event.
 func infer(slot session.Slot, rec session.Record, asked driver.Event, next driver.Kind) {
-	err := attention.Observe(slot, rec, driver.Event{Kind: next, Subagent: asked.Subagent}, time.Now())
+	err := attention.Observe(slot, rec, driver.Event{Kind: next, Subagent: asked.Subagent, Tool: asked.Tool, Request: asked.Request}, time.Now())
 	logging.Dropped(err, "record the session's attention", "slot", slot.N)
 }
 

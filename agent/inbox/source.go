@@ -28,7 +28,7 @@ func Source(ctx context.Context, q *card.Queue, id string) ([]driver.Turn, error
 	if err != nil {
 		return nil, err
 	}
-	transcript, err := driver.ReadTranscript(drivers.Default(), c.transcript)
+	transcript, err := driver.ReadTranscript(c.agent, c.transcript)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the session has written no transcript yet: try again, or look at the terminal of slot %d", c.slot.N)
 	}
@@ -58,9 +58,9 @@ func SideQuestion(ctx context.Context, q *card.Queue, id, question string) (stri
 	if err != nil {
 		return "", err
 	}
-	forker, ok := drivers.Default().(driver.Forker)
+	forker, ok := c.agent.(driver.Forker)
 	if !ok {
-		return "", fmt.Errorf("%s cannot copy a session: ask in the terminal of slot %d", drivers.Default().Profile().Name, c.slot.N)
+		return "", fmt.Errorf("%s cannot copy a session: ask in the terminal of slot %d", c.agent.Profile().Name, c.slot.N)
 	}
 	ctx, cancel := context.WithTimeout(ctx, forkTimeout)
 	defer cancel()
@@ -72,6 +72,6 @@ func SideQuestion(ctx context.Context, q *card.Queue, id, question string) (stri
 	}
 	prompt := fmt.Sprintf("This is a side question from the operator, put to a copy of your session that has no tools. "+
 		"%s\n\n%s\n\n%s\n\nAnswer briefly. The question: %s", situation, ask.Summary, clip(ask.Detail, MaxText), question)
-	reply, err := forker.AskFork(ctx, drivers.Setup(q.Workspace, c.slot.Path()), c.dir, c.id, prompt)
+	reply, err := forker.AskFork(ctx, drivers.Setup(c.agent, q.Workspace, c.slot.Path()), c.dir, c.id, prompt)
 	return text.Safe(reply), err
 }

@@ -75,13 +75,16 @@ func Send(to session.Slot, message string) (Delivery, error) {
 		return "", noSession(to)
 	}
 	dialog := now.Cause == attention.Request || now.Cause == attention.Dialog
-	switch err := driver.Send(drivers.Default(), live.Socket, message); {
-	case err == nil && dialog:
-		return Behind, nil
-	case err == nil:
-		return Sent, nil
-	case now.State != attention.Working && !dialog:
-		return "", notWoken(to, fmt.Errorf("%w (%w)", store.ErrUnsent, err))
+	inTurn := now.State == attention.Working || dialog
+	if agent := drivers.Of(live.Agent); !inTurn || !agent.Profile().MessagesWait {
+		switch err := driver.Send(agent, live.Socket, message); {
+		case err == nil && dialog:
+			return Behind, nil
+		case err == nil:
+			return Sent, nil
+		case !inTurn:
+			return "", notWoken(to, fmt.Errorf("%w (%w)", store.ErrUnsent, err))
+		}
 	}
 	_, err = live.Apply(lifecycle.MailPosted{Message: message})
 	return WithTool, err

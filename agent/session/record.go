@@ -15,6 +15,7 @@ import (
 // Record is a slot's latest session. Only lifecycle.Apply changes it.
 type Record struct {
 	Launch   string // new at every start of the client
+	Agent    string `json:",omitempty"` // its kind; empty in an older release's record
 	Started  time.Time
 	Plain    bool // opened with Enter; it never claims
 	Headless bool
@@ -153,9 +154,10 @@ func (r Record) IsClient(pid int) bool {
 	return r.Launch != "" && r.Launch == os.Getenv(EnvLaunch) && r.PID != 0 && r.PID == pid
 }
 
-// Meter is what the client last told the statusline. The slot empties it when it starts on a new card.
+// Meter is what the client last told the statusline, or its transcript. The slot empties it when it starts on a new card.
 type Meter struct {
 	Costs    map[string]float64 // in US dollars, by session id
+	Tokens   map[string]int64   `json:",omitempty"` // of an agent that reports no dollars, by what used them
 	FiveHour Limit
 	Weekly   Limit
 }

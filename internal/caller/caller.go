@@ -76,5 +76,5 @@ func (c Caller) CardSession() (*work.Session, bool) {
 // UnderClient reports whether this process was started by a session's own client, and not by one nested inside it.
 // Only then may it signal the recorded pid.
 func UnderClient(record session.Record) bool {
-	return record.IsClient(drivers.Default().ClientPID()) && proc.Descends(os.Getpid(), record.PID)
+	return record.IsClient(drivers.Of(record.Agent).ClientPID()) && proc.Descends(os.Getpid(), record.PID)
 }

@@ -38,7 +38,7 @@ func (a *app) printTranscripts(q *card.Queue, number int, events []journal.Event
 	var failures []error
 	for _, t := range transcripts {
 		var said []driver.Turn
-		err := driver.ReadHistory(drivers.Default(), t.Path, func(turn driver.Turn) { said = append(said, turn) })
+		err := driver.ReadHistory(drivers.Of(t.Agent), t.Path, func(turn driver.Turn) { said = append(said, turn) })
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			failures = append(failures, fmt.Errorf("the transcript of session %s is gone, or was never written: %s", t.Session, t.Path))

@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"internal/work"},
 	{"internal/lifecycle"},
 	{"agent/session", "agent/guard", "agent/worktree", "internal/drivers", "internal/spending"},
-	{"agent/claude"},
+	{"agent/claude", "agent/codex"},
 	{"internal/driver"},
 	{"pr"}, {"internal/landing"}, {"internal/proof"}, {"internal/planning"}, {"plan"}, {"card"}, {"gate"}, {"spec"}, {"internal/feedback", "internal/weblink"}, {"forge", "pr/note"},
 	{"internal"},
@@ -96,7 +96,7 @@ func TestImportsPointOneWay(t *testing.T) {
 func TestOnlyTheWiringTheStandInAndForwardersKnowClaudeCode(t *testing.T) {
 	words := []string{"AskUserQuestion", "ExitPlanMode", "ToolUse", "StopFailure", "UserPromptSubmit", "rate_limit", "slotkit:reviewer", "CLAUDE_"}
 	for _, file := range productFiles(t) {
-		if within(file.path, "agent/claude") || within(file.path, "internal/cli/demo/standin") || file.forwards() {
+		if within(file.path, "agent/claude") || within(file.path, "agent/codex") || within(file.path, "internal/skill") || within(file.path, "internal/cli/demo/standin") || file.forwards() {
 			continue
 		}
 		if !within(file.path, "internal/drivers") && slices.ContainsFunc(file.imports(), func(path string) bool { return within(path, "agent/claude") }) {

@@ -17,7 +17,7 @@ import (
 
 // restoreArgs returns a command's arguments as the session typed them.
 func restoreArgs(args []string) []string {
-	if sandbox, ok := drivers.Default().(driver.Sandboxer); ok {
+	if sandbox, ok := drivers.Current().(driver.Sandboxer); ok {
 		return sandbox.RestoreArgs(args)
 	}
 	return args
@@ -28,22 +28,22 @@ func refuseInSandbox(cmd *cobra.Command, _ []string) error {
 	name := subcommandOf(cmd)
 	first, _, _ := strings.Cut(name, " ")
 	onlyPrints := slices.Contains([]string{"", "help", "card", "plan"}, name) || first == "completion"
-	if onlyPrints || !inOwnSandbox(cmd) {
+	sandbox, ok := drivers.Current().(driver.Sandboxer)
+	if onlyPrints || !ok || !inOwnSandbox(cmd, sandbox) {
 		return nil
 	}
 	if !slices.ContainsFunc(driver.AgentCommands(), func(allowed string) bool { return allowed == name || allowed == first }) {
 		return exit.Usagef("`%s %s` cannot run in a session's sandbox: leave it to the operator", invoked.Name(), name)
 	}
-	return exit.Usagef("`%s %s` did not run, because the rest of the line kept it in the sandbox. What came before it has run. "+
-		"Type `%[1]s %s` and its arguments as a command of their own: no other program, pipe, redirection, variable or path", invoked.Name(), name)
+	typed := invoked.Name() + " " + name
+	return exit.Usagef("`%s` did not run, because it was in the sandbox. %s", typed, sandbox.WayOut(typed))
 }
 
 // inOwnSandbox reports whether a command runs in a session's sandbox and on the slot's own clone. A repository that a
 // test has made there is writable, so commands work on it.
-func inOwnSandbox(cmd *cobra.Command) bool {
+func inOwnSandbox(cmd *cobra.Command, sandbox driver.Sandboxer) bool {
 	slot, inSlot := session.Current()
-	sandbox, ok := drivers.Default().(driver.Sandboxer)
-	if !inSlot || !ok || !sandbox.InSandbox() {
+	if !inSlot || !sandbox.InSandbox() {
 		return false
 	}
 	repo, err := git.Open(cmd.Context(), ".")

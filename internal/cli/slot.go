@@ -19,7 +19,7 @@ func (a *app) slot() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "slot [N]",
 		Short: "Work through the ready cards in this terminal",
-		Long: "Run one fresh Claude Code session for each ready card, in slot N's own worktree, and land what is handed off.\n" +
+		Long: "Run one fresh session of Claude Code or Codex for each ready card, in slot N's own worktree, and land what is handed off.\n" +
 			"With no N it takes the lowest free number. While it waits, Enter opens a plain session and Ctrl-C quits.",
 		Args: takes(0, 1),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, args []string) (err error) {
@@ -36,6 +36,7 @@ func (a *app) slot() *cobra.Command {
 	cmd.Flags().BoolVar(&o.Drain, "drain", false, "quit once nothing is ready or waiting to land")
 	cmd.Flags().BoolVar(&o.Headless, "headless", false, "run with no terminal; a card that asks is set aside at once")
 	cmd.Flags().BoolVar(&o.Plan, "plan", false, "only draft a plan for each ready card that needs one, then quit")
+	cmd.Flags().StringVar(&o.Agent, "agent", "", "run this `kind` of agent, claude or codex, in place of agent.kind")
 	labels.register(cmd, "take only cards with this `label` (repeatable: all of them)")
 	return cmd
 }
@@ -59,8 +60,8 @@ func (a *app) endSession() *cobra.Command {
 func (a *app) hook() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook",
-		Short: "Handle an event of a slot's session (Claude Code runs this)",
-		Long:  "Read one of Claude Code's hook events on standard input, and answer it. Outside a slot's session it does nothing.",
+		Short: "Handle an event of a slot's session (its agent runs this)",
+		Long:  "Read one of the agent's hook events on standard input, and answer it. Outside a slot's session it does nothing.",
 		Args:  takes(0, 0),
 		RunE: interruptible(func(ctx context.Context, _ []string) error {
 			return agent.ServeHook(ctx, a.in, a.out)

@@ -55,18 +55,21 @@ type Cards struct {
 
 // Agent is the [agent] table.
 type Agent struct {
-	Command        []string `toml:"command" min:"1" doc:"The command that starts Claude Code. slotkit appends its own flags and the prompt."`
-	PermissionMode string   `toml:"permission_mode" enum:"acceptEdits,auto,bypassPermissions,manual,dontAsk,plan" doc:"Claude Code's permission mode."`
-	RemoteControl  bool     `toml:"remote_control" doc:"Start sessions with Remote Control."`
-	AgentTeams     bool     `toml:"agent_teams" doc:"Turn on Claude Code's agent teams."`
-	Allow          []string `toml:"allow" doc:"More permission rules, in the agent's own syntax."`
-	Sandbox        bool     `toml:"sandbox" doc:"Run shell commands in Claude Code's sandbox, with no dialog. A slot that has no sandbox refuses to start."`
-	Patience       Duration `toml:"patience" doc:"How long an ask may hold a slot. Then its card is set aside, or its permission denied. Zero is for ever."`
-	Statusline     bool     `toml:"statusline" doc:"Show slotkit's statusline in place of your own."`
-	Nudges         int      `toml:"nudges" min:"0" doc:"How often a session that stops with its card unfinished is told to continue."`
-	Messages       string   `toml:"messages" enum:"hold,deliver" doc:"Whether a message from one slot to another waits among the asks."`
-	Instructions   string   `toml:"instructions" doc:"A Markdown file whose text is added to the work-queue skill."`
-	Skill          string   `toml:"skill" doc:"A folder whose files replace those of the work-queue skill."`
+	Kind           string              `toml:"kind" enum:"claude,codex" doc:"The agent that a slot runs, unless it is started with --agent."`
+	Command        []string            `toml:"command" min:"1" doc:"The command that starts the agent of agent.kind. slotkit appends its own flags and the prompt."`
+	Commands       map[string][]string `toml:"commands" doc:"The command of each kind of agent, where you use more than one. Default: agent.command for agent.kind, else the kind's name."`
+	PermissionMode string              `toml:"permission_mode" enum:"acceptEdits,auto,bypassPermissions,manual,dontAsk,plan" doc:"Claude Code's permission mode."`
+	RemoteControl  bool                `toml:"remote_control" doc:"Start sessions with Remote Control."`
+	AgentTeams     bool                `toml:"agent_teams" doc:"Turn on Claude Code's agent teams."`
+	Allow          []string            `toml:"allow" doc:"More permission rules, in the agent's own syntax."`
+	Sandbox        bool                `toml:"sandbox" doc:"Run shell commands in the agent's sandbox, with no dialog and no way out. A slot that has no sandbox refuses to start."`
+	Patience       Duration            `toml:"patience" doc:"How long an ask may hold a slot. Then its card is set aside, or its permission denied. Zero is for ever."`
+	Delegate       bool                `toml:"delegate" doc:"Let sessions give tasks to Codex, where it is installed and logged in."`
+	Statusline     bool                `toml:"statusline" doc:"Show slotkit's statusline in place of your own."`
+	Nudges         int                 `toml:"nudges" min:"0" doc:"How often a session that stops with its card unfinished is told to continue."`
+	Messages       string              `toml:"messages" enum:"hold,deliver" doc:"Whether a message from one slot to another waits among the asks."`
+	Instructions   string              `toml:"instructions" doc:"A Markdown file whose text is added to the work-queue skill."`
+	Skill          string              `toml:"skill" doc:"A folder whose files replace those of the work-queue skill."`
 }
 
 // Worktree is the [worktree] table.
@@ -90,8 +93,9 @@ type Plan struct {
 
 // Review is the [review] table.
 type Review struct {
-	Required  bool `toml:"required" doc:"Whether a card needs a passing review of its current diff."`
-	MaxRounds int  `toml:"max_rounds" min:"1" doc:"Failed reviews in one attempt before the card is parked."`
+	Required  bool   `toml:"required" doc:"Whether a card needs a passing review of its current diff."`
+	Agent     string `toml:"agent" enum:",codex" doc:"The agent that reviews. Default: the session's own, with a fresh context."`
+	MaxRounds int    `toml:"max_rounds" min:"1" doc:"Failed reviews in one attempt before the card is parked."`
 }
 
 // PR is the [pr] table.
@@ -191,7 +195,9 @@ func Default() Config {
 
 func defaultAgent() Agent {
 	return Agent{
-		Command:        []string{"claude"},
+		Kind:           Claude,
+		Command:        []string{Claude},
+		Delegate:       true,
 		PermissionMode: "acceptEdits",
 		RemoteControl:  true,
 		Patience:       Duration{10 * time.Minute},

@@ -74,8 +74,10 @@ func parse(name, source string) (Config, error) {
 		}
 		return Config{}, exit.Usagef("%s: %w", name, err)
 	}
-	if key, problem := c.check(); problem != "" {
-		return Config{}, exit.Usagef("%s%s: %s %s", name, lineOf(source, key, 0), key, problem)
+	for _, check := range []func() (key, problem string){c.check, c.Agent.checkCommands} {
+		if key, problem := check(); problem != "" {
+			return Config{}, exit.Usagef("%s%s: %s %s", name, lineOf(source, key, 0), key, problem)
+		}
 	}
 	if nth, problem := c.Gate.checkSteps(); problem != "" {
 		return Config{}, exit.Usagef("%s%s: gate.step %s", name, lineOf(source, "gate.step", nth), problem)

@@ -4,13 +4,16 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os/exec"
+	"time"
 
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/invoked"
+	"github.com/slotkit/slotkit/internal/skill"
 )
 
 // Driver is what every agent must be able to do. The interfaces in optional.go are what only some can.
@@ -41,25 +44,44 @@ type Driver interface {
 
 // Profile is the fixed facts about an agent.
 type Profile struct {
+	Kind          string // its value of agent.kind
 	Name          string // as people know it
 	Tested        string // the version that slotkit is tested with
 	MaxContext    int    // the most bytes of a Reply's text that reach the model whole
 	AccountFix    string // what a person does about an AccountProblem
 	ResetTerminal string // undoes the terminal modes that a killed client leaves on
+	// SignalLeavesModes is set where the client leaves those modes on after any signal, and not only after SIGKILL.
+	SignalLeavesModes bool
+
+	ReportsDollars bool // otherwise it reports tokens, and no budget in dollars can be enforced
+	HasReviewer    bool // its sessions can start slotkit's reviewer as a subagent
+	// MessagesWait is set where a Messenger's message waits for the end of the model's turn, which may be the whole card.
+	MessagesWait bool
+	// StartLimit is how long the client may take to report its start, where it would work on without its hooks. Zero is for ever.
+	StartLimit time.Duration
+	// Unasked tells the model what runs with no dialog, where that does not follow from agent.permission_mode.
+	Unasked string
 }
 
 // Setup is how a repository has configured its agent.
 type Setup struct {
 	Dir      string       // the slot's folder, in which the driver may keep files
 	Checkout string       // the main checkout
-	Config   config.Agent // its paths are absolute
+	Config   config.Agent // its paths are absolute, and its Command is this agent's
+	// CommandKey is the key of slotkit.toml that sets that command. Empty is agent.command.
+	CommandKey string
+}
+
+// CommandSetting names where a person changes the agent's command.
+func (s Setup) CommandSetting() string {
+	return cmp.Or(s.CommandKey, "agent.command") + " in slotkit.toml"
 }
 
 // Program returns the client's executable.
 func Program(d Driver, s Setup) (string, error) {
 	path, err := exec.LookPath(s.Config.Command[0])
 	if err != nil {
-		return "", fmt.Errorf("cannot start %s: install it, or set agent.command in slotkit.toml (%w)", d.Profile().Name, err)
+		return "", fmt.Errorf("cannot start %s: install it, or set %s (%w)", d.Profile().Name, s.CommandSetting(), err)
 	}
 	return path, nil
 }
@@ -96,11 +118,15 @@ type Launch struct {
 	Readable  []string // folders outside the worktree that the model is asked to read
 	Scratch   string   // a folder outside the worktree, in which the model may write what is no part of its work
 	Commands  []string // the gate's, which need no permission
+	Skill     skill.Variant
 	Env       []string // NAME=value, for the client, its hooks and its commands
 }
 
-// EnvScratch is the variable that gives a session its Launch.Scratch.
-const EnvScratch = "SLOTKIT_SCRATCH"
+// The variables that tell a session's hooks and commands of its launch.
+const (
+	EnvScratch = "SLOTKIT_SCRATCH" // its Launch.Scratch
+	EnvAgent   = "SLOTKIT_AGENT"   // its Profile.Kind
+)
 
 // Launchers are the ways in which a session may start one of slotkit's commands.
 func Launchers() []string { return []string{invoked.Mage, invoked.GoToolMage, invoked.Binary} }

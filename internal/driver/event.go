@@ -34,7 +34,7 @@ type Event struct {
 	Subagent Subagent // zero for the main agent
 	Text     string
 
-	Conversation Conversation // Started
+	Conversation Conversation // Started; and Exited, where a client has several
 	Origin       Origin       // Started
 	StartsWork   bool         // Prompted: this is the prompt of a Work launch
 	Tool         Tool         // ToolWanted, Asked, Denied, ToolDone and PlanApproved
@@ -98,6 +98,8 @@ const (
 	PresentPlan            // has the client ask a person to approve Tool.Plan
 	MessagePeer            // sends a message to another session, by the client's own means
 	IsolateSubagent        // gives a subagent a checkout of its own
+	AskInTerminal          // asks a person in a way that only the terminal shows
+	LeaveSandbox           // runs Tool.Command outside the sandbox, where no person may allow that; Event.Text says why
 )
 
 // Tool is one call of a tool.
@@ -132,6 +134,9 @@ type Request struct {
 	Kind      RequestKind
 	Questions []Question
 	Plan      string // Markdown
+	// NoDialog is set where the client shows nothing while its hook waits, so that the terminal cannot answer first.
+	// The model may go on meanwhile.
+	NoDialog bool
 
 	// The rest describes a Permission.
 	Subject     string // the command, file or address that the tool acts on

@@ -110,6 +110,27 @@ type Use struct {
 	Answers    map[string]string // by question, where it asked any
 }
 
+// Follower has a client that tells of its usage and of a failed turn only in its transcript.
+type Follower interface {
+	// Follow returns what reads on in a transcript. It passes over what is older than since.
+	Follow(transcript string, since time.Time) (next func() (Progress, error))
+}
+
+// Progress is what a transcript has shown so far.
+type Progress struct {
+	Tokens      int64 // of input, cached or not, and of output
+	Short, Long Limit
+	Failure     Failure // of a turn that has ended since the last read
+}
+
+// Yielder has a client that lets a slow command run on while its model ends the turn, and tells nobody of its end.
+type Yielder interface {
+	// RunsOwnCommand reports, in a hook, whether one of slotkit's commands that the session began is still running.
+	RunsOwnCommand() bool
+	// CommandEnded tells the model how to read the output of such a command.
+	CommandEnded() string
+}
+
 // Forker can put a question to a copy of a session. The copy changes nothing, and the session is not disturbed.
 type Forker interface {
 	AskFork(ctx context.Context, s Setup, worktree, sessionID, question string) (string, error)
@@ -123,8 +144,9 @@ type Consultant interface {
 
 // Opinion is a consulted agent's reply. Its Cost is also set along with an error.
 type Opinion struct {
-	Text string
-	Cost float64 // in US dollars
+	Text   string
+	Cost   float64 // in US dollars
+	Tokens int64   // where there are no dollars
 }
 
 // ExitCostReader has a client that, when headless, prints its cost as it exits.

@@ -5,6 +5,8 @@ package driver
 type Sandboxer interface {
 	// InSandbox reports whether this process runs inside the sandbox.
 	InSandbox() bool
+	// WayOut tells the model how to run one of slotkit's commands, which it has typed, outside the sandbox.
+	WayOut(command string) string
 	// RestoreArgs undoes what the driver did to a command's arguments in order to get it out of the sandbox.
 	RestoreArgs(args []string) []string
 }

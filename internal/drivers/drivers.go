@@ -2,21 +2,57 @@
 package drivers
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/agent/claude"
+	"github.com/slotkit/slotkit/agent/codex"
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/text"
 	"github.com/slotkit/slotkit/internal/workspace"
 )
 
-// Default returns the driver of the agent that slots run.
+// All returns every driver.
+func All() []driver.Driver { return []driver.Driver{Default(), codex.NewDriver()} }
+
+// Default returns the driver of the agent that slots run unless they are told otherwise.
 func Default() driver.Driver { return claude.NewDriver() }
 
-// Setup returns a repository's agent settings, for a driver that keeps its files in dir. Relative paths in
+// Named returns the driver of a kind of agent that a person has typed.
+func Named(kind string) (driver.Driver, error) {
+	for _, d := range All() {
+		if d.Profile().Kind == kind {
+			return d, nil
+		}
+	}
+	return nil, exit.Usagef("%q is not an agent%s: choose %s", kind, text.DidYouMean(kind, config.Kinds()), strings.Join(config.Kinds(), " or "))
+}
+
+// Of returns the driver of a kind that was stored or configured. What an older release stored has no kind, and is the
+// default agent's.
+func Of(kind string) driver.Driver {
+	if d, err := Named(kind); err == nil {
+		return d
+	}
+	return Default()
+}
+
+// Wrote reports whether what was stored with a kind is that driver's.
+func Wrote(d driver.Driver, kind string) bool {
+	return d.Profile().Kind == cmp.Or(kind, Default().Profile().Kind)
+}
+
+// Current returns the driver of the session that this process runs in, or the default outside one.
+func Current() driver.Driver { return Of(os.Getenv(driver.EnvAgent)) }
+
+// Setup returns a repository's settings for an agent, whose driver keeps its files in dir. Relative paths in
 // slotkit.toml start at the main checkout.
-func Setup(ws *workspace.Workspace, dir string) driver.Setup {
+func Setup(d driver.Driver, ws *workspace.Workspace, dir string) driver.Setup {
 	inMain := func(path string) string {
 		if path == "" || filepath.IsAbs(path) {
 			return path
@@ -26,8 +62,15 @@ func Setup(ws *workspace.Workspace, dir string) driver.Setup {
 	agent := ws.Config.Agent
 	agent.Skill = inMain(agent.Skill)
 	agent.Instructions = inMain(agent.Instructions)
-	if strings.ContainsRune(agent.Command[0], filepath.Separator) { // a bare name is looked up on PATH
-		agent.Command = slices.Concat([]string{inMain(agent.Command[0])}, agent.Command[1:])
+	command, key := agent.CommandOf(d.Profile().Kind)
+	if strings.ContainsRune(command[0], filepath.Separator) { // a bare name is looked up on PATH
+		command = slices.Concat([]string{inMain(command[0])}, command[1:])
 	}
-	return driver.Setup{Dir: dir, Checkout: ws.Main, Config: agent}
+	agent.Command = command
+	return driver.Setup{Dir: dir, Checkout: ws.Main, Config: agent, CommandKey: key}
+}
+
+// ReviewsByCommand reports whether a driver's sessions get their review from `mage pr review`, and not from a subagent.
+func ReviewsByCommand(d driver.Driver, cfg config.Config) bool {
+	return cfg.Review.Agent != "" || !d.Profile().HasReviewer
 }

@@ -69,7 +69,8 @@ type Event struct {
 	// title of a card that has no claim to keep it.
 	Subject string    `json:"subject,omitempty"`
 	Since   time.Time `json:"since,omitzero"` // when what a Time event tells of began
-	// Transcript and Worktree are those of a Session event's conversation.
+	// Agent, by its kind, Transcript and Worktree are those of a Session event's conversation.
+	Agent      string `json:"agent,omitempty"`
 	Transcript string `json:"transcript,omitempty"`
 	Worktree   string `json:"worktree,omitempty"`
 	// Log is the file with the output of the step that failed, on a Gate event.

@@ -40,6 +40,7 @@ func (t *transition) emit(effect Effect) { t.effects = append(t.effects, effect)
 func (t *transition) entry(kind journal.Kind, format string, args ...any) journal.Event {
 	e := journal.Event{At: t.now, Kind: kind, Text: fmt.Sprintf(format, args...), Card: t.Card, Session: t.SessionID, Lease: t.Lease}
 	if kind == journal.Session {
+		e.Agent = t.Agent
 		e.Transcript = t.Transcript
 		e.Worktree = t.Worktree
 	}

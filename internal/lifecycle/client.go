@@ -16,6 +16,7 @@ import (
 // Launched is a new client. It replaces the record.
 type Launched struct {
 	ID       string
+	Agent    string
 	PID      int
 	Task     driver.Task
 	Headless bool
@@ -44,6 +45,7 @@ func (e Launched) apply(t *transition) {
 	last := t.Record
 	t.Record = session.Record{
 		Launch:   e.ID,
+		Agent:    e.Agent,
 		PID:      e.PID,
 		Started:  t.now,
 		Plain:    e.Task == driver.Chat,

@@ -33,3 +33,14 @@ func Marked(entry string) (pids []int) {
 	}
 	return pids
 }
+
+// Setter returns the nearest ancestor of this process that lacks an entry (NAME=value) of its environment, and so gave
+// it to its child. It returns 0 if there is none.
+func Setter(entry string) int {
+	for pid := os.Getppid(); pid > 1; pid, _ = Parent(pid) {
+		if marking := markingOf(environment(pid), entry); marking != marked && marking != hidden {
+			return pid
+		}
+	}
+	return 0
+}

@@ -10,8 +10,9 @@ import (
 	"github.com/slotkit/slotkit/internal/state"
 )
 
-// Conversation is one in which a card was set aside, and which any slot of the clone can go on with.
+// Conversation is one in which a card was set aside, and which any slot of the clone with the same agent can go on with.
 type Conversation struct {
+	Agent      string `json:",omitempty"` // its kind, the only one that can go on with it
 	ID         string
 	Transcript string
 	Lease      string  // of the tenure that it ended
@@ -52,7 +53,7 @@ func (s *Session) KeepConversation() {
 	meter, _ := s.Slot.Meter().Read() // without it, the next tenure may count this one's cost again
 	updateConversations(s.Slot.State, func(all Conversations) {
 		maps.DeleteFunc(all, func(_ int, c Conversation) bool { return !c.exists() })
-		all[s.Card] = Conversation{ID: s.SessionID, Transcript: s.Transcript, Lease: s.Lease, Cost: meter.Costs[s.SessionID]}
+		all[s.Card] = Conversation{Agent: s.Agent, ID: s.SessionID, Transcript: s.Transcript, Lease: s.Lease, Cost: meter.Costs[s.SessionID]}
 	})
 }
 

@@ -58,7 +58,7 @@ func withCause(r session.Record) session.Record {
 	case r.Failure.Kind == lifecycle.OutageCode:
 		r.Failure.Cause = driver.Unavailable
 	default:
-		r.Failure.Cause = drivers.Default().CauseOf(r.Failure.Kind)
+		r.Failure.Cause = drivers.Of(r.Agent).CauseOf(r.Failure.Kind)
 	}
 	return r
 }

@@ -90,21 +90,22 @@ func (s *Session) CommitSpec(ctx context.Context) error {
 
 // PlanChecker returns the checker of a session's plan. Its cost is the card's.
 func (s *Session) PlanChecker(q *card.Queue) planning.Checker {
-	return planning.Checker{Queue: q, Consult: consultant(q, s.bookCheck), Through: q.Slot(s.Slot.N).String(), May: s.Proof().Check}
+	return planning.Checker{Queue: q, Consult: consultant(q, drivers.Of(s.Agent), s.bookCheck), Through: q.Slot(s.Slot.N).String(), May: s.Proof().Check}
 }
 
 // PlanChecker returns the checker of a plan that is submitted outside a session.
 func PlanChecker(q *card.Queue) planning.Checker {
-	return planning.Checker{Queue: q, Consult: consultant(q, func(float64) {}), Through: q.Me.String(), May: func(card.Claim) error { return nil }}
+	consult := consultant(q, drivers.Of(q.Config.Agent.Kind), func(float64) {})
+	return planning.Checker{Queue: q, Consult: consult, Through: q.Me.String(), May: func(card.Claim) error { return nil }}
 }
 
-func consultant(q *card.Queue, book func(cost float64)) func(context.Context, string) (string, error) {
+func consultant(q *card.Queue, d driver.Driver, book func(cost float64)) func(context.Context, string) (string, error) {
 	return func(ctx context.Context, prompt string) (string, error) {
-		agent, ok := drivers.Default().(driver.Consultant)
+		agent, ok := d.(driver.Consultant)
 		if !ok {
-			return "", fmt.Errorf("%s cannot be consulted", drivers.Default().Profile().Name)
+			return "", fmt.Errorf("%s cannot be consulted", d.Profile().Name)
 		}
-		opinion, err := agent.Consult(ctx, drivers.Setup(q.Workspace, ""), q.Repo.Root, prompt)
+		opinion, err := agent.Consult(ctx, drivers.Setup(d, q.Workspace, ""), q.Repo.Root, prompt)
 		book(opinion.Cost)
 		return opinion.Text, err
 	}

@@ -11,6 +11,7 @@ import (
 
 // Transcript is where one conversation on a card is kept. The agent may have deleted the file since.
 type Transcript struct {
+	Agent    string // its kind
 	Session  string
 	Path     string
 	Worktree string // as it was then: its slot may have gone on to another card
@@ -50,5 +51,5 @@ func TranscriptBetween(clone state.Dir, card int, from, to time.Time) (last Tran
 }
 
 func transcriptOf(e journal.Event) Transcript {
-	return Transcript{Session: e.Session, Path: e.Transcript, Worktree: e.Worktree, Slot: e.Slot, Started: e.At}
+	return Transcript{Agent: e.Agent, Session: e.Session, Path: e.Transcript, Worktree: e.Worktree, Slot: e.Slot, Started: e.At}
 }

@@ -23,6 +23,8 @@ type Entry struct {
 	Since   time.Time
 	AgentID string `json:",omitempty"`
 	Call    string `json:",omitempty"` // the fingerprint of the tool call, for an ask that has a dialog
+	// NoDialog is set where only the hook waits on the call, so that nothing but its answer decides it.
+	NoDialog bool `json:",omitempty"`
 
 	Reply    *Reply    `json:",omitempty"` // left for the waiting process
 	Outcome  Outcome   `json:",omitempty"` // empty while it is open

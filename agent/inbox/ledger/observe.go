@@ -39,7 +39,7 @@ func (l Ledger) endedBy(ev driver.Event, at time.Time) []*Entry {
 }
 
 func (l Ledger) ends(ev driver.Event, e *Entry) bool {
-	sameAgent := ev.Subagent.ID == e.AgentID
+	sameAgent := ev.Subagent.ID == e.AgentID && !e.NoDialog
 	switch ev.Kind {
 	case driver.ToolDone, driver.PlanApproved:
 		return sameAgent && ev.Tool.Key == e.Call && !l.hasTwin(e)

@@ -52,6 +52,12 @@ func (h *Hook) guard(ctx context.Context) error {
 		return fmt.Errorf("work outside the slot's worktree is not saved: stay in %s", h.Worktree)
 	case driver.IsolateSubagent:
 		return fmt.Errorf("a subagent's own worktree would lack this card's changes, and its work would not be saved: %s", h.shareWorktree())
+	case driver.LeaveSandbox:
+		return errors.New(h.Event.Text)
+	case driver.AskInTerminal:
+		if h.Holds() {
+			return fmt.Errorf("nobody watches this terminal: ask with `%s ask`, which reaches a person and waits", invoked.Agent())
+		}
 	case driver.MessagePeer:
 		return h.mayMessagePeer(ctx)
 	}

@@ -71,12 +71,16 @@ func (h *Hook) Answer(ctx context.Context) driver.Reply {
 		}
 	case driver.Started:
 		h.unwrap()
+	case driver.Exited:
+		if id := h.Event.Conversation.ID; id != "" && id != h.SessionID { // one that a person has cleared
+			return driver.Reply{}
+		}
 	}
 	if h.Unread != nil || !h.IsClient(h.Driver.ClientPID()) {
 		return driver.Reply{}
 	}
 	if h.Event.Kind == driver.TurnEnded {
-		return h.turnEnded()
+		return h.turnEnded(ctx)
 	}
 	if h.Event.Kind == driver.TurnFailed {
 		defer h.Report() // the record comes first, since it tells the inbox that the slot deals with the failure
@@ -163,7 +167,8 @@ func (h *Hook) Inform(news []string) driver.Reply {
 }
 
 // turnEnded ends a session that has finished, and tells one that has not to go on.
-func (h *Hook) turnEnded() driver.Reply {
+func (h *Hook) turnEnded(ctx context.Context) driver.Reply {
+	h.awaitCommands(ctx)
 	asking := attention.Of(h.Slot).Cause == attention.Request
 	effects := h.Try(lifecycle.TurnEnded{LastWords: h.Event.Text, Background: h.Event.Background, Asking: asking})
 	if goOn, ok := lifecycle.Find[lifecycle.Continue](effects); ok {

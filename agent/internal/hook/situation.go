@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/markdown"
@@ -28,7 +29,7 @@ func (h *Hook) situation(ctx context.Context, q *card.Queue, e card.Entry, notes
 	kept, _ := operator.Rules(h.Slot.State) // the launch has reported the error
 	agent := q.Config.Agent
 	agent.Allow = slices.Concat(agent.Allow, operator.Texts(kept))
-	s := card.Situation{Headless: h.Headless, Planning: h.Planning, Worktree: notes, Unasked: unasked(agent, work.Scratch(h.Worktree))}
+	s := card.Situation{Headless: h.Headless, Planning: h.Planning, Worktree: notes, Unasked: unasked(h.Driver.Profile(), agent, work.Scratch(h.Worktree))}
 	if h.Recalled {
 		s.Worktree = append(s.Worktree, fmt.Sprintf("The card was set aside, and is yours again. Go on from where you stopped, by this brief and not the earlier one. "+
 			"Your worktree is `%s`, whatever it was before, and the scratch folder was emptied.", h.Worktree))
@@ -69,9 +70,11 @@ func (h *Hook) describePlan(ctx context.Context, q *card.Queue, e card.Entry, s 
 }
 
 // unasked says in a line what runs with no dialog.
-func unasked(agent config.Agent, scratch string) string {
+func unasked(profile driver.Profile, agent config.Agent, scratch string) string {
 	where := fmt.Sprintf("Temporary files go in the scratch folder, `%s`.", scratch)
 	switch {
+	case profile.Unasked != "":
+		return profile.Unasked + " " + where
 	case agent.Sandbox:
 		return "Runs unasked: every shell command, in a sandbox that can write only here and in the scratch folder, and reach only allowed hosts. " +
 			"If the card needs more, park it and name the host or path. " + where

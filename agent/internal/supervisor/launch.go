@@ -19,6 +19,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/gate"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/herdr"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/landing"
@@ -28,6 +29,7 @@ import (
 	"github.com/slotkit/slotkit/internal/operator"
 	"github.com/slotkit/slotkit/internal/proc"
 	"github.com/slotkit/slotkit/internal/redirect"
+	"github.com/slotkit/slotkit/internal/skill"
 	"github.com/slotkit/slotkit/internal/spending"
 	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/work"
@@ -112,7 +114,7 @@ func (s *slot) resume(ctx context.Context, last *work.Session) error {
 	}
 	s.console.say("Resuming card #%d.", last.Card)
 	next := launch{task: driver.Work, worktree: tree.Dir, title: work.Title(s.N, last.Work), carry: &lifecycle.Carry{Attempt: claim.Attempts, Notes: notes}}
-	if _, err := os.Stat(last.Transcript); err == nil {
+	if _, err := os.Stat(last.Transcript); err == nil && drivers.Wrote(s.driver, last.Agent) {
 		next.task = driver.Resume
 		next.sessionID = last.SessionID
 	}
@@ -141,12 +143,14 @@ func (s *slot) run(ctx context.Context, l launch) error {
 	}
 	var printed bytes.Buffer
 	cmd.Stderr = s.Log
-	if s.Headless {
-		cmd.Stdout = &printed
-		cmd.WaitDelay = time.Second
-	} else {
+	if !s.Headless {
 		cmd.Stdin = s.In
 		cmd.Stdout = s.Out
+	} else if _, printsCost := s.driver.(driver.ExitCostReader); printsCost {
+		cmd.Stdout = &printed
+	}
+	if s.Headless {
+		cmd.WaitDelay = time.Second
 	}
 	// The client gets SIGTERM when the thread that started it ends, as it does when this process is killed.
 	cmd.SysProcAttr = proc.EndWithParent()
@@ -155,7 +159,7 @@ func (s *slot) run(ctx context.Context, l launch) error {
 	restore := s.console.lend()
 	stored, unrecorded := store.Launch(s.Slot, launched, func() (int, error) {
 		if err := cmd.Start(); err != nil {
-			return 0, fmt.Errorf("cannot start %s: check agent.command in slotkit.toml (%w)", s.driver.Profile().Name, err)
+			return 0, fmt.Errorf("cannot start %s: check %s (%w)", s.driver.Profile().Name, s.setup().CommandSetting(), err)
 		}
 		return cmd.Process.Pid, nil
 	})
@@ -173,13 +177,18 @@ func (s *slot) run(ctx context.Context, l launch) error {
 		s.watch(ctx, live, cmd)
 	}
 	processes.End()
-	restore(!cmd.ProcessState.Exited() || cmd.ProcessState.ExitCode() == killedChild)
+	restore(leftModesOn(cmd.ProcessState, s.driver.Profile()))
 	if unrecorded != nil {
 		return unrecorded
 	}
 	s.show(session.Starting, "saving the work", false)
 	s.spend(timesheet.Working, live.Card)
 	return s.recordExit(live, cmd.ProcessState.String(), printed.Bytes())
+}
+
+// leftModesOn reports whether a client ended without putting the terminal back.
+func leftModesOn(ended *os.ProcessState, agent driver.Profile) bool {
+	return !ended.Exited() || ended.ExitCode() == killedChild || agent.SignalLeavesModes && !ended.Success()
 }
 
 // ignoreExit passes over the error by which Wait says that a process did not exit with 0.
@@ -218,6 +227,7 @@ func (s *slot) launched(l launch) lifecycle.Launched {
 	q := s.queue()
 	launched := lifecycle.Launched{
 		ID:       rand.Text(),
+		Agent:    s.driver.Profile().Kind,
 		Task:     l.task,
 		Carry:    l.carry,
 		Worktree: l.worktree,
@@ -271,9 +281,11 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 		Readable:  []string{work.Handouts(s.Slot), s.State.Path("gate", "logs"), landing.CleanState(s.State).Path("gate", "logs")},
 		Scratch:   scratch,
 		Commands:  s.gateCommands(ctx),
+		Skill:     s.skillVariant(ctx),
 		Env: slices.Concat(work.Ports(q.Workspace, s.N), []string{
 			"PWD=" + l.worktree,
 			driver.EnvScratch + "=" + scratch,
+			driver.EnvAgent + "=" + s.driver.Profile().Kind,
 			session.EnvSlot + "=" + strconv.Itoa(s.N),
 			session.EnvState + "=" + string(s.State),
 			session.EnvLaunch + "=" + id,
@@ -298,6 +310,10 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 		cmd.Env, err = s.withOwnBinaryFirst(cmd.Env)
 	}
 	return cmd, err
+}
+
+func (s *slot) skillVariant(context.Context) skill.Variant {
+	return skill.Variant{ReviewByCommand: drivers.ReviewsByCommand(s.driver, s.queue().Config)}
 }
 
 // gateCommands lists the commands of the base's gate. A fault in it is for `mage gate` to report.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/work"
 )
@@ -40,7 +41,7 @@ func (s *slot) startSeeking(ctx context.Context, ready []int) error {
 	reserved := conversations.ReservedByOthers(s.Slot)
 	for _, number := range ready {
 		conversation, kept := conversations[number]
-		if !kept || slices.Contains(reserved, number) {
+		if !kept || !drivers.Wrote(s.driver, conversation.Agent) || slices.Contains(reserved, number) {
 			continue
 		}
 		if claim, err := s.queue().ClaimOf(ctx, number); err == nil && conversation.Continues(claim) {

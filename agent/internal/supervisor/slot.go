@@ -43,6 +43,7 @@ type Options struct {
 	Headless bool
 	Plan     bool
 	Label    string
+	Agent    string
 	In       *os.File
 	Out, Log io.Writer
 }
@@ -75,7 +76,7 @@ type slot struct {
 
 func (s *slot) queue() *card.Queue { return s.cards.Load() }
 
-func (s *slot) setup() driver.Setup { return drivers.Setup(s.queue().Workspace, s.Path()) }
+func (s *slot) setup() driver.Setup { return drivers.Setup(s.driver, s.queue().Workspace, s.Path()) }
 
 // Run runs a slot until it is told to quit or ctx ends.
 func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Options) (err error) {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/agent/inbox"
+	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
@@ -45,6 +47,8 @@ func (s *slot) watch(ctx context.Context, live *work.Session, cmd *exec.Cmd) {
 	defer ticks.Stop()
 	meter := stopwatch{slot: s, last: time.Now()}
 	defer func() { meter.flush(live, live.Changed) }()
+	transcript := follower{slot: s}
+	defer transcript.finish(live)
 	var overstayed, signalled time.Time
 	for {
 		select {
@@ -54,6 +58,7 @@ func (s *slot) watch(ctx context.Context, live *work.Session, cmd *exec.Cmd) {
 		}
 		if record, err := s.Record().Read(); err == nil && record.Launch == live.Launch {
 			live.Record = record
+			transcript.catchUp(live)
 			meter.tick(ctx, live)
 			s.recoverStuck(live)
 			if sessionWorks(record, time.Now()) {
@@ -66,7 +71,7 @@ func (s *slot) watch(ctx context.Context, live *work.Session, cmd *exec.Cmd) {
 		if overstayed.IsZero() && lifecycle.Overstays(live.Record, func() bool { return attention.Of(s.Slot).State == attention.Working }) {
 			overstayed = time.Now()
 		}
-		mustEnd := lifecycle.MustEnd(live.Record) || !live.Plain && s.diskIsFull()
+		mustEnd := lifecycle.MustEnd(live.Record) || !live.Plain && s.diskIsFull() || isUnhooked(live.Record, s.driver.Profile(), time.Now())
 		// A signal fails only when the client has just ended.
 		switch {
 		case signalled.IsZero() && (ctx.Err() != nil || mustEnd || lastWordsOver(live.Transcript, overstayed)):
@@ -98,6 +103,11 @@ func (s *slot) recoverStuck(live *work.Session) {
 		live.TryIfNeeded(lifecycle.ClaimFailed{Why: lifecycle.HookKilled})
 	}
 	live.TryIfNeeded(lifecycle.Tick{BackgroundLimit: min(backgroundLimit, s.queue().Config.Gate.Timeout.Duration)})
+}
+
+// isUnhooked reports whether a client has been silent for so long that it may be at work with no guard.
+func isUnhooked(r session.Record, agent driver.Profile, now time.Time) bool {
+	return agent.StartLimit > 0 && !r.Reported && !r.Plain && now.Sub(r.Started) > agent.StartLimit
 }
 
 // lastWordsOver reports whether a session that has overstayed since a time has had long enough to finish its turn.

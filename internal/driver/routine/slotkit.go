@@ -90,3 +90,25 @@ func DirectHelp(line string) string {
 	})
 	return replace(line, launchers)
 }
+
+// NamesAgentCommand reports whether one of slotkit's agent commands stands anywhere in a line.
+func NamesAgentCommand(line string) bool {
+	file, ok := parse(line)
+	if !ok {
+		return false
+	}
+	for node := range syntax.Preorder(file) {
+		call, isCall := node.(*syntax.CallExpr)
+		if !isCall {
+			continue
+		}
+		var args []string
+		for _, word := range call.Args {
+			args = append(args, word.Lit())
+		}
+		if isAgentCommand(args) {
+			return true
+		}
+	}
+	return false
+}

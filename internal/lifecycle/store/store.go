@@ -123,7 +123,7 @@ func (s *Session) carryOut(effects []lifecycle.Effect) (rest []lifecycle.Effect,
 		case lifecycle.Spend:
 			logging.Dropped(spending.Count(s.Slot.State, s.Slot.N, effect.Launch, effect.From, effect.To), "add to the day's cost", "slot", s.Slot.N)
 		case lifecycle.Send:
-			if unsent := driver.Send(drivers.Default(), s.Socket, effect.Message); unsent != nil {
+			if unsent := driver.Send(drivers.Of(s.Agent), s.Socket, effect.Message); unsent != nil {
 				s.Try(effect.Otherwise)
 				err = fmt.Errorf("%w (%w)", ErrUnsent, unsent)
 			}

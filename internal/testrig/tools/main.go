@@ -33,6 +33,8 @@ func pins() []tool {
 	linter := tool{name: "golangci-lint", group: "lint", conda: "golangci-lint=2.12.2"}
 	return []tool{
 		client,
+		// Never from PATH either. This is npm's Node wrapper, which is how most people start it.
+		{name: "codex", group: "e2e", npm: "@openai/codex@0.177.3", file: "@openai/codex/bin/codex.js"},
 		{name: linter.name, group: "e2e", conda: linter.conda},
 		{name: "gitea", group: "e2e", fromPath: true, conda: "gitea=1.25.5"},
 		{name: "git-with-config-hooks", group: "e2e", conda: "git=2.56.0", file: "git"},

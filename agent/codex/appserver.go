@@ -1,0 +1,132 @@
+package codex
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// survey is what the client makes of the user's configuration and of some settings, in one folder.
+type survey struct {
+	hooks        []listedHook
+	instructions string   // the user's developer_instructions
+	fallbacks    []string // the files that stand in for a missing AGENTS.md
+	needsLogin   bool
+}
+
+// listedHook is a hook that the client has found.
+type listedHook struct {
+	Key         string
+	Command     string
+	Source      string // sessionFlags, user, project and others
+	Enabled     bool
+	CurrentHash string
+	TrustStatus string // managed, trusted, untrusted or modified
+}
+
+func (h listedHook) isTrusted() bool { return h.TrustStatus == "trusted" || h.TrustStatus == "managed" }
+
+// survey asks the client's app server, which starts no session and calls no model.
+func (c client) survey(ctx context.Context, s settings) (survey, error) {
+	var listed struct {
+		Data []struct{ Hooks []listedHook }
+	}
+	var read struct {
+		Config struct {
+			Instructions string   `json:"developer_instructions"`
+			Fallbacks    []string `json:"project_doc_fallback_filenames"`
+		}
+	}
+	var login struct {
+		Account            *struct{}
+		RequiresOpenaiAuth bool
+	}
+	err := c.withoutProfile().ask(ctx, s,
+		request{Method: "initialize", Params: table{"clientInfo": table{"name": "slotkit", "version": "1"}}, result: new(any)},
+		request{Method: "initialized"},
+		request{Method: "hooks/list", Params: table{"cwds": []string{c.dir}}, result: &listed},
+		request{Method: "config/read", Params: table{"cwd": c.dir}, result: &read},
+		request{Method: "account/read", Params: table{}, result: &login},
+	)
+	found := survey{instructions: read.Config.Instructions, fallbacks: read.Config.Fallbacks, needsLogin: login.RequiresOpenaiAuth && login.Account == nil}
+	for _, folder := range listed.Data {
+		found.hooks = append(found.hooks, folder.Hooks...)
+	}
+	return found, err
+}
+
+// request is a JSON-RPC request, or a notification if it has no result.
+type request struct {
+	ID     int    `json:"id,omitempty"`
+	Method string `json:"method"`
+	Params any    `json:"params,omitempty"`
+	result any
+}
+
+// ask starts an app server, puts each request to it in turn, and ends it.
+func (c client) ask(ctx context.Context, s settings, requests ...request) error {
+	ctx, cancel := context.WithTimeout(ctx, queryLimit)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := c.cmd(ctx, append(s.flags(), "app-server")...)
+	cmd.Stderr = &stderr
+	input, inputErr := cmd.StdinPipe()
+	output, outputErr := cmd.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { _ = output.Close() })() // a wrapper's child may hold the pipe open
+	err := converse(input, json.NewDecoder(output), requests)
+	_ = input.Close() // at which the server exits
+	_ = cmd.Wait()    // its answers are all that counts
+	if err != nil {
+		return c.failed("app-server", stderr.String(), cmp.Or(ctx.Err(), err))
+	}
+	return nil
+}
+
+func converse(input io.Writer, output *json.Decoder, requests []request) error {
+	for i, r := range requests {
+		if r.result != nil {
+			r.ID = i + 1
+		}
+		if err := json.NewEncoder(input).Encode(r); err != nil {
+			return err
+		}
+		if r.result == nil {
+			continue
+		}
+		if err := r.await(output); err != nil {
+			return fmt.Errorf("no answer to %s: %w", r.Method, err)
+		}
+	}
+	return nil
+}
+
+// await passes over the server's own notifications and requests.
+func (r request) await(output *json.Decoder) error {
+	for {
+		var message struct {
+			ID     int
+			Method string
+			Result json.RawMessage
+			Error  *struct{ Message string }
+		}
+		switch err := output.Decode(&message); {
+		case err != nil:
+			return err
+		case message.Method != "" || message.ID != r.ID:
+		case message.Error != nil:
+			return errors.New(message.Error.Message)
+		default:
+			return json.Unmarshal(message.Result, r.result)
+		}
+	}
+}
