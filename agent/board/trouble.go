@@ -18,7 +18,7 @@ type UsageLimit struct {
 }
 
 func usageLimitAt(now time.Time) UsageLimit {
-	if limit, holds := usagelimit.At(now); holds {
+	if limit, holds := usagelimit.At("", now); holds {
 		return UsageLimit(limit)
 	}
 	return UsageLimit{}

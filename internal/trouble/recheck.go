@@ -69,13 +69,10 @@ func (w *Witness) Succeeded() {
 	w.leave(func(t Trouble) bool { return t.Cause == SlotFault || t.Evidence == Elusive })
 }
 
-// SessionWorks says that a session which the witness started at a time gets answers from its model.
-func (w *Witness) SessionWorks(started time.Time) {
+// SessionWorks says that a session of an agent, which the witness started at a time, gets answers from its model.
+func (w *Witness) SessionWorks(kind string, started time.Time) {
 	w.leave(func(t Trouble) bool { return t.Cause == SlotFault })
-	// An older session may hold a login that a new one would not get.
-	if b, _ := read(w.Dir); b.find(AgentAccount) != nil && b.find(AgentAccount).Last.Before(started) {
-		logging.Dropped(Clear(w.Dir, AgentAccount), "clear a trouble", "cause", AgentAccount)
-	}
+	AccountWorks(w.Dir, kind, started)
 }
 
 func (w *Witness) leave(over func(Trouble) bool) {

@@ -23,7 +23,7 @@ const (
 	DiskFull     Cause = "disk"
 	CINotStarted Cause = "ci"
 	Signing      Cause = "signing"
-	AgentAccount Cause = "agent-account" // the agent is logged out, or out of credit
+	agentAccount Cause = "agent-account" // see AccountOf
 	TrustUnknown Cause = "trust"         // the forge will not say whether a card's author has write access
 	SlotFault    Cause = "slot"          // anything else that keeps a slot from starting a session
 )

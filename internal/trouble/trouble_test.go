@@ -130,12 +130,12 @@ func TestTroubleThatItsCheckSawIsNotElusiveWhenItComesBack(t *testing.T) {
 
 func TestOnlyANewSessionShowsThatTheAccountWorks(t *testing.T) {
 	c := newClone(t, 1, 2)
-	testrig.Must(t, errors.Join(Meet(c.dir, 1, AgentAccount, "logged out"), Meet(c.dir, 1, SlotFault, "the setup failed")))
-	c.witness(2).SessionWorks(time.Now().Add(-time.Hour))
+	testrig.Must(t, errors.Join(Meet(c.dir, 1, agentAccount, "logged out"), Meet(c.dir, 1, SlotFault, "the setup failed")))
+	c.witness(2).SessionWorks("", time.Now().Add(-time.Hour))
 	c.standing(2)
-	c.witness(2).SessionWorks(time.Now().Add(time.Second))
+	c.witness(2).SessionWorks("", time.Now().Add(time.Second))
 	testrig.Equal(t, c.standing(1)[0].Concerns(2), false)
-	c.witness(1).SessionWorks(time.Now())
+	c.witness(1).SessionWorks("", time.Now())
 	c.standing(0)
 }
 
@@ -159,7 +159,7 @@ func TestEveryTroubleFitsTheReservedRoom(t *testing.T) {
 	}
 	testrig.Must(t, Reserve(c.dir))
 	kept := size()
-	for _, cause := range []Cause{GitLogin, Token, DiskFull, CINotStarted, Signing, AgentAccount, SlotFault} {
+	for _, cause := range []Cause{GitLogin, Token, DiskFull, CINotStarted, Signing, agentAccount, SlotFault} {
 		testrig.Must(t, Meet(c.dir, 1, cause, strings.Repeat("long ", 10_000)))
 	}
 	testrig.Equal(t, size(), kept)

@@ -1,4 +1,5 @@
-// Package usagelimit keeps the agent's usage limit, which belongs to the account and so stops every slot on the machine.
+// Package usagelimit keeps each agent's usage limit, which belongs to its account and so stops every slot on the machine
+// that runs that agent. A kind is a value of agent.kind; empty is the default agent.
 package usagelimit
 
 import (
@@ -6,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -17,14 +19,19 @@ type Limit struct {
 	Guessed bool `json:",omitempty"`
 }
 
-func file() state.File[Limit] {
+// file is one for each agent, since an older slotkit on the same machine takes all of usage-limit.json for Claude Code's.
+func file(kind string) state.File[Limit] {
+	name := "usage-limit.json"
+	if kind != "" && kind != config.Claude {
+		name = "usage-limit-" + kind + ".json"
+	}
 	cache, _ := os.UserCacheDir() // with no home, it is a file of the checkout's
-	return state.File[Limit]{Path: filepath.Join(cache, "slotkit", "usage-limit.json"), Version: 1}
+	return state.File[Limit]{Path: filepath.Join(cache, "slotkit", name), Version: 1}
 }
 
-// Record stores a limit, unless one that ends later is known.
-func Record(limit Limit) error {
-	return file().Update(func(stored *Limit) error {
+// Record stores an agent's limit, unless one that ends later is known.
+func Record(kind string, limit Limit) error {
+	return file(kind).Update(func(stored *Limit) error {
 		if limit.Until.After(stored.Until) {
 			*stored = limit
 		}
@@ -32,8 +39,8 @@ func Record(limit Limit) error {
 	})
 }
 
-// At returns the limit that holds at a time.
-func At(now time.Time) (limit Limit, holds bool) {
-	limit, _ = file().Read() // without it, the next session meets the limit again
+// At returns the limit that holds for an agent at a time.
+func At(kind string, now time.Time) (limit Limit, holds bool) {
+	limit, _ = file(kind).Read() // without it, the next session meets the limit again
 	return limit, limit.Until.After(now)
 }

@@ -104,7 +104,7 @@ func (s *slot) pauseMachine(last *work.Session, why string) error {
 		until = stated
 	}
 	last.Journal(journal.Pause, fmt.Sprintf("the slots paused until %s for a usage limit: %s", until.Format(time.DateTime), why))
-	return usagelimit.Record(usagelimit.Limit{Until: until, Why: text.Fit(why, 200), Guessed: until.Equal(retry)})
+	return usagelimit.Record(s.kind(), usagelimit.Limit{Until: until, Why: text.Fit(why, 200), Guessed: until.Equal(retry)})
 }
 
 // pausedUntil says until when no session may start, and why. why is empty when one may start now.
@@ -117,7 +117,7 @@ func (s *slot) pausedUntil() (until time.Time, why string, err error) {
 			return midnight, fmt.Sprintf("today's budget of $%.2f (budget.daily_cost) is spent", most), err
 		}
 	}
-	if limit, holds := usagelimit.At(now); holds {
+	if limit, holds := usagelimit.At(s.kind(), now); holds {
 		return limit.Until, "usage limit: " + limit.Why, nil
 	}
 	return now, "", nil

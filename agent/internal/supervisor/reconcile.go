@@ -181,7 +181,7 @@ func (s *slot) finishCard(ctx context.Context, last *work.Session, counts bool) 
 		work.Witness(s.Slot).Succeeded()
 	}
 	if counts && answered {
-		work.Witness(s.Slot).SessionWorks(last.Started)
+		work.Witness(s.Slot).SessionWorks(last.Agent, last.Started)
 	}
 	return nil
 }

@@ -76,6 +76,8 @@ type slot struct {
 
 func (s *slot) queue() *card.Queue { return s.cards.Load() }
 
+func (s *slot) kind() string { return s.driver.Profile().Kind }
+
 func (s *slot) setup() driver.Setup { return drivers.Setup(s.driver, s.queue().Workspace, s.Path()) }
 
 // Run runs a slot until it is told to quit or ctx ends.

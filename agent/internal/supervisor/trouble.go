@@ -52,6 +52,7 @@ func (s *slot) watchTroubles(ctx, background context.Context) {
 
 func (s *slot) findTrouble(matches func(trouble.Trouble) bool) (trouble.Trouble, bool) {
 	standing, _ := trouble.List(s.State) // `mage asks` reports what cannot be read
+	standing = slices.DeleteFunc(standing, func(t trouble.Trouble) bool { return t.Spares(s.kind()) })
 	if at := slices.IndexFunc(standing, matches); at >= 0 {
 		return standing[at], true
 	}
@@ -96,7 +97,7 @@ func (s *slot) raise(cause error) (unexplained bool) {
 	switch {
 	case errors.Is(cause, errTroubled), errors.Is(cause, errTransient):
 	case errors.Is(cause, errAccount):
-		err = trouble.Meet(s.State, s.N, trouble.AgentAccount, cause.Error())
+		err = trouble.Meet(s.State, s.N, trouble.AccountOf(s.kind()), cause.Error())
 	case errors.Is(cause, card.ErrTrustUnknown):
 		err = raiseTrust(s.State, cause)
 	case trouble.Report(s.State, s.N, cause), card.IsTransient(cause):

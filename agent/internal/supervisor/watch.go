@@ -62,7 +62,7 @@ func (s *slot) watch(ctx context.Context, live *work.Session, cmd *exec.Cmd) {
 			meter.tick(ctx, live)
 			s.recoverStuck(live)
 			if sessionWorks(record, time.Now()) {
-				work.Witness(s.Slot).SessionWorks(record.Started)
+				work.Witness(s.Slot).SessionWorks(record.Agent, record.Started)
 			}
 		}
 		if live.Card != 0 || live.ClaimError != "" || time.Since(live.Started) > seekLimit {
