@@ -525,6 +525,7 @@ import "embed"
 //go:embed internal/driver/routine/slotkit.go
 //go:embed internal/driver/routine/words.go
 //go:embed internal/driver/sandbox.go
+//go:embed internal/drivers/budget.go
 //go:embed internal/drivers/drivers.go
 //go:embed internal/excerpt/cargo.go
 //go:embed internal/excerpt/excerpt.go
@@ -755,6 +756,7 @@ import "embed"
 //go:embed internal/text/show.go
 //go:embed internal/text/terminal.go
 //go:embed internal/timesheet/timesheet.go
+//go:embed internal/trouble/account.go
 //go:embed internal/trouble/disk.go
 //go:embed internal/trouble/recheck.go
 //go:embed internal/trouble/store.go
