@@ -66,6 +66,8 @@ import "embed"
 //go:embed agent/codex/environ.go
 //go:embed agent/codex/escalation.go
 //go:embed agent/codex/event.go
+//go:embed agent/codex/exec.go
+//go:embed agent/codex/exec_failure.go
 //go:embed agent/codex/failure.go
 //go:embed agent/codex/follow.go
 //go:embed agent/codex/hooks.go
@@ -514,6 +516,7 @@ import "embed"
 //go:embed internal/driver/binary.go
 //go:embed internal/driver/driver.go
 //go:embed internal/driver/event.go
+//go:embed internal/driver/failed.go
 //go:embed internal/driver/history.go
 //go:embed internal/driver/limit.go
 //go:embed internal/driver/optional.go
