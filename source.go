@@ -211,6 +211,7 @@ import "embed"
 //go:embed agent/statusline/meter.go
 //go:embed agent/statusline/own.go
 //go:embed agent/statusline/statusline.go
+//go:embed agent/up/agents.go
 //go:embed agent/up/census.go
 //go:embed agent/up/load_darwin.go
 //go:embed agent/up/load_linux.go

@@ -77,7 +77,8 @@ type Status struct {
 	Detail   string // the status line, such as the cause of a pause
 	NeedsYou bool   // the phase will not end without a person
 	Since    time.Time
-	PID      int // for people to read; liveness is Running
+	PID      int    // for people to read; liveness is Running
+	Agent    string `json:",omitempty"` // the kind that the slot runs; empty in an older release's status
 }
 
 // Status is the slot's status file.

@@ -10,12 +10,16 @@ import (
 // census summarises what the slots of a clone are doing.
 type census struct {
 	running   []int
-	spare     int   // how many of them would take the next card, or are paused as a new one would be
+	spare     int   // how many of them would take the next card
 	abandoned []int // slots that died with a card
 	kept      []int // slots that a person quit and means to resume
+
+	slotsOf map[string]int  // how many run, by kind of agent
+	paused  map[string]bool // the kinds that have a paused slot
 }
 
-func takeCensus(clone state.Dir) (c census) {
+func takeCensus(clone state.Dir) census {
+	c := census{slotsOf: map[string]int{}, paused: map[string]bool{}}
 	for _, slot := range session.All(clone) {
 		// A slot whose files cannot be read counts as starting. This runs four times a second, so errors are not
 		// logged.
@@ -24,7 +28,12 @@ func takeCensus(clone state.Dir) (c census) {
 		switch {
 		case slot.Running():
 			c.running = append(c.running, slot.N)
-			if busy := status.Phase == session.Asking || status.Phase == session.InSession && (rec.Plain || rec.Holds()); !busy {
+			kind := storedKind(status.Agent)
+			c.slotsOf[kind]++
+			busy := status.Phase == session.Asking || status.Phase == session.InSession && (rec.Plain || rec.Holds())
+			if status.Phase == session.Paused {
+				c.paused[kind] = true
+			} else if !busy {
 				c.spare++
 			}
 		case rec.Holds() && rec.Kept:
@@ -36,7 +45,10 @@ func takeCensus(clone state.Dir) (c census) {
 	return c
 }
 
-func (c census) hasRoom(most int) bool { return len(c.running) < most && c.spare == 0 }
+// hasRoom reports whether another slot, with one of the kinds of agent, is allowed and would be of use.
+func (c census) hasRoom(most int, kinds []string) bool {
+	return len(c.running) < most && c.spare == 0 && len(c.unpaused(kinds)) > 0
+}
 
 // loadAllows reports whether the machine's load allows another slot. The first slot is always allowed.
 func (c census) loadAllows(load, limit float64) bool { return len(c.running) == 0 || load < limit }

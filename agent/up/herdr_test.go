@@ -1,6 +1,7 @@
 package up
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"syscall"
@@ -13,13 +14,18 @@ import (
 
 func TestASlotInAHerdrTab(t *testing.T) {
 	t.Parallel()
-	p := slottest.New(t)
+	// Only --agent leads to the stand-in.
+	p := slottest.New(t, `agent.kind = "codex"`, `agent.command = ["false"]`, fmt.Sprintf(`agent.commands.claude = [%q, "stand-in"]`, testrig.Binary(t)))
 	server := herdrtest.Start(p.Repo, "/bin/bash", "--norc")
 	p.Add("Say $(hello) --state idle", "run env >"+p.Path("env")+"; until test -e "+p.Path("go-on")+"; do sleep 0.1; done; touch done.txt", "ask touch asked.txt")
-	running := p.With(append(server.Env(), "TOKEN=only where up runs")...).Start("slotkit", "up")
+	running := p.With(append(server.Env(), "TOKEN=only where up runs")...).Start("slotkit", "up", "--agent", "claude")
 	running.WaitFor("Opened slot 1.")
 	testrig.Equal(t, server.Tabs(), []string{"shell*", "slot 1"})
 	server.Await("slot 1", "working slot 1: #1 Say $(hello) --state idle")
+
+	status, err := p.Slot(1).Status().Read()
+	testrig.Must(t, err)
+	testrig.Equal(t, status.Agent, "claude")
 
 	p.Write("../go-on", "")
 	server.Await("slot 1", "blocked slot 1: #1 permission for Bash")

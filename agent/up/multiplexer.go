@@ -70,7 +70,7 @@ func openInHerdr(ctx context.Context, name, dir, script string) error {
 // writeLauncher writes the script that starts a slot with this process's environment. A multiplexer would otherwise
 // give the slot its server's environment, which lacks the user's tokens and PATH. Passing them as arguments would show
 // them in ps.
-func writeLauncher(main string, slot session.Slot) (path string, err error) {
+func writeLauncher(main string, slot session.Slot, kind string) (path string, err error) {
 	binary, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -84,9 +84,18 @@ func writeLauncher(main string, slot session.Slot) (path string, err error) {
 	}
 	// The shell must survive Ctrl-C, since the terminal closes when it exits. After a failure it waits, so that the
 	// message stays visible.
-	fmt.Fprintf(&script, "trap : INT\ncd %s && %s slot %d || { echo 'Press Enter to close.'; read -r line; }\n", text.ShellQuoted(main), text.ShellQuoted(binary), slot.N)
+	fmt.Fprintf(&script, "trap : INT\ncd %s && %s %s || { echo 'Press Enter to close.'; read -r line; }\n",
+		text.ShellQuoted(main), text.ShellQuoted(binary), slotArguments(slot.N, kind))
 	path = slot.State.Path("up", fmt.Sprintf("slot-%d.sh", slot.N))
 	return path, state.WriteFile(path, []byte(script.String()), 0o600)
+}
+
+// slotArguments needs no quotes, since Run has checked the kind.
+func slotArguments(n int, kind string) string {
+	if kind == "" {
+		return fmt.Sprint("slot ", n)
+	}
+	return fmt.Sprintf("slot %d --agent %s", n, kind)
 }
 
 // shouldExport reports whether a slot inherits the variable. Those that describe this terminal or shell are left out.

@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/pause"
@@ -35,6 +36,8 @@ type Options struct {
 	Max  int     // slots that run at once, those started by hand included
 	Load float64 // per core
 	Log  io.Writer
+	// Agents is the kind of agent that new slots run, or several that commas part. With none, slots follow agent.kind.
+	Agents string
 }
 
 func lockPath(clone state.Dir) string { return clone.Path("up", "lock") }
@@ -54,6 +57,12 @@ type opener struct {
 
 // Run opens slots until ctx ends or Stop is called. The slots outlive it.
 func Run(ctx context.Context, q *card.Queue, mux Multiplexer, o Options) error {
+	u := &opener{Options: o, q: q, mux: mux, opened: map[int][]time.Time{}}
+	for _, kind := range u.kinds() {
+		if _, err := drivers.Named(kind); err != nil {
+			return err
+		}
+	}
 	lock, err := state.Try(lockPath(q.State))
 	if errors.Is(err, state.ErrLocked) {
 		return fmt.Errorf("`%s up` is already running in this clone: `%[1]s status` shows its slots, and `%[1]s up --stop` ends it", invoked.Name())
@@ -65,7 +74,6 @@ func Run(ctx context.Context, q *card.Queue, mux Multiplexer, o Options) error {
 	if err := os.Remove(stopPath(q.State)); !errors.Is(err, fs.ErrNotExist) {
 		logging.Dropped(err, "remove the old stop request")
 	}
-	u := &opener{Options: o, q: q, mux: mux, opened: map[int][]time.Time{}}
 	u.logOnce(fmt.Sprintf("Opening up to %s in %s as cards are ready. Ctrl-C leaves them running; `%s up --stop` lets each finish its card.",
 		text.Count(o.Max, "slot"), mux, invoked.Name()))
 	for !u.stopRequested() {
@@ -121,7 +129,7 @@ func (u *opener) logOnce(line string) {
 // round opens at most one slot.
 func (u *opener) round(ctx context.Context) error {
 	c := takeCensus(u.q.State)
-	if !c.hasRoom(u.Max) {
+	if !c.hasRoom(u.Max, u.kinds()) {
 		return nil
 	}
 	wanted, err := u.hasWork(ctx, c)
@@ -148,7 +156,13 @@ func (u *opener) round(ctx context.Context) error {
 	if u.stopRequested() {
 		return nil
 	}
-	return u.open(ctx, session.Slot{N: c.next(), State: u.q.State})
+	slot := session.Slot{N: c.next(), State: u.q.State}
+	kind := ""
+	if u.Agents != "" {
+		rec, _ := slot.Record().Read() // the slot sets a damaged one aside
+		kind = c.kindFor(rec, u.kinds())
+	}
+	return u.open(ctx, slot, kind)
 }
 
 // hasWork reports whether a new slot would have work. It polls the forge no more often than a waiting slot does.
@@ -177,16 +191,17 @@ func (u *opener) hasWork(ctx context.Context, c census) (bool, error) {
 	return u.foundWork, err
 }
 
-// open starts a slot and waits until it has written its status, so that the next census counts it.
-func (u *opener) open(ctx context.Context, slot session.Slot) error {
+// open starts a slot and waits until it has written its status, so that the next census counts it. kind may be "".
+func (u *opener) open(ctx context.Context, slot session.Slot, kind string) error {
+	byHand := invoked.Name() + " " + slotArguments(slot.N, kind)
 	began := time.Now()
 	recent := slices.DeleteFunc(u.opened[slot.N], func(at time.Time) bool { return began.Sub(at) > crashWindow })
 	if len(recent) == maxOpenings {
-		return fmt.Errorf("slot %d ended %d times within a minute: run `%s slot %[1]d` to see why", slot.N, maxOpenings, invoked.Name())
+		return fmt.Errorf("slot %d ended %d times within a minute: run `%s` to see why", slot.N, maxOpenings, byHand)
 	}
 	u.opened[slot.N] = append(recent, began)
 	u.polledAt = time.Time{}
-	script, err := writeLauncher(u.q.Main, slot)
+	script, err := writeLauncher(u.q.Main, slot, kind)
 	if err != nil {
 		return err
 	}
@@ -200,5 +215,5 @@ func (u *opener) open(ctx context.Context, slot session.Slot) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("slot %d did not start in %s: see what its terminal says, or run `%s slot %[1]d`", slot.N, u.mux, invoked.Name())
+	return fmt.Errorf("slot %d did not start in %s: see what its terminal says, or run `%s`", slot.N, u.mux, byHand)
 }

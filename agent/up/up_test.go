@@ -47,10 +47,29 @@ func TestAnotherSlotOpensOnlyWhenAllAreBusy(t *testing.T) {
 			clone := state.Dir(t.TempDir())
 			pose(t, session.Slot{N: 1, State: clone}, session.InSession, working)
 			pose(t, session.Slot{N: 2, State: clone}, test.phase, test.rec)
-			testrig.Equal(t, takeCensus(clone).hasRoom(3), test.room)
-			testrig.Equal(t, takeCensus(clone).hasRoom(2), false)
+			testrig.Equal(t, takeCensus(clone).hasRoom(3, []string{"claude"}), test.room)
+			testrig.Equal(t, takeCensus(clone).hasRoom(2, []string{"claude"}), false)
 		})
 	}
+}
+
+func TestWhichAgentTheNextSlotRuns(t *testing.T) {
+	clone := state.Dir(t.TempDir())
+	both := []string{"claude", "codex"}
+	fresh := session.Record{}
+	working := session.Record{Work: session.Work{Card: 7}} // as an older release stored it, with no kind
+	testrig.Equal(t, takeCensus(clone).kindFor(fresh, both), "claude")
+	pose(t, session.Slot{N: 1, State: clone}, session.InSession, working)
+	testrig.Equal(t, takeCensus(clone).kindFor(fresh, both), "codex")
+	testrig.Equal(t, takeCensus(clone).kindFor(working, both), "claude")
+	testrig.Equal(t, takeCensus(clone).kindFor(working, []string{"codex"}), "codex")
+
+	second := session.Slot{N: 2, State: clone}
+	pose(t, second, session.Paused, fresh)
+	testrig.Must(t, second.Status().Write(session.Status{Phase: session.Paused, Agent: "codex"}))
+	testrig.Equal(t, takeCensus(clone).hasRoom(3, []string{"codex"}), false)
+	testrig.Equal(t, takeCensus(clone).hasRoom(3, both), true)
+	testrig.Equal(t, takeCensus(clone).kindFor(fresh, []string{"codex", "claude"}), "claude")
 }
 
 func TestLoadHoldsBackAllButTheFirst(t *testing.T) {
@@ -62,6 +81,9 @@ func TestWithoutAMultiplexerTheCommandsArePrinted(t *testing.T) {
 	t.Parallel()
 	r := testrig.New(t).Init("repo")
 	testrig.Equal(t, r.Slotkit("up"), "slotkit slot 1\nslotkit slot 2\nslotkit slot 3")
+	testrig.Equal(t, r.Slotkit("up", "--agent", "codex", "--agent", "claude"),
+		"slotkit slot 1 --agent codex\nslotkit slot 2 --agent claude\nslotkit slot 3 --agent codex")
+	r.Refused(2, `"codx" is not an agent`, "up", "--agent", "claude,codx")
 	clone := state.Dir(r.Path("repo", ".git", "slotkit"))
 	pose(t, session.Slot{N: 1, State: clone}, session.Waiting, session.Record{})
 	pose(t, session.Slot{N: 2, State: clone}, "", session.Record{Work: session.Work{Card: 7, Kept: true}})
@@ -76,7 +98,7 @@ func TestWithoutAMultiplexerTheCommandsArePrinted(t *testing.T) {
 func TestASlotInAPaneNamesTheCommandThatOpenedIt(t *testing.T) {
 	t.Setenv(invoked.Env, "")
 	t.Setenv("MAGEFILE_GOCMD", "")
-	script, err := writeLauncher("/repo", session.Slot{N: 1, State: state.Dir(t.TempDir())})
+	script, err := writeLauncher("/repo", session.Slot{N: 1, State: state.Dir(t.TempDir())}, "")
 	testrig.Must(t, err)
 	testrig.Contains(t, testrig.New(t).At("/").Read(script), "export SLOTKIT_COMMAND='slotkit'\n") // whatever the multiplexer's server holds
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/slotkit/slotkit/agent/up"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -18,6 +20,7 @@ import (
 func (a *app) up() *cobra.Command {
 	o := up.Options{Log: a.log}
 	var stop bool
+	var kinds []string
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Open slots in tmux, zellij or herdr as cards are ready",
@@ -25,6 +28,12 @@ func (a *app) up() *cobra.Command {
 			"Outside tmux, zellij and herdr, print the commands to run instead.",
 		Args: takes(0, 0),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {
+			for _, kind := range kinds {
+				if _, err := drivers.Named(kind); err != nil {
+					return err
+				}
+			}
+			o.Agents = strings.Join(kinds, ",")
 			mux := up.Detect()
 			refusal := caller.Identify(ws.State).MayRunSlots()
 			switch {
@@ -37,7 +46,7 @@ func (a *app) up() *cobra.Command {
 			case stop:
 				return a.stopSlots(ctx, ws)
 			case mux == "":
-				a.printSlotCommands(ws, o.Max)
+				a.printSlotCommands(ws, o.Max, kinds)
 				return nil
 			}
 			ws.Repo.Unattended = true
@@ -50,11 +59,12 @@ func (a *app) up() *cobra.Command {
 	}
 	cmd.Flags().IntVar(&o.Max, "max", 3, "run at most `N` slots, those started by hand included")
 	cmd.Flags().Float64Var(&o.Load, "load", 0.75, "open another slot only under this `load` average per core")
+	cmd.Flags().StringSliceVar(&kinds, "agent", nil, "open slots with this `kind` of agent, in place of agent.kind (repeatable: some of each)")
 	cmd.Flags().BoolVar(&stop, "stop", false, "open no more slots, and let each finish its card and quit")
 	return cmd
 }
 
-func (a *app) printSlotCommands(ws *workspace.Workspace, most int) {
+func (a *app) printSlotCommands(ws *workspace.Workspace, most int, kinds []string) {
 	missing := up.Missing(ws.State, most)
 	if len(missing) == 0 {
 		fmt.Fprintf(a.log, "Enough slots are running: `%s status` shows them, and --max allows more.\n", invoked.Name())
@@ -62,7 +72,11 @@ func (a *app) printSlotCommands(ws *workspace.Workspace, most int) {
 	}
 	fmt.Fprintf(a.log, "This is not tmux, zellij or herdr. Run each line in a terminal of its own, in %s:\n", ws.Main)
 	for _, n := range missing {
-		fmt.Fprintln(a.out, invoked.Name()+" slot", n)
+		line := fmt.Sprint(invoked.Name(), " slot ", n)
+		if len(kinds) > 0 {
+			line += " --agent " + kinds[(n-1)%len(kinds)]
+		}
+		fmt.Fprintln(a.out, line)
 	}
 }
 

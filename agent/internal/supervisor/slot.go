@@ -334,6 +334,6 @@ func (s *slot) show(phase session.Phase, detail string, needsYou bool) {
 	if old.Phase == phase && old.Detail == detail && old.PID == os.Getpid() {
 		return
 	}
-	status := session.Status{Phase: phase, Detail: detail, NeedsYou: needsYou, Since: time.Now(), PID: os.Getpid()}
+	status := session.Status{Phase: phase, Detail: detail, NeedsYou: needsYou, Since: time.Now(), PID: os.Getpid(), Agent: s.driver.Profile().Kind}
 	logging.Dropped(s.Status().Write(status), "write the slot's status", "slot", s.N)
 }
