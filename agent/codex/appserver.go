@@ -13,10 +13,18 @@ import (
 // survey is what the client makes of the user's configuration and of some settings, in one folder.
 type survey struct {
 	hooks        []listedHook
-	instructions string   // the user's developer_instructions
-	fallbacks    []string // the files that stand in for a missing AGENTS.md
+	instructions string             // the user's developer_instructions
+	fallbacks    []string           // the files that stand in for a missing AGENTS.md
+	projects     map[string]project // by folder
 	needsLogin   bool
 }
+
+// project is what the user has said of a folder.
+type project struct {
+	Trust string `json:"trust_level"`
+}
+
+const untrusted = "untrusted"
 
 // listedHook is a hook that the client has found.
 type listedHook struct {
@@ -39,6 +47,7 @@ func (c client) survey(ctx context.Context, s settings) (survey, error) {
 		Config struct {
 			Instructions string   `json:"developer_instructions"`
 			Fallbacks    []string `json:"project_doc_fallback_filenames"`
+			Projects     map[string]project
 		}
 	}
 	var login struct {
@@ -53,6 +62,7 @@ func (c client) survey(ctx context.Context, s settings) (survey, error) {
 		request{Method: "account/read", Params: table{}, result: &login},
 	)
 	found := survey{instructions: read.Config.Instructions, fallbacks: read.Config.Fallbacks, needsLogin: login.RequiresOpenaiAuth && login.Account == nil}
+	found.projects = read.Config.Projects
 	for _, folder := range listed.Data {
 		found.hooks = append(found.hooks, folder.Hooks...)
 	}

@@ -19,7 +19,7 @@ func (a *app) doctor() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check all that a slot needs, and say how to fix it",
-		Long: "Check the tools, Claude Code, the forge, the remote, the gate's programs and this clone's state. It exits 1 when a slot could not work.\n" +
+		Long: "Check the tools, the agents, the forge, the remote, the gate's programs and this clone's state. It exits 1 when a slot could not work.\n" +
 			"It starts no session. To see that the remote takes claims, it pushes one ref and deletes it again.",
 		Args: takes(0, 0),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, _ []string) error {

@@ -64,6 +64,7 @@ func TestDoctorPassesASoundRepositoryAndLeavesNoRef(t *testing.T) {
 	testrig.Contains(t, p.Slotkit("doctor"), "ok    claims       origin takes refs under refs/slotkit", "Slots can work here")
 	testrig.Equal(t, p.complaints(), "")
 	testrig.Contains(t, p.Slotkit("doctor", "--json"), `{"check":"claims","verdict":"ok","detail":"origin takes refs`)
+	testrig.Lacks(t, p.Slotkit("doctor"), "Codex")
 	testrig.Equal(t, p.origin.Git("for-each-ref"), before)
 }
 

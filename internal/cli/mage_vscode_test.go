@@ -72,7 +72,7 @@ func openFolder(t *testing.T, repo *testrig.Repo) window {
 		})
 	})
 	editor := testrig.Tool(t, "code-server")
-	ownNode := "PATH=" + filepath.Dir(editor) + ":" + repo.Path("bin") + ":/usr/bin:/bin"
+	ownNode := "PATH=" + filepath.Dir(editor) + ":" + repo.Path("bin") + ":" + repo.SystemPath()
 	server := testrig.Start(t, repo.With(ownNode).Command(editor, "--auth=none", "--bind-addr=127.0.0.1:0", "--user-data-dir="+data,
 		"--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"))
 	server.WaitFor("Not serving HTTPS")

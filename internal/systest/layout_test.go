@@ -113,7 +113,7 @@ func TestSessionAndLandingTestTheirOwnCodeInAnActivatedVirtualenv(t *testing.T) 
 	p.OK("python3", "-m", "venv", "--without-pip", p.Path("venv"))
 	site := p.OK(p.Path("venv", "bin", "python3"), "-c", "import site; print(site.getsitepackages()[0])")
 	p.At(strings.TrimSpace(site)).Write("__editable__.app.pth", p.Root+"/src\n")
-	p.Repo = p.With("PATH="+p.Path("venv", "bin")+":"+p.Path("bin")+":/usr/bin:/bin", "PYTHONPATH="+p.Root+"/libs")
+	p.Repo = p.With("PATH="+p.Path("venv", "bin")+":"+p.Path("bin")+":"+p.SystemPath(), "PYTHONPATH="+p.Root+"/libs")
 	p.Add("Break it", "run echo V = 3 >src/app.py")
 	p.Add("Change both", "run echo V = 2 >src/app.py; echo V = 2 >libs/lib.py", "run python3 -B -c 'import app, lib; print(app.V, lib.V)' >seen.txt")
 

@@ -38,7 +38,7 @@ func New(t testing.TB) *Sandbox {
 	// A test that forgets to name its agent must not reach a real one.
 	Must(t, os.WriteFile(s.Path("bin", "claude"), []byte("#!/bin/sh\necho 'this test did not set agent.command' >&2\nexit 127\n"), 0o700))
 	Must(t, os.WriteFile(s.Path("home", ".gitconfig"), []byte("[user]\nname = Test\nemail = test@example.test\n[init]\ndefaultBranch = main\n"), 0o600))
-	s.Env = []string{"PATH=" + s.Path("bin") + ":/usr/bin:/bin", "HOME=" + s.Path("home"), "TMPDIR=" + s.Path("tmp"),
+	s.Env = []string{"PATH=" + s.Path("bin") + ":" + s.SystemPath(), "HOME=" + s.Path("home"), "TMPDIR=" + s.Path("tmp"),
 		"TERM=xterm-256color", "LANG=C.UTF-8", "SHELL=/bin/bash", "GIT_CONFIG_NOSYSTEM=1",
 		"SLOTKIT_MANAGED_SETTINGS=" + s.Path("managed")}
 	return s
@@ -49,7 +49,7 @@ func New(t testing.TB) *Sandbox {
 func Main(m *testing.M) {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		for _, prefix := range []string{"GIT_", "CLAUDE", "ANTHROPIC_", "SLOTKIT_", "GH_", "GITHUB_", "GITEA_", "HERDR_", "MAGEFILE_"} {
+		for _, prefix := range []string{"GIT_", "CLAUDE", "ANTHROPIC_", "CODEX_", "OPENAI_", "SLOTKIT_", "GH_", "GITHUB_", "GITEA_", "HERDR_", "MAGEFILE_"} {
 			if strings.HasPrefix(name, prefix) {
 				_ = os.Unsetenv(name)
 			}
@@ -62,3 +62,32 @@ func Main(m *testing.M) {
 
 // Path names a file in the sandbox.
 func (s *Sandbox) Path(parts ...string) string { return filepath.Join(s.Dir, filepath.Join(parts...)) }
+
+// SystemPath returns the system's folders for a PATH, without a real Codex.
+func (s *Sandbox) SystemPath() string { return s.pathWithout("codex", "/usr/bin", "/bin") }
+
+// pathWithout replaces each folder that holds a program with one of links to all its others. A stub in front would not
+// do, since slotkit acts on finding the name.
+func (s *Sandbox) pathWithout(program string, dirs ...string) string {
+	for i, dir := range dirs {
+		if _, err := os.Lstat(filepath.Join(dir, program)); err != nil {
+			continue
+		}
+		links, err := os.MkdirTemp(s.Dir, "system")
+		Must(s.T, err)
+		entries, err := os.ReadDir(dir)
+		Must(s.T, err)
+		for _, entry := range entries {
+			if entry.Name() != program {
+				Must(s.T, os.Symlink(filepath.Join(dir, entry.Name()), filepath.Join(links, entry.Name())))
+			}
+		}
+		dirs[i] = links
+	}
+	return strings.Join(dirs, ":")
+}
+
+// WithoutProgram returns the repository with a PATH on which a program is missing.
+func (r *Repo) WithoutProgram(name string) *Repo {
+	return r.With("PATH=" + r.pathWithout(name, filepath.SplitList(r.Path("bin")+":"+r.SystemPath())...))
+}

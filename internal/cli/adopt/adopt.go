@@ -14,6 +14,9 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/slotkit/slotkit/internal/cli/adopt/detect"
+	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/git"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -87,7 +90,7 @@ func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, er
 		p.launcher,
 		func() error { return p.settings(ctx, ws, o.Forge) },
 		func() error { return p.place(spec.Dir+"/README.md", spec.Readme) },
-		func() error { return p.workflows(ws.Config.Gate, o.Headless) },
+		func() error { return p.workflows(ws.Config, o.Headless) },
 		p.tasks,
 		p.editorSettings,
 		func() error { return p.gitIgnores(ctx, ws.Repo) },
@@ -101,10 +104,25 @@ func Prepare(ctx context.Context, ws *workspace.Workspace, o Options) (*Plan, er
 			return nil, err
 		}
 	}
+	p.noteOtherAgent(ws)
 	if len(p.leftDeleted) > 0 {
 		p.note("What you deleted stays deleted: %s. `%s init --restore` writes it again.", strings.Join(p.leftDeleted, ", "), invoked.Name())
 	}
 	return p, nil
+}
+
+// noteOtherAgent leaves the choice to a person, since the whole team shares slotkit.toml.
+func (p *Plan) noteOtherAgent(ws *workspace.Workspace) {
+	isInstalled := func(d driver.Driver) bool {
+		_, err := driver.Program(d, drivers.Setup(d, ws, ""))
+		return err == nil
+	}
+	configured := drivers.Of(ws.Config.Agent.Kind)
+	if i := slices.IndexFunc(drivers.All(), isInstalled); p.First && i >= 0 && !isInstalled(configured) {
+		other := drivers.All()[i].Profile()
+		p.note("Slots run %s, which is not installed here. To run %s, set kind = %q under [agent] in %s.",
+			configured.Profile().Name, other.Name, other.Kind, config.File)
+	}
 }
 
 // readHost reads what the repository already says about slotkit and Mage.

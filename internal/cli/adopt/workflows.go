@@ -38,7 +38,7 @@ type workflowFields struct {
 }
 
 // workflows adds the forge's Actions files. The headless one spends money, so it comes on request.
-func (p *Plan) workflows(gate config.Gate, headless bool) error {
+func (p *Plan) workflows(cfg config.Config, headless bool) error {
 	if p.Choices.Forge.Kind == connect.Local {
 		if headless {
 			return exit.Usagef("--headless needs a forge with runners, and this repository's is local: add a GitHub or Gitea remote first")
@@ -46,7 +46,7 @@ func (p *Plan) workflows(gate config.Gate, headless bool) error {
 		return nil
 	}
 	dir := p.workflowDir()
-	ci := runner.Find(p.root.FS(), dir, gate.Workflow, gate.Job)
+	ci := runner.Find(p.root.FS(), dir, cfg.Gate.Workflow, cfg.Gate.Job)
 	fields, err := p.workflowFields(cmp.Or(ci.RunsOn, defaultRunner))
 	if err != nil {
 		return err
@@ -58,10 +58,30 @@ func (p *Plan) workflows(gate config.Gate, headless bool) error {
 	if !headless && !p.exists(file) {
 		return nil
 	}
+	if err := p.checkHeadlessAgents(cfg, file); err != nil {
+		return err
+	}
 	if ci.RunsOn == "" && !p.hasHostedRunners() && !p.exists(file) {
 		p.note("%s has `%s`, since no workflow in %s names a runner for it. Change that if your runners have another label.", file, defaultRunner, dir)
 	}
 	return p.placeWorkflow(file, fields, p.placeAgain)
+}
+
+// checkHeadlessAgents refuses to add a workflow whose slots could not start, and otherwise says what it lacks. The
+// workflow installs only the default agent.
+func (p *Plan) checkHeadlessAgents(cfg config.Config, file string) error {
+	installed := drivers.Default().Profile()
+	if cfg.Agent.Kind != installed.Kind && !p.exists(file) {
+		return exit.Usagef("--headless writes a workflow that installs only %s, and agent.kind is %q: "+
+			"run it with that key left out, and then change the workflow's install step and key", installed.Name, cfg.Agent.Kind)
+	}
+	workflow, _, err := p.read(file)
+	for _, kind := range slices.Compact([]string{cfg.Agent.Kind, cfg.Review.Agent}) {
+		if kind != "" && kind != installed.Kind && !strings.Contains(workflow, kind) {
+			p.note("%s does not install %s, which %s names. Add a step for that, and its key.", file, drivers.Of(kind).Profile().Name, config.File)
+		}
+	}
+	return err
 }
 
 // workflowDir returns the folder that the forge reads. Gitea reads only the first of several that exists, so a new

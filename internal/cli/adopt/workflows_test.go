@@ -151,3 +151,13 @@ func TestSomeTemplatesAreLeftAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestTheHeadlessWorkflowIsNotWrittenInSilenceForAnotherAgent(t *testing.T) {
+	h := newHost(t)
+	h.Git("remote", "add", "origin", "https://github.com/shop/app")
+	h.Write("slotkit.toml", "agent.kind = 'codex'\n")
+	h.refused(adopt.Options{Headless: true}, `installs only Claude Code, and agent.kind is "codex"`)
+	h.Write("slotkit.toml", "review.agent = 'codex'\n")
+	h.init(adopt.Options{Headless: true})
+	testrig.Contains(t, strings.Join(h.notes(), "\n"), "does not install Codex")
+}

@@ -12,6 +12,7 @@ func files(binary string) map[string]string {
 		".gitignore": ".slots/\n",
 		"slotkit.toml": fmt.Sprintf(`[agent]
 command = [%q, "stand-in"]
+delegate = false # the demo starts no real agent
 
 [worktree]
 dir = ".slots"

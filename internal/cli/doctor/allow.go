@@ -10,10 +10,11 @@ import (
 	"github.com/slotkit/slotkit/internal/config"
 )
 
-// allow suggests the rules that init would write, where the lack of any means a dialog for each test run.
+// allow suggests the rules that init would write, where the lack of any means a dialog for each test run. They are
+// Claude Code's.
 func (e exam) allow(context.Context) {
 	agent := e.Config.Agent
-	if len(agent.Allow) > 0 || agent.Sandbox || agent.PermissionMode == "bypassPermissions" {
+	if agent.Kind != config.Claude || len(agent.Allow) > 0 || agent.Sandbox || agent.PermissionMode == "bypassPermissions" {
 		return
 	}
 	var toolchains, rules []string

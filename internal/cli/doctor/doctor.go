@@ -4,6 +4,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/internal/driver"
@@ -24,7 +25,8 @@ type exam struct {
 func Run(ctx context.Context, ws *workspace.Workspace, report func(driver.Finding)) error {
 	ws.Repo.Unattended = true // as in a slot, where git cannot ask for a password
 	e := exam{ws, report, map[string]bool{}}
-	checks := []func(context.Context){e.git, e.golang, e.mage, e.client, e.forge, e.remote, e.gate, e.allow, e.state, e.cards, e.troubles}
+	checks := slices.Concat([]func(context.Context){e.git, e.golang, e.mage}, e.clients(),
+		[]func(context.Context){e.forge, e.remote, e.gate, e.allow, e.state, e.cards, e.troubles})
 	for _, check := range checks {
 		bounded, cancel := context.WithTimeout(ctx, checkTimeout)
 		check(bounded)
