@@ -25,6 +25,10 @@ func (w *walker) tool(name string, args []string, s shell) {
 		if cmdline.Parse(args, "").Has("-w --worktree") {
 			w.refuse("claude --worktree makes a worktree in the main checkout, where no work is saved: work in %s", w.Worktree)
 		}
+	case "codex":
+		if cmdline.Parse(args, "").Has("--worktree") {
+			w.refuse("codex --worktree makes a worktree of its own, where no work is saved: work in %s", w.Worktree)
+		}
 	case "pre-commit", "lefthook", "husky":
 		if slices.Contains(args, "uninstall") {
 			w.refuseHookSkip(name + " uninstall")

@@ -77,7 +77,7 @@ func (w *walker) shell(args []string, in invocation) {
 	case o.Has("-s") || len(o.Operands) == 0 || cmdline.OneOf(o.Operand(0), "- /dev/stdin"):
 		in.params = []string{computed}
 		if text, fromFile := w.input(in.stmt, in.shell); text == computed {
-			w.refuse("commands that are piped into a shell cannot be checked: run them directly, or save the script to a file and read it first")
+			w.refuse("commands that are piped or typed into a shell cannot be checked: run them directly, or save the script to a file and read it first")
 		} else if !fromFile {
 			w.script(text, in.shell)
 		}

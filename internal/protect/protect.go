@@ -22,7 +22,8 @@ var (
 		"**/action.yml", "**/action.yaml"}
 	otherCI = []string{".gitlab-ci.yml", ".circleci", ".buildkite", ".woodpecker", ".woodpecker.yml", ".woodpecker.yaml", ".drone.yml",
 		".travis.yml", "azure-pipelines.yml", "Jenkinsfile"}
-	agent = []string{"**/.claude", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", ".mcp.json"}
+	agent = []string{"**/.claude", "**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", ".mcp.json",
+		"**/.codex", "**/AGENTS.override.md", "**/.agents"}
 )
 
 // Set is the protected paths of one commit of the base.

@@ -31,6 +31,7 @@ func TestWhatIsProtected(t *testing.T) {
 		"slotkit.toml", ".slotkit/pr/merge.go", "magefiles/slotkit.go", ".github/workflows/new.yml", ".gitea/workflows/ci.yml", "x/action.yml",
 		"tools/setup/index.js", ".claude/settings.json", "web/.Claude/agents/a.md", "web/CLAUDE.md", "AGENTS.md", ".mcp.json", "docs/notes.md",
 		"docs/agent.md", "skills/mine/SKILL.md", "deploy/prod/a.yml", "Makefile", ".github",
+		".codex/config.toml", "web/.codex/rules/a.rules", "web/AGENTS.override.md", ".agents/skills/a/SKILL.md", "web/.agents/skills/a/SKILL.md",
 	} {
 		if !set.Has(file) {
 			t.Errorf("%s is not protected", file)
