@@ -76,7 +76,8 @@ func Send(to session.Slot, message string) (Delivery, error) {
 	}
 	dialog := now.Cause == attention.Request || now.Cause == attention.Dialog
 	inTurn := now.State == attention.Working || dialog
-	if agent := drivers.Of(live.Agent); !inTurn || !agent.Profile().MessagesWait {
+	agent := drivers.Of(live.Agent)
+	if mailIsSooner := agent.Profile().MessagesWait && inTurn && live.Expecting.IsZero(); !mailIsSooner {
 		switch err := driver.Send(agent, live.Socket, message); {
 		case err == nil && dialog:
 			return Behind, nil

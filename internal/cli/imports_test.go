@@ -5,12 +5,14 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
@@ -93,20 +95,36 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 }
 
-func TestOnlyTheWiringTheStandInAndForwardersKnowClaudeCode(t *testing.T) {
-	words := []string{"AskUserQuestion", "ExitPlanMode", "ToolUse", "StopFailure", "UserPromptSubmit", "rate_limit", "slotkit:reviewer", "CLAUDE_"}
+func TestOnlyTheWiringTheStandInAndForwardersKnowAnAgent(t *testing.T) {
+	words := []string{"AskUserQuestion", "ExitPlanMode", "ToolUse", "StopFailure", "UserPromptSubmit", "rate_limit", "slotkit:reviewer", "CLAUDE_",
+		"apply_patch", "require_escalated", "CODEX_"}
+	agents := []string{"agent/claude", "agent/codex"}
+	withinAny := func(path string, folders ...string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return within(path, folder) })
+	}
 	for _, file := range productFiles(t) {
-		if within(file.path, "agent/claude") || within(file.path, "agent/codex") || within(file.path, "internal/skill") || within(file.path, "internal/cli/demo/standin") || file.forwards() {
+		// The skill's pages are written for Claude Code, and edited for others.
+		if withinAny(file.path, agents...) || withinAny(file.path, "internal/cli/demo/standin", "internal/skill") || file.forwards() {
 			continue
 		}
-		if !within(file.path, "internal/drivers") && slices.ContainsFunc(file.imports(), func(path string) bool { return within(path, "agent/claude") }) {
-			t.Errorf("%s imports agent/claude: use internal/driver", file.path)
+		if !within(file.path, "internal/drivers") && slices.ContainsFunc(file.imports(), func(path string) bool { return withinAny(path, agents...) }) {
+			t.Errorf("%s imports a driver: use internal/driver", file.path)
 		}
 		for node := range ast.Preorder(file.File) {
 			literal, ok := node.(*ast.BasicLit)
 			if ok && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(literal.Value, word) }) {
-				t.Errorf("%s has Claude Code's own words: %s", file.path, literal.Value)
+				t.Errorf("%s has an agent's own words: %s", file.path, literal.Value)
 			}
+		}
+	}
+}
+
+func TestTheLifecycleNamesNoAgent(t *testing.T) {
+	for _, file := range productFiles(t) {
+		if within(file.path, "internal/lifecycle") {
+			source, err := os.ReadFile(filepath.Join(testrig.Source(), file.path))
+			testrig.Must(t, err)
+			testrig.Lacks(t, strings.ToLower(string(source)), config.Kinds()...)
 		}
 	}
 }

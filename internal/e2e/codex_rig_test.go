@@ -33,6 +33,18 @@ func codexWrites(file, content string) []codextest.Step {
 	return append([]codextest.Step{codextest.Write(file, content), codexCommits(), codextest.Escalated("mage gate")}, codexDelivers()...)
 }
 
+// expect checks what the model's last move gave it.
+func expect(t *testing.T, parts ...string) codextest.Step {
+	return codextest.Do(func(r codextest.Request) codextest.Step {
+		for _, part := range parts {
+			if !strings.Contains(r.LastTurn(), part) {
+				t.Errorf("missing %q in what the model was told:\n%s", part, r.LastTurn())
+			}
+		}
+		return nil
+	})
+}
+
 // results returns what the model was told after each of its moves, in the order of the requests.
 func results(api *codextest.API) (all []string) {
 	for _, request := range api.Requests() {

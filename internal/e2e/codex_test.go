@@ -3,10 +3,16 @@
 package e2e
 
 import (
+	"net/http"
 	"os"
+	"slices"
+	"strings"
+	"syscall"
 	"testing"
 
+	"github.com/slotkit/slotkit/internal/proc"
 	"github.com/slotkit/slotkit/internal/testrig"
+	"github.com/slotkit/slotkit/internal/testrig/codextest"
 )
 
 func TestCodexSlotTakesTwoCardsToTheBase(t *testing.T) {
@@ -45,4 +51,86 @@ func TestCodexSlotTakesTwoCardsToTheBase(t *testing.T) {
 	testrig.Contains(t, string(now), string(own))
 	testrig.Lacks(t, string(now), "trust_level", "trusted_hash")
 	testrig.Equal(t, p.Exists("untrusted-hook-ran") || p.Exists("repo.slots", "1", ".codex"), false)
+}
+
+func TestKilledCodexSessionResumesItsConversation(t *testing.T) {
+	p, api := withCodex(t)
+	p.Add("Mend the roof")
+	killed := make(chan struct{})
+	api.Script("Card #1", slices.Concat([]codextest.Step{codextest.Write("draft.txt", "uncommitted"),
+		codextest.Escalated(`mage card note "Use copper nails"`), codextest.Shell("echo half''way"), codextest.Hold(killed)}, codexWrites("roof.txt", "slate"))...)
+	term := p.Terminal("slotkit", "slot", "--drain")
+	before := api.WaitFor("halfway")
+	rec := p.Record(1)
+	testrig.Eventually(t, "the transcript", func() bool { return strings.Contains(p.Slotkit("card", "log", "1", "--transcript"), "halfway") })
+	testrig.Equal(t, proc.Descends(rec.PID, term.Pid()), true)
+	testrig.Must(t, syscall.Kill(rec.PID, syscall.SIGKILL))
+
+	after := api.WaitFor("This session was interrupted")
+	testrig.Equal(t, after.Thread, before.Thread)
+	testrig.Contains(t, after.LastTurn(), "## Ledger", "Use copper nails")
+	testrig.Equal(t, len(proc.Marked("SLOTKIT_LAUNCH="+rec.Launch)), 0)
+	close(killed)
+	testrig.Equal(t, term.Wait(), 0)
+	testrig.Equal(t, p.Read("draft.txt"), "uncommitted\n")
+	testrig.Equal(t, term.Cooked(), true)
+}
+
+func TestCodexGoesOnAfterAFailedTurnAtNoCost(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the usage limit's test also reads a failure from the transcript")
+	}
+	for _, flags := range [][]string{{"--drain"}, {"--drain", "--headless"}} {
+		t.Run(strings.Join(flags, " "), func(t *testing.T) {
+			p, api := withCodex(t, "cards.max_attempts = 1")
+			p.Add("Mend the roof")
+			api.Script("Card #1", slices.Insert(codexWrites("roof.txt", "slate"), 1, codextest.Fail(http.StatusServiceUnavailable, nil))...)
+			testrig.Equal(t, p.Terminal("slotkit", append([]string{"slot"}, flags...)...).Wait(), 0)
+			testrig.Equal(t, p.Read("roof.txt"), "slate\n")
+			testrig.Contains(t, p.Slotkit("card", "log", "1"), "after an error: unexpected status 503", "resumed its conversation")
+		})
+	}
+}
+
+func TestCodexWhoseHooksWouldNotRunDoesNoWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("`mage test` does this with a fake app server")
+	}
+	p, api := withCodex(t)
+	api.Configure("features.hooks = false")
+	p.Add("Mend the roof")
+	p.Refused(1, "would run 0 of slotkit's", "slot", "--drain", "--headless")
+	testrig.Equal(t, len(api.Requests()), 0)
+	testrig.Equal(t, p.Card(1).State, "ready")
+}
+
+func TestLoggedOutCodexIsNotLeftAtItsSignIn(t *testing.T) {
+	if testing.Short() {
+		t.Skip("`mage test` does this with a fake app server")
+	}
+	p, api := withCodex(t)
+	testrig.Must(t, os.WriteFile(api.ConfigFile(), []byte("analytics.enabled = false\nfeatures.plugins = false\nfeatures.apps = false\n"), 0o600))
+	p.Add("Mend the roof")
+	term := p.Terminal("slotkit", "slot")
+	testrig.Eventually(t, "an ask", func() bool { return strings.Contains(p.Slotkit("asks", "--json"), "codex login") })
+	testrig.Equal(t, p.Card(1).State, "ready")
+	testrig.Lacks(t, term.Output(), "Sign in")
+}
+
+func TestAPersonQuitsCodexAndIsAskedAboutTheCard(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	p, api := withCodex(t, "agent.nudges = 0")
+	p.Add("Mend the roof")
+	api.Script("Card #1", codextest.Say("I am stuck."), expect(t, "Try the ladder"), codextest.Say("Still stuck."))
+	term := p.Terminal("slotkit", "slot", "--once")
+	p.Slotkit("answer", p.AwaitAsk(1).ID, "Try the ladder") // which wakes it
+	term.WaitFor("Still stuck.")
+	p.AwaitAsk(1)
+	term.Submit("/quit")
+	term.WaitFor("Resume (Enter), release or quit?")
+	term.Submit("release")
+	testrig.Equal(t, term.Wait(), 0)
+	testrig.Equal(t, p.Card(1).State, "ready")
 }

@@ -3,6 +3,7 @@ package drivertest
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,11 +13,15 @@ import (
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/invoked"
+	"github.com/slotkit/slotkit/internal/skill"
 	"github.com/slotkit/slotkit/internal/testrig"
 )
 
 // Samples are hook inputs, as the agent's client sends them.
 type Samples struct {
+	// Client is a program that answers what the driver asks of its client before a launch. With none, it asks nothing.
+	Client string
+
 	Started     []byte
 	WorkPrompt  []byte // the first prompt of a driver.Work launch
 	OtherPrompt []byte
@@ -40,6 +45,7 @@ func Run(t *testing.T, d driver.Driver, samples Samples) {
 		"bad input is an error":          suite.badInputIsAnError,
 		"replies carry their text":       suite.repliesCarryTheirText,
 		"a launch is for one session":    suite.launchIsForOneSession,
+		"the skill fits its session":     suite.skillFitsItsSession,
 		"a missing client names its fix": suite.missingClientNamesItsFix,
 	} {
 		t.Run(name, func(t *testing.T) { test(suite{t, d, samples}) })
@@ -126,11 +132,11 @@ func (s suite) repliesCarryTheirText() {
 	}
 }
 
-// setup names a client that exists, and is never run.
+// setup names a client that exists, and starts no session.
 func (s suite) setup() driver.Setup {
 	agent := config.Default().Agent
-	agent.Command = []string{"true", "--the-users-flag"}
-	return driver.Setup{Dir: s.TempDir(), Checkout: s.TempDir(), Config: agent}
+	agent.Command = []string{cmp.Or(s.Client, "true"), "--the-users-flag"}
+	return driver.Setup{Dir: s.TempDir(), Checkout: testrig.New(s.T).Init("repo").Root, Config: agent}
 }
 
 func (s suite) launchIsForOneSession() {
@@ -169,6 +175,22 @@ func (s suite) launchIsForOneSession() {
 	inHome, err := os.ReadDir(home)
 	testrig.Must(s.T, err)
 	testrig.Equal(s.T, len(inHome), 0)
+}
+
+func (s suite) skillFitsItsSession() {
+	setup := s.setup()
+	setup.Config.Instructions = filepath.Join(s.TempDir(), "rules.md")
+	testrig.Must(s.T, os.WriteFile(setup.Config.Instructions, []byte("\ufeffUse copper nails.\r\n"), 0o600))
+	written := func(variant skill.Variant) string {
+		_, err := s.Command(driver.Launch{Setup: setup, Task: driver.Work, Worktree: setup.Checkout, Skill: variant})
+		testrig.Must(s.T, err)
+		page, err := os.ReadFile(s.Files(setup.Dir).Skill)
+		testrig.Must(s.T, err)
+		return string(page)
+	}
+	review, delegate := invoked.Agent()+" pr review", invoked.Agent()+" delegate"
+	testrig.Contains(s.T, written(skill.Variant{ReviewByCommand: true, Delegates: true}), review, delegate, "\nUse copper nails.\n")
+	testrig.Lacks(s.T, written(skill.Variant{}), review, delegate)
 }
 
 func (s suite) missingClientNamesItsFix() {
