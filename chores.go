@@ -25,7 +25,7 @@ func Test(
 	return goTest(fmt.Sprint("-race=", detect), "./...")
 }
 
-// E2e tests slotkit against real Claude Code, Gitea and others, which it installs in .tools.
+// E2e tests slotkit against real Claude Code, Codex, Gitea and others, which it installs in .tools.
 func E2e(
 	run *string, // only the tests that match, as in go test
 	short *bool, // leave out the slow variants of tests that run anyway

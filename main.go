@@ -1,6 +1,6 @@
 //go:build !mage && !windows
 
-// Slotkit turns ready cards into merged pull requests, with one fresh Claude Code session per card.
+// Slotkit turns ready cards into merged pull requests, with one fresh session of Claude Code or Codex per card.
 package main
 
 import (

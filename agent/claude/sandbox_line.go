@@ -3,7 +3,6 @@ package claude
 import (
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,8 +13,6 @@ import (
 
 // escapedPrefix starts an argument whose other bytes are escaped as in a URL.
 const escapedPrefix = "slotkit-escaped:"
-
-var bareWord = regexp.MustCompile(`^[\w./:,@+-][\w./:,@+=-]*$`)
 
 // prepareSandbox readies a sandboxed session for a Bash call, and returns the line to run. A line of slotkit's commands
 // is respelled so that the client's exclusions match it: a pipe, a here-document, `cd` or a backtick would keep it in
@@ -34,13 +31,10 @@ func prepareSandbox(line string, place routine.Place) string {
 
 // plainArg quotes an argument. The client takes a backtick, and some uses of $ and \, for code even in single quotes.
 func plainArg(arg string) string {
-	switch {
-	case strings.ContainsAny(arg, "`$\\\n") || strings.HasPrefix(arg, escapedPrefix):
-		arg = escapedPrefix + strings.ReplaceAll(url.QueryEscape(arg), "+", " ")
-	case bareWord.MatchString(arg):
-		return arg
+	if strings.ContainsAny(arg, "`$\\\n") || strings.HasPrefix(arg, escapedPrefix) {
+		return text.ShellQuoted(escapedPrefix + strings.ReplaceAll(url.QueryEscape(arg), "+", " "))
 	}
-	return text.ShellQuoted(arg)
+	return routine.Quote(arg)
 }
 
 func (claudeCode) RestoreArgs(args []string) []string {

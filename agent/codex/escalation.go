@@ -2,13 +2,11 @@ package codex
 
 import (
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/driver/routine"
 	"github.com/slotkit/slotkit/internal/invoked"
-	"github.com/slotkit/slotkit/internal/text"
 )
 
 // A command leaves the sandbox when the model asks for that and the permission hook allows it. No hook can ask in the
@@ -21,16 +19,7 @@ func (p payload) ownLine() (line string, ok bool) {
 		return "", false
 	}
 	line = routine.SpellOut(p.command(), driver.EnvScratch, os.Getenv(driver.EnvScratch))
-	return routine.Place{Dir: p.Cwd}.Respell(line, quote)
-}
-
-var bareWord = regexp.MustCompile(`^[\w./:,@+-][\w./:,@+=-]*$`)
-
-func quote(arg string) string {
-	if bareWord.MatchString(arg) {
-		return arg
-	}
-	return text.ShellQuoted(arg)
+	return routine.Place{Dir: p.Cwd}.Respell(line, routine.Quote)
 }
 
 // mayLeave reports whether a line is one that ownLine has written, in the session's worktree. In another folder, Mage

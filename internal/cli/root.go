@@ -48,7 +48,7 @@ func Main(args []string, in *os.File, out, log io.Writer, source fs.FS) int {
 var errReported = errors.New("reported")
 
 func (a *app) root() *cobra.Command {
-	root := group("slotkit", "Turn ready cards into merged pull requests, one fresh Claude Code session each")
+	root := group("slotkit", "Turn ready cards into merged pull requests, one fresh agent session each")
 	root.Long = root.Short + ".\n\nEach command is also a Mage target, in a repository that init has set up."
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: invoked.Name()}
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -28,7 +28,7 @@ const (
 	maxInstructions = 64 << 10
 
 	reviewBySubagent = "Start the `slotkit:reviewer` agent with the prompt \"Review\". It is"
-	reviewByCommand  = "Run `mage pr review`, which takes some minutes. A fresh reviewer is"
+	reviewByCommand  = "Run `%s pr review`, which takes some minutes. A fresh reviewer is"
 )
 
 var (
@@ -81,7 +81,7 @@ func (s Skill) Write(root string) error {
 func (s Skill) edit(page string) string {
 	edits := s.Edits
 	if s.ReviewByCommand {
-		edits = slices.Concat(edits, []string{reviewBySubagent, InSessionsCommand(reviewByCommand)})
+		edits = slices.Concat(edits, []string{reviewBySubagent, fmt.Sprintf(reviewByCommand, invoked.Agent())})
 	}
 	return strings.NewReplacer(edits...).Replace(page)
 }

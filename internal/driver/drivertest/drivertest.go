@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -139,10 +140,22 @@ func (s suite) setup() driver.Setup {
 	return driver.Setup{Dir: s.TempDir(), Checkout: testrig.New(s.T).Init("repo").Root, Config: agent}
 }
 
+// withNoToolchain keeps a driver from making build caches in the home folder.
+func (s suite) withNoToolchain() {
+	bin := s.TempDir()
+	for _, name := range []string{"git", "true"} {
+		program, err := exec.LookPath(name)
+		testrig.Must(s.T, err)
+		testrig.Must(s.T, os.Symlink(program, filepath.Join(bin, name)))
+	}
+	s.Setenv("PATH", bin)
+}
+
 func (s suite) launchIsForOneSession() {
 	home := s.TempDir()
 	s.Setenv("HOME", home)
 	setup := s.setup()
+	s.withNoToolchain()
 	binary := filepath.Join(s.TempDir(), "slotkit")
 	testrig.Must(s.T, os.WriteFile(binary, []byte("the binary"), 0o700))
 	testrig.Must(s.T, s.Install(setup, binary))

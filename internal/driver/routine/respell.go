@@ -1,14 +1,27 @@
 package routine
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/slotkit/slotkit/internal/text"
 )
 
 // textFileFlags read from a file what the flag without "-file" takes as text.
 const textFileFlags = "--body-file --note-file --reason-file --summary-file"
+
+var bareWord = regexp.MustCompile(`^[\w./:,@+-][\w./:,@+=-]*$`)
+
+// Quote spells an argument for a shell, with no quotes where it needs none.
+func Quote(arg string) string {
+	if bareWord.MatchString(arg) {
+		return arg
+	}
+	return text.ShellQuoted(arg)
+}
 
 // Respell rewrites a line of slotkit's agent commands so that it holds nothing else: no cd, no pipe into head or tail,
 // and no here-document. quote spells each argument. ok is false for a line that does anything more.
