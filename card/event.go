@@ -56,7 +56,9 @@ func (t Tenure) claimEvent() journal.Event {
 	if t.Attempt > 0 {
 		text += fmt.Sprintf(", attempt %d", t.Attempt)
 	}
-	return t.event(journal.Claim, text, t.Started)
+	claimed := t.event(journal.Claim, text, t.Started)
+	claimed.Agent = t.Agent
+	return claimed
 }
 
 func (t Tenure) handOffEvent() journal.Event {

@@ -26,9 +26,10 @@ type Record struct {
 	Why       string   `json:"why,omitempty"`
 	Plan      string   `json:"plan,omitempty"` // none, drafted, approved or stale; only in listings
 
-	// These two are only in listings as well.
+	// These three are only in listings as well.
 	Ending Ending  `json:"ending,omitempty"` // of a card that is done: merged or closed
 	Cost   float64 `json:"cost_usd,omitempty"`
+	Tokens int64   `json:"tokens,omitempty"`
 }
 
 // Record returns the entry as JSON.
@@ -49,6 +50,7 @@ func (e Entry) Listing() Record {
 	r := e.Record()
 	r.Ending = e.Ending()
 	r.Cost = e.Claim.Cost()
+	r.Tokens = e.Claim.Tokens()
 	return r
 }
 

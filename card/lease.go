@@ -14,6 +14,9 @@ type Lease struct {
 	Spent Usage // in this tenure; booked with every write
 	// Session is the agent's id for its conversation, booked in the same way. It is empty for a person.
 	Session string
+	// Agent is the kind that the session runs, and Tokens what this tenure has used of the agents that report no dollars.
+	Agent  string
+	Tokens int64
 }
 
 // Check returns ErrClaimLost unless the lease still holds the claim.

@@ -100,14 +100,18 @@ func (t Tenure) missingEvents(journaled []journal.Event) (missing []journal.Even
 		missing = append(missing, t.handOffEvent())
 	}
 	var counted Usage
+	tokens := t.Tokens
 	latest := t.Started
 	for _, e := range journaled {
 		counted.Cost += e.Cost
+		tokens -= e.Tokens
 		latest = e.At
 	}
-	if rest := t.minus(counted).Cost; rest > 0 {
-		cost := t.event(journal.Cost, fmt.Sprintf("$%.2f, as booked for %s of work", rest, text.Span(t.Time())), cmp.Or(t.HandedOff, t.Ended, latest))
+	if rest := t.minus(counted).Cost; rest > 0 || tokens > 0 {
+		booked := fmt.Sprintf("%s, as booked for %s of work", text.Cost(rest, tokens), text.Span(t.Time()))
+		cost := t.event(journal.Cost, booked, cmp.Or(t.HandedOff, t.Ended, latest))
 		cost.Cost = rest
+		cost.Tokens = max(0, tokens)
 		missing = append(missing, cost)
 	}
 	ended := !t.Ended.IsZero() && t.Ending != endHandedOff

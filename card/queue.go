@@ -28,6 +28,8 @@ type Queue struct {
 
 	// Only narrows the cards that ClaimNext and Look take to those that have all these labels.
 	Only []string
+	// Agent is the kind of agent that ClaimNext claims for, which the card's history names.
+	Agent string
 
 	identity cloneIdentity
 	writers  sync.Map // login to writer

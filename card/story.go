@@ -31,6 +31,14 @@ func (e Entry) IsMerged() bool { return e.Ending() == endMerged }
 // Cost is all that the card has cost, in US dollars, whether or not it counts against its budget.
 func (c Claim) Cost() float64 { return c.Spent().plus(c.Forgiven).minus(Usage{}).Cost }
 
+// Tokens is all that the card has used of the agents that report no dollars, which Cost leaves out.
+func (c Claim) Tokens() (total int64) {
+	for _, tenure := range c.History {
+		total += tenure.Tokens
+	}
+	return total
+}
+
 // Tenures is History, with what an older slotkit has dropped filled in as far as it can be.
 func (c Claim) Tenures() []Tenure {
 	tenures := make([]Tenure, len(c.History))

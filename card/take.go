@@ -105,6 +105,7 @@ func (q *Queue) take(ctx context.Context, seen Entry, who Owner) (_ Entry, err e
 	c.begin(who, rand.Text(), branchOf(seen.Card), q.Config.Cards, now())
 	if c.State == Working {
 		c.Given = c.briefMarks(seen.Card, nil)
+		c.book(Lease{Token: c.Lease, Agent: q.Agent})
 	}
 	if c.State == Working && c.Approval != nil && c.PR == 0 {
 		if c.StartedOn, err = q.FetchBase(ctx); err != nil {

@@ -18,6 +18,10 @@ type Tenure struct {
 	Outcome string    `json:"outcome,omitempty"`
 	Usage
 
+	// Tokens are those of the agents that report no dollars. They count against no budget, and so are no part of Usage.
+	Tokens int64 `json:"tokens,omitempty"`
+
+	Agent     string    `json:"agent,omitempty"` // the kind of its latest session
 	Lease     string    `json:"lease,omitempty"`
 	Clone     string    `json:"clone,omitempty"`
 	Slot      int       `json:"slot,omitempty"`
@@ -136,7 +140,7 @@ func (c Claim) completedTenure(i int) Tenure {
 	return t
 }
 
-// book raises the usage of the lease's tenure and sets its session. It reports whether that changed anything.
+// book raises the usage of the lease's tenure and sets its session and agent. It reports whether that changed anything.
 func (c *Claim) book(l Lease) bool {
 	tenure := c.tenureOf(l.Token)
 	if tenure == nil {
@@ -145,9 +149,9 @@ func (c *Claim) book(l Lease) bool {
 	before := *tenure
 	tenure.Seconds = max(tenure.Seconds, l.Spent.Seconds)
 	tenure.Cost = max(tenure.Cost, l.Spent.Cost)
-	if l.Session != "" {
-		tenure.Session = l.Session
-	}
+	tenure.Tokens = max(tenure.Tokens, l.Tokens)
+	tenure.Session = cmp.Or(l.Session, tenure.Session)
+	tenure.Agent = cmp.Or(l.Agent, tenure.Agent)
 	if tenure.Forgiven {
 		c.Forgiven = c.Forgiven.plus(tenure.minus(before.Usage))
 	}
@@ -185,6 +189,7 @@ func (c *Claim) inherit(earlier Claim) {
 func trimHistory(history []Tenure) []Tenure {
 	for len(history) > maxHistory {
 		history[1].Usage = history[1].plus(history[0].Usage)
+		history[1].Tokens += history[0].Tokens
 		history = history[1:]
 	}
 	return history

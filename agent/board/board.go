@@ -30,10 +30,11 @@ type Board struct {
 	// CameBack lists the cards that have lately left a slot or landing, and are in the queue again.
 	CameBack []Return `json:"came_back,omitempty"`
 	// AwaySince is when an ask timed out, if nobody has answered one since. Asks then wait only briefly.
-	AwaySince  time.Time     `json:"away_since,omitzero"`
-	UsageLimit UsageLimit    `json:"usage_limit,omitzero"`
-	Paused     *pause.Record `json:"paused,omitempty"`
-	Warnings   []string      `json:"warnings,omitempty"` // why the board may be incomplete or out of date
+	AwaySince   time.Time     `json:"away_since,omitzero"`
+	UsageLimit  UsageLimit    `json:"usage_limit,omitzero"` // the default agent's
+	OtherLimits []UsageLimit  `json:"other_usage_limits,omitempty"`
+	Paused      *pause.Record `json:"paused,omitempty"`
+	Warnings    []string      `json:"warnings,omitempty"` // why the board may be incomplete or out of date
 }
 
 // Count is how many cards are in one state.
@@ -119,11 +120,14 @@ func (r refs) board(ws *workspace.Workspace, q *card.Queue) (Board, error) {
 	if r.err != nil || askErr != nil {
 		unknown = "some of the clone's state could not be read"
 	}
+	slots = append(slots, otherSlots(q.Me, r.claims)...)
+	limit, otherLimits := usageLimitsAt(time.Now(), slots)
 	return Board{
 		AsksUnknown: unknown,
 		AwaySince:   operator.AwaySince(ws.State),
-		UsageLimit:  usageLimitAt(time.Now()),
-		Slots:       append(slots, otherSlots(q.Me, r.claims)...),
+		UsageLimit:  limit,
+		OtherLimits: otherLimits,
+		Slots:       slots,
 		Queue:       r.queue,
 		Paused:      r.pause,
 		Landing:     line,

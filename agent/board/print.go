@@ -33,6 +33,9 @@ func (b Board) lines(terminal text.Terminal, now time.Time) []string {
 	s.pause(b.Paused)
 	s.slots(b.Slots)
 	s.usageLimit(b.UsageLimit)
+	for _, limit := range b.OtherLimits {
+		s.usageLimit(limit)
+	}
 	s.queue(b.Queue, b.Landing)
 	s.cameBack(b.CameBack)
 	s.pools(b.Pools)
@@ -69,6 +72,7 @@ func (s *printout) slots(slots []Slot) {
 	var rows []sheet.Row
 	var stoppedSlots []string
 	host := ""
+	namesAgents := hasOtherAgent(slots)
 	flush := func() {
 		s.Table(rows)
 		if len(stoppedSlots) > 0 {
@@ -83,10 +87,10 @@ func (s *printout) slots(slots []Slot) {
 			host = slot.Host
 			s.Heading("Slots on " + host)
 		}
-		if slot.State == stopped && slot.Card == nil && !slot.Dead {
+		if !slot.isListed() {
 			stoppedSlots = append(stoppedSlots, strconv.Itoa(slot.Slot))
 		} else {
-			rows = append(rows, s.slot(slot))
+			rows = append(rows, s.slot(slot, namesAgents))
 		}
 	}
 	flush()
@@ -95,19 +99,19 @@ func (s *printout) slots(slots []Slot) {
 	}
 }
 
-func (s *printout) slot(slot Slot) sheet.Row {
+func (s *printout) slot(slot Slot, namesAgent bool) sheet.Row {
 	style := cmp.Or(map[attention.State]text.Style{attention.NeedsYou: text.Yellow, attention.Working: text.Green}[slot.Attention], text.Dim)
 	state := strings.ReplaceAll(slot.State, "-", " ")
 	if slot.Dead {
 		state = "dead"
 		style = text.Red
 	}
-	cost := ""
-	if slot.Cost > 0 {
-		cost = fmt.Sprintf("$%.2f", slot.Cost)
-	}
+	cost := text.Cost(slot.Cost, slot.Tokens)
 	r := sheet.Row{Marked: slot.Attention == attention.NeedsYou, Rest: slot.Why, Cells: []sheet.Cell{
 		sheet.Plain(fmt.Sprint("slot ", slot.Slot)), sheet.Styled(state, style), sheet.Dim(s.Age(slot.Since)), sheet.Dim(cost)}}
+	if namesAgent {
+		r.Cells = slices.Insert(r.Cells, 1, sheet.Dim(slot.Agent))
+	}
 	if slot.Card != nil {
 		r.Rest = strings.TrimSpace(fmt.Sprintf("#%d %s", *slot.Card, slot.Stage)) + " · " + slot.Title
 		if !r.Marked { // for a marked slot, its ask gives the reason
@@ -125,7 +129,11 @@ func (s *printout) usageLimit(limit UsageLimit) {
 	if limit.Guessed {
 		end = "next try"
 	}
-	s.Heading(fmt.Sprintf("Usage limit · %s %s", end, limit.Until.Local().Format("Mon 15:04")))
+	title := "Usage limit"
+	if limit.Agent != "" {
+		title += " of " + limit.Agent
+	}
+	s.Heading(fmt.Sprintf("%s · %s %s", title, end, limit.Until.Local().Format("Mon 15:04")))
 	s.Wrap(text.Dim, " ", strings.Fields(limit.Why))
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/state"
 	"github.com/slotkit/slotkit/internal/timesheet"
@@ -19,7 +20,8 @@ import (
 // Slot is one row of the board.
 type Slot struct {
 	Slot      int             `json:"slot"`
-	Host      string          `json:"host,omitempty"` // set for a slot of another clone
+	Host      string          `json:"host,omitempty"`  // set for a slot of another clone
+	Agent     string          `json:"agent,omitempty"` // its kind, where that is known
 	Attention attention.State `json:"attention"`
 	State     string          `json:"state"` // the attention of a live session, else the slot's phase or "stopped"
 	Since     time.Time       `json:"since,omitzero"`
@@ -29,10 +31,19 @@ type Slot struct {
 	Stage     string          `json:"stage,omitempty"`
 	PR        int             `json:"pr,omitempty"`
 	Cost      float64         `json:"cost_usd"`
-	Dead      bool            `json:"dead,omitempty"` // it has stopped, but not in good order
+	Tokens    int64           `json:"tokens,omitempty"` // of the agents that report no dollars
+	Dead      bool            `json:"dead,omitempty"`   // it has stopped, but not in good order
 }
 
 const stopped = "stopped"
+
+// isListed reports whether the slot has a row of its own, and is not just named among the stopped ones.
+func (s Slot) isListed() bool { return s.State != stopped || s.Card != nil || s.Dead }
+
+// hasOtherAgent reports whether a listed slot runs an agent other than the default.
+func hasOtherAgent(slots []Slot) bool {
+	return slices.ContainsFunc(slots, func(s Slot) bool { return s.isListed() && !drivers.IsDefault(s.Agent) })
+}
 
 func ownSlots(clone state.Dir, claims []card.Claim) (slots []Slot, err error) {
 	slots = []Slot{}
@@ -52,6 +63,7 @@ func ownSlot(slot session.Slot, claims []card.Claim) (Slot, error) {
 	meter, meterErr := slot.Meter().Read()
 	status, statusErr := slot.Status().Read()
 	latest, latestErr := timesheet.Read(slot.State, slot.N)
+	row.Agent = status.Agent
 	current := rec.PID != 0 || rec.Holds()
 	switch {
 	case !slot.Running():
@@ -70,6 +82,7 @@ func ownSlot(slot session.Slot, claims []card.Claim) (Slot, error) {
 	}
 	if current {
 		row.Cost = max(rec.Cost, meter.Cost())
+		row.Tokens = max(rec.Tokens, meter.TokenCount())
 	}
 	if current && rec.Card != 0 {
 		row.Card = &rec.Card
@@ -91,6 +104,12 @@ func otherSlots(me card.Owner, claims []card.Claim) (slots []Slot) {
 		}
 		row := Slot{Slot: c.Owner.Slot, Host: cmp.Or(c.Owner.Host, "another machine"), Attention: attention.Working, Since: c.Since,
 			Card: &c.Card, Title: cmp.Or(c.Title, c.Branch), PR: c.PR, Cost: c.Spent().Cost}
+		for _, tenure := range c.History {
+			row.Agent = tenure.Agent
+			if !tenure.Forgiven {
+				row.Tokens += tenure.Tokens
+			}
+		}
 		if c.Expired(time.Now()) {
 			row.Attention = attention.Unknown
 			row.Since = c.Expires

@@ -33,6 +33,8 @@ type Record struct {
 	Recalled bool `json:",omitempty"`
 	// CostAtLaunch is what the card had cost before this session.
 	CostAtLaunch float64 `json:",omitempty"`
+	// TokensAtLaunch is the same in tokens.
+	TokensAtLaunch int64 `json:",omitempty"`
 
 	PID        int    // the client; 0 once it has exited
 	SessionID  string // changes when a person clears the context
@@ -81,6 +83,7 @@ type Work struct {
 	Kept    bool              // the person quit the slot and kept the card
 	Worked  time.Duration     // without the time spent waiting for a person
 	Cost    float64           // in US dollars, as far as it has been booked
+	Tokens  int64             `json:",omitempty"` // the same, of the agents that report no dollars
 	Changed int               // files that differ from the base, refreshed every few seconds
 	Plan    string            // the text that a person approved, until the claim has the approval
 	Packet  string            // the diff that the next reviewer will be given, hashed
@@ -158,6 +161,7 @@ func (r Record) IsClient(pid int) bool {
 type Meter struct {
 	Costs    map[string]float64 // in US dollars, by session id
 	Tokens   map[string]int64   `json:",omitempty"` // of an agent that reports no dollars, by what used them
+	Agent    string             `json:",omitempty"` // the kind whose limits these are; empty in an older release's meter
 	FiveHour Limit
 	Weekly   Limit
 }
@@ -177,6 +181,14 @@ func (s Slot) Meter() state.Slate[Meter] {
 func (m Meter) Cost() (total float64) {
 	for _, cost := range m.Costs {
 		total += cost
+	}
+	return total
+}
+
+// TokenCount is the sum of the tokens on the meter.
+func (m Meter) TokenCount() (total int64) {
+	for _, tokens := range m.Tokens {
+		total += tokens
 	}
 	return total
 }

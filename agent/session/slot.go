@@ -77,8 +77,13 @@ type Status struct {
 	Detail   string // the status line, such as the cause of a pause
 	NeedsYou bool   // the phase will not end without a person
 	Since    time.Time
-	PID      int    // for people to read; liveness is Running
-	Agent    string `json:",omitempty"` // the kind that the slot runs; empty in an older release's status
+	PID      int // for people to read; liveness is Running
+
+	// These are the slot's flags, by which others tell which cards it may take. An older release writes none.
+	Agent    string `json:",omitempty"` // its kind
+	Label    string `json:",omitempty"`
+	Planning bool   `json:",omitempty"`
+	Once     bool   `json:",omitempty"`
 }
 
 // Status is the slot's status file.

@@ -33,8 +33,10 @@ func (v *view) read(slot session.Slot) error {
 
 // book returns the meter with a report added.
 func book(m session.Meter, in driver.Usage, launch string) session.Meter {
-	costs := spending.Book(m.Costs, in.SessionID, launch, in.Cost)
-	return session.Meter{Costs: costs, Tokens: m.Tokens, FiveHour: latest(m.FiveHour, in.Short), Weekly: latest(m.Weekly, in.Long)}
+	m.Costs = spending.Book(m.Costs, in.SessionID, launch, in.Cost)
+	m.FiveHour = latest(m.FiveHour, in.Short)
+	m.Weekly = latest(m.Weekly, in.Long)
+	return m
 }
 
 func latest(known session.Limit, reported driver.Limit) session.Limit {

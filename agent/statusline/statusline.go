@@ -4,6 +4,7 @@ package statusline
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -100,7 +101,7 @@ func progress(w session.Work) string {
 }
 
 func (v view) usage() []part {
-	parts := []part{{text: fmt.Sprintf("$%.2f", v.meter.Cost()), worth: 4}}
+	parts := []part{{text: cmp.Or(text.Cost(v.meter.Cost(), v.meter.TokenCount()), "$0.00"), worth: 4}}
 	if used := v.in.Context; used != nil {
 		parts = append(parts, part{text: fmt.Sprintf("context %.0f%%", *used), style: pressure(*used), worth: 3})
 	}

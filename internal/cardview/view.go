@@ -46,6 +46,7 @@ type View struct {
 	Digest   string `json:"digest"`
 
 	Cost     float64 `json:"cost_usd"`
+	Tokens   int64   `json:"tokens,omitempty"`
 	Worked   string  `json:"worked,omitempty"`
 	Attempts string  `json:"attempts,omitempty"`
 
@@ -72,10 +73,11 @@ type Part struct {
 
 // Event is a line of `card log`.
 type Event struct {
-	At   time.Time    `json:"at"`
-	Slot int          `json:"slot,omitempty"`
-	Kind journal.Kind `json:"kind"`
-	Text string       `json:"text"`
+	At    time.Time    `json:"at"`
+	Slot  int          `json:"slot,omitempty"`
+	Agent string       `json:"agent,omitempty"` // see Agents
+	Kind  journal.Kind `json:"kind"`
+	Text  string       `json:"text"`
 }
 
 // reader holds what several parts of a view are made from.
@@ -123,10 +125,11 @@ func (r reader) heading(ctx context.Context, b board.Board) View {
 	e.Why = cmp.Or(steer.PullTroubleFrom(e, r.whyEnded, r.pull, r.pullErr), e.Why)
 	v := View{
 		Card: e.Number, Title: text.Line(e.Title), State: e.State, Ending: e.Ending(), Why: steer.Standing(e),
-		Priority: e.Priority, Labels: r.ownLabels(), Blockers: e.Blockers(), Digest: Digest(e.Card), Cost: report.CostOf(c, r.q.State),
+		Priority: e.Priority, Labels: r.ownLabels(), Blockers: e.Blockers(), Digest: Digest(e.Card),
 		URL: cmp.Or(e.URL, weblink.Issue(site, e.Number)), PR: c.PR, PRURL: weblink.Pull(site, c.PR), CheckURL: r.checkURL(),
 		Unanswered: c.Ask != nil,
 	}
+	v.Cost, v.Tokens = report.CostOf(c, r.q.State)
 	if _, why := c.CameBack(); v.Why == "" && why != "" {
 		v.Why = "last time: " + text.Line(why)
 	}
@@ -209,8 +212,10 @@ func (r reader) history(events []journal.Event, err error) (shown []Event, note 
 	if holder := r.holderElsewhere(); holder != "" {
 		notes = append(notes, "It was worked on in another clone, by "+holder+". Only that clone knows each step.")
 	}
-	for _, e := range events[max(0, len(events)-maxEvents):] {
-		shown = append(shown, Event{At: e.At, Slot: e.Slot, Kind: e.Kind, Text: text.Line(e.Text)})
+	first := max(0, len(events)-maxEvents)
+	agents := Agents(events)[first:]
+	for i, e := range events[first:] {
+		shown = append(shown, Event{At: e.At, Slot: e.Slot, Agent: agents[i], Kind: e.Kind, Text: text.Line(e.Text)})
 	}
 	return shown, strings.Join(notes, " ")
 }

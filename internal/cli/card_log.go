@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/cardview"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/text"
 )
@@ -22,6 +23,8 @@ type logEntry struct {
 	Slot    int          `json:"slot,omitempty"`
 	Session string       `json:"session,omitempty"`
 	Cost    float64      `json:"cost_usd,omitempty"`
+	Tokens  int64        `json:"tokens,omitempty"`
+	Agent   string       `json:"agent,omitempty"`
 }
 
 func (a *app) cardLog() *cobra.Command {
@@ -49,7 +52,7 @@ func (a *app) cardLog() *cobra.Command {
 			case asJSON:
 				entries := make([]logEntry, len(events))
 				for i, e := range events {
-					entries[i] = logEntry{e.At, e.Kind, e.Text, e.Slot, e.Session, e.Cost}
+					entries[i] = logEntry{e.At, e.Kind, e.Text, e.Slot, e.Session, e.Cost, e.Tokens, e.Agent}
 				}
 				return a.printJSON(entries)
 			case len(events) == 0:
@@ -65,10 +68,14 @@ func (a *app) cardLog() *cobra.Command {
 
 func (a *app) printEvents(events []journal.Event) error {
 	out := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', tabwriter.DiscardEmptyColumns)
-	for _, e := range events {
+	agents := cardview.Agents(events)
+	for i, e := range events {
 		slot := ""
 		if e.Slot != 0 {
 			slot = fmt.Sprint("slot ", e.Slot)
+		}
+		if agents[i] != "" {
+			slot += " (" + text.Line(agents[i]) + ")"
 		}
 		fmt.Fprintf(out, "%s\v%s\v%s\v%s\n", e.At.Local().Format(time.DateTime), slot, text.Line(string(e.Kind)), text.Line(e.Text))
 	}

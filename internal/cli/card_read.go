@@ -16,6 +16,7 @@ import (
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/caller"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/planning"
 	"github.com/slotkit/slotkit/internal/steer"
@@ -115,8 +116,8 @@ func (a *app) printCards(entries []card.Entry, plans []planning.Status) error {
 		if plans[i] != planning.None && e.State != card.Done {
 			line += fmt.Sprintf("  [plan %s]", plans[i])
 		}
-		if cost := e.Claim.Cost(); cost > 0 {
-			line += fmt.Sprintf("  $%.2f", cost)
+		if cost := text.Cost(e.Claim.Cost(), e.Claim.Tokens()); cost != "" {
+			line += "  " + cost
 		}
 		if why := steer.Standing(e); why != "" {
 			line += "  (" + why + ")"
@@ -204,12 +205,14 @@ func (a *app) printCard(e card.Entry, q *card.Queue) {
 	if c.PR != 0 {
 		fact("PR", fmt.Sprint("#", c.PR))
 	}
+	earlier := slices.DeleteFunc(slices.Clone(c.History), func(t card.Tenure) bool { return !t.Forgiven })
+	counted := slices.DeleteFunc(slices.Clone(c.History), func(t card.Tenure) bool { return t.Forgiven })
 	if len(c.History) > 0 {
 		fact("Attempts", fmt.Sprintf("%d of %d", c.Attempts, q.Config.Cards.MaxAttempts))
-		fact("Spent", usageText(c.Spent()))
+		fact("Spent", usageText(c.Spent(), counted...))
 	}
-	if c.Forgiven != (card.Usage{}) {
-		fact("Earlier", usageText(c.Forgiven))
+	if c.Forgiven != (card.Usage{}) || slices.ContainsFunc(earlier, func(t card.Tenure) bool { return t.Tokens > 0 }) {
+		fact("Earlier", usageText(c.Forgiven, earlier...))
 	}
 	if estimate := c.Allowance(q.Config.Budget).Estimate; estimate > 0 {
 		fact("Estimate", text.Exact(estimate))
@@ -224,8 +227,12 @@ func (a *app) printCard(e card.Entry, q *card.Queue) {
 	for _, n := range c.Notes {
 		ledger = append(ledger, fmt.Sprintf("%s  %s: %s", stamp(n.At), n.By, n.Text))
 	}
+	namesAgents := slices.ContainsFunc(c.History, func(t card.Tenure) bool { return !drivers.IsDefault(t.Agent) })
 	for _, t := range c.History {
-		history = append(history, fmt.Sprintf("%s  %s, %s: %s", stamp(t.Started), t.By, usageText(t.Usage), cmp.Or(t.Outcome, "working")))
+		if namesAgents && t.Agent != "" {
+			t.By += " (" + t.Agent + ")"
+		}
+		history = append(history, fmt.Sprintf("%s  %s, %s: %s", stamp(t.Started), t.By, usageText(t.Usage, t), cmp.Or(t.Outcome, "working")))
 	}
 	for _, x := range c.Extensions {
 		extensions = append(extensions, fmt.Sprintf("%s  %s: %s", stamp(x.At), text.Exact(time.Duration(x.Seconds)*time.Second), x.Reason))
@@ -237,7 +244,22 @@ func (a *app) printCard(e card.Entry, q *card.Queue) {
 
 func stamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
-func usageText(u card.Usage) string { return fmt.Sprintf("%s, $%.2f", text.Span(u.Time()), u.Cost) }
+// usageText gives the usage of some tenures, with their tokens. It says $0.00 only where that is known to be all.
+func usageText(u card.Usage, tenures ...card.Tenure) string {
+	var tokens int64
+	nothing := "$0.00"
+	for _, t := range tenures {
+		tokens += t.Tokens
+		mayHaveLostTokens := t.Clone == "" && t.Seconds > 0 // an older slotkit drops both
+		if mayHaveLostTokens || !drivers.Of(t.Agent).Profile().ReportsDollars {
+			nothing = ""
+		}
+	}
+	if cost := cmp.Or(text.Cost(u.Cost, tokens), nothing); cost != "" {
+		return text.Span(u.Time()) + ", " + cost
+	}
+	return text.Span(u.Time())
+}
 
 func (a *app) cardExport() *cobra.Command {
 	cmd := &cobra.Command{

@@ -47,6 +47,9 @@ func Wrote(d driver.Driver, kind string) bool {
 	return d.Profile().Kind == cmp.Or(kind, Default().Profile().Kind)
 }
 
+// IsDefault reports whether a stored kind is the default agent's. What people read names agents only once there is another.
+func IsDefault(kind string) bool { return Wrote(Default(), kind) }
+
 // Current returns the driver of the session that this process runs in, or the default outside one.
 func Current() driver.Driver { return Of(os.Getenv(driver.EnvAgent)) }
 

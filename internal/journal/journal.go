@@ -64,12 +64,13 @@ type Event struct {
 	Session string  `json:"session,omitempty"`  // the agent's own id for the conversation
 	Lease   string  `json:"lease,omitempty"`    // names the tenure that the event belongs to
 	Cost    float64 `json:"cost_usd,omitempty"` // on Cost events only, so that a sum counts nothing twice
+	Tokens  int64   `json:"tokens,omitempty"`   // the same, of the agents that report no dollars
 
 	// Subject is the step of a Flaky event, the call of a Denied one, the activity of a Time one, and on a Close event the
 	// title of a card that has no claim to keep it.
 	Subject string    `json:"subject,omitempty"`
 	Since   time.Time `json:"since,omitzero"` // when what a Time event tells of began
-	// Agent, by its kind, Transcript and Worktree are those of a Session event's conversation.
+	// Agent, by its kind, Transcript and Worktree are those of a Session event's conversation. A Claim event may have the Agent too.
 	Agent      string `json:"agent,omitempty"`
 	Transcript string `json:"transcript,omitempty"`
 	Worktree   string `json:"worktree,omitempty"`

@@ -47,7 +47,8 @@ func (e Claimed) apply(t *transition) {
 	if t.Card != 0 {
 		return
 	}
-	t.Work = session.Work{Card: e.Card, PR: e.PR, Attempt: e.Attempt, Title: e.Title, Branch: e.Branch, Lease: e.Lease, Cost: t.Cost}
+	t.Work = session.Work{Card: e.Card, PR: e.PR, Attempt: e.Attempt, Title: e.Title, Branch: e.Branch, Lease: e.Lease,
+		Cost: t.Cost, Tokens: t.Tokens}
 	t.journal(journal.Session, "a session started on the card")
 	t.reach(e.Stage)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/journal"
+	"github.com/slotkit/slotkit/internal/text"
 )
 
 // The events of a client's process, from its launch to the slot's last word on it.
@@ -72,6 +73,7 @@ func (e Launched) apply(t *transition) {
 	t.Kept = false
 	t.Attempt = e.Carry.Attempt
 	t.CostAtLaunch = last.Cost
+	t.TokensAtLaunch = last.Tokens
 	t.Mail = slices.Concat(last.Mail, e.Carry.Notes)
 }
 
@@ -115,12 +117,14 @@ func (e Started) apply(t *transition) {
 type Metered struct {
 	Worked  time.Duration // since the last one
 	Cost    float64       // of the card, in US dollars
+	Tokens  int64         // of the card, where there are no dollars
 	Changed int           // files
 }
 
 func (e Metered) apply(t *transition) {
 	t.Worked += e.Worked
 	t.Changed = e.Changed
+	t.Tokens = max(t.Tokens, e.Tokens)
 	if e.Cost > t.Cost {
 		t.emit(Spend{t.Launch, t.Cost - t.CostAtLaunch, e.Cost - t.CostAtLaunch})
 		t.Cost = e.Cost
@@ -144,10 +148,15 @@ func (e Exited) apply(t *transition) {
 	t.PID = 0
 	t.Exit = e.How
 	t.journal(journal.Session, "the session ended%s (%s)", circumstanceOfExit(t.Record), cmp.Or(e.How, "its slot had been killed"))
-	if spent := t.Cost - t.CostAtLaunch; spent > 0 {
+	spent := t.Cost - t.CostAtLaunch
+	tokens := t.Tokens - t.TokensAtLaunch
+	if spent > 0 {
 		t.emit(Spend{t.Launch, spent, spent}) // a slot can be killed between the record and its effects
-		entry := t.entry(journal.Cost, "the session cost $%.2f", spent)
+	}
+	if spent > 0 || tokens > 0 {
+		entry := t.entry(journal.Cost, "the session cost %s", text.Cost(spent, tokens))
 		entry.Cost = spent
+		entry.Tokens = tokens
 		t.emit(Journal{entry})
 	}
 }

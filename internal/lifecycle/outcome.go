@@ -57,7 +57,7 @@ type Pause int
 const (
 	NoPause        Pause = iota
 	LostRace             // other slots were first to every card
-	UsageLimit           // every slot on the machine waits for it to reset
+	UsageLimit           // every slot on the machine that runs the same agent waits for it to reset
 	TransientFault       // it will end with no person's help
 	AccountFault         // a person must log in, or pay
 	SlotFault            // something on this machine may need fixing

@@ -34,8 +34,9 @@ type Card struct {
 	Why     string    `json:"why,omitempty"`
 	Ask     string    `json:"ask,omitempty"`
 	Note    string    `json:"note,omitempty"`
-	Seconds int       `json:"seconds"`  // of work, in all its tenures
-	Cost    float64   `json:"cost_usd"` // the same
+	Seconds int       `json:"seconds"`          // of work, in all its tenures
+	Cost    float64   `json:"cost_usd"`         // the same
+	Tokens  int64     `json:"tokens,omitempty"` // the same, of the agents that report no dollars
 }
 
 // Awaitable is what a card waits for. Scripts rely on these words.
@@ -122,7 +123,8 @@ func (f facts) addClosedUnclaimed(r *Report) {
 func (f facts) rowOf(e card.Entry) Card {
 	c := e.Claim
 	row := Card{Card: e.Number, Title: text.Line(e.Title), State: e.State, URL: cmp.Or(e.URL, weblink.Issue(f.forge, e.Number)),
-		PR: c.PR, PRURL: weblink.Pull(f.forge, c.PR), At: c.Since, Why: oneLine(e.Why), Cost: f.meters.costOf(c)}
+		PR: c.PR, PRURL: weblink.Pull(f.forge, c.PR), At: c.Since, Why: oneLine(e.Why)}
+	row.Cost, row.Tokens = f.meters.costOf(c)
 	if e.State != card.Done {
 		row.Priority = &e.Priority
 	}

@@ -12,24 +12,35 @@ import (
 	"github.com/slotkit/slotkit/internal/work"
 )
 
+// spent is a cost in US dollars, and in the tokens of the agents that report none.
+type spent struct {
+	dollars float64
+	tokens  int64
+}
+
+func (s spent) plus(more spent) spent { return spent{s.dollars + more.dollars, s.tokens + more.tokens} }
+
 // rounded drops what adding floats leaves beyond a millionth of a dollar.
-func rounded(dollars float64) float64 { return math.Round(dollars*1e6) / 1e6 }
+func (s spent) rounded() (dollars float64, tokens int64) {
+	return math.Round(s.dollars*1e6) / 1e6, s.tokens
+}
 
 // cost is that of every tenure that worked in the period, and of this clone's sessions that had no card.
-func (f facts) cost() (total float64) {
+func (f facts) cost() (dollars float64, tokens int64) {
+	var total spent
 	for _, e := range f.entries {
 		for _, tenure := range e.Claim.Tenures() {
 			if f.within(f.endOfWork(e.Claim, tenure)) {
-				total += tenure.Cost + f.meters.unbooked(tenure)
+				total = total.plus(spent{tenure.Cost, tenure.Tokens}).plus(f.meters.unbooked(tenure))
 			}
 		}
 	}
 	for _, event := range f.events {
 		if event.Kind == journal.Cost && event.Card == 0 {
-			total += event.Cost
+			total = total.plus(spent{event.Cost, event.Tokens})
 		}
 	}
-	return rounded(total)
+	return total.rounded()
 }
 
 // endOfWork is the latest that a tenure can have been at work.
@@ -47,27 +58,32 @@ func (f facts) endOfWork(c card.Claim, tenure card.Tenure) time.Time {
 
 // meters is what this clone's slots have spent on their latest tenures, by lease. A claim has it only after a renewal or
 // the session's end, which a killed slot leaves to whoever rescues it.
-type meters map[string]float64
+type meters map[string]spent
 
 func readMeters(clone state.Dir) meters {
-	spent := meters{}
+	all := meters{}
 	for _, slot := range session.All(clone) {
 		if s, _ := work.Read(slot); s.Lease != "" { // the board has the error
-			spent[s.Lease] = s.CostNow()
+			all[s.Lease] = spent{s.CostNow(), s.TokensNow()}
 		}
 	}
-	return spent
+	return all
 }
 
-func (m meters) unbooked(tenure card.Tenure) float64 { return max(0, m[tenure.Lease]-tenure.Cost) }
+func (m meters) unbooked(tenure card.Tenure) spent {
+	metered := m[tenure.Lease]
+	return spent{max(0, metered.dollars-tenure.Cost), max(0, metered.tokens-tenure.Tokens)}
+}
 
-func (m meters) costOf(c card.Claim) float64 {
-	total := c.Cost()
+func (m meters) costOf(c card.Claim) (dollars float64, tokens int64) {
+	total := spent{c.Cost(), c.Tokens()}
 	for _, tenure := range c.History {
-		total += m.unbooked(tenure)
+		total = total.plus(m.unbooked(tenure))
 	}
-	return rounded(total)
+	return total.rounded()
 }
 
 // CostOf is all that a card has cost, as a report's row has it.
-func CostOf(c card.Claim, clone state.Dir) float64 { return readMeters(clone).costOf(c) }
+func CostOf(c card.Claim, clone state.Dir) (dollars float64, tokens int64) {
+	return readMeters(clone).costOf(c)
+}

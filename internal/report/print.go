@@ -56,8 +56,10 @@ func (r Report) layOut(terminal text.Terminal, sections []section, most int) []s
 	if r.Paused != nil {
 		s.Wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("Claiming and landing are %s.", r.Paused)))
 	}
-	if limit := r.UsageLimit; !limit.Until.IsZero() {
-		s.Wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("No session starts here before %s: %s", stamp(limit.Until, r.Until), limit.Why)))
+	for _, limit := range slices.Insert(slices.Clone(r.OtherLimits), 0, r.UsageLimit) {
+		if !limit.Until.IsZero() { // Fields drops the gap where no agent is named
+			s.Wrap(text.Yellow, " ", strings.Fields(fmt.Sprintf("No %s session starts here before %s: %s", limit.Agent, stamp(limit.Until, r.Until), limit.Why)))
+		}
 	}
 	for _, warning := range r.Warnings {
 		s.Wrap(text.Red, " ", strings.Fields("Warning: "+warning))
@@ -116,14 +118,12 @@ func (r Report) totals() []string {
 	if len(r.Slots) == 0 && len(r.Warnings) == 0 {
 		totals = append(totals, "no slot ran")
 	}
-	totals = append(totals, dollars(r.Cost))
+	totals = append(totals, cmp.Or(text.Cost(r.Cost, r.Tokens), "$0.00"))
 	if r.OpenAsks > 0 {
 		totals = append(totals, text.Count(r.OpenAsks, "ask")+" for you")
 	}
 	return totals
 }
-
-func dollars(cost float64) string { return fmt.Sprintf("$%.2f", cost) }
 
 // stamp gives a local time, with as much of its date as tells it from now.
 func stamp(at, now time.Time) string {

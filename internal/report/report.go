@@ -32,13 +32,15 @@ type Report struct {
 	Flaky    []Tally   `json:"flaky"`
 	Denied   []Tally   `json:"denied"`
 
-	OpenAsks   int              `json:"open_asks"` // those of cards too
-	Cost       float64          `json:"cost_usd"`
-	Seconds    Seconds          `json:"seconds"`
-	Slots      []Slot           `json:"slots"`
-	Paused     *pause.Record    `json:"paused,omitempty"`
-	UsageLimit board.UsageLimit `json:"usage_limit,omitzero"`
-	Warnings   []string         `json:"warnings,omitempty"` // why it may be incomplete or out of date
+	OpenAsks    int                `json:"open_asks"` // those of cards too
+	Cost        float64            `json:"cost_usd"`
+	Tokens      int64              `json:"tokens,omitempty"` // of the agents that report no dollars, which Cost leaves out
+	Seconds     Seconds            `json:"seconds"`
+	Slots       []Slot             `json:"slots"`
+	Paused      *pause.Record      `json:"paused,omitempty"`
+	UsageLimit  board.UsageLimit   `json:"usage_limit,omitzero"`
+	OtherLimits []board.UsageLimit `json:"other_usage_limits,omitempty"`
+	Warnings    []string           `json:"warnings,omitempty"` // why it may be incomplete or out of date
 }
 
 // Ask is something that waits for a person.
@@ -76,8 +78,8 @@ func (f facts) within(at time.Time) bool { return !at.Before(f.since) }
 
 // report does no I/O and reads no clock.
 func (f facts) report() Report {
-	r := Report{Since: f.since, Until: f.until, Paused: f.board.Paused, UsageLimit: f.board.UsageLimit, Warnings: f.board.Warnings,
-		Seconds: noSeconds(), Asks: f.asksOfNoCard(), OpenAsks: len(f.board.Asks),
+	r := Report{Since: f.since, Until: f.until, Paused: f.board.Paused, UsageLimit: f.board.UsageLimit, OtherLimits: f.board.OtherLimits,
+		Warnings: f.board.Warnings, Seconds: noSeconds(), Asks: f.asksOfNoCard(), OpenAsks: len(f.board.Asks),
 		Landed: []Card{}, Failed: []Card{}, Closed: []Card{}, Waiting: []Card{}, Working: []Card{}, Setbacks: []Setback{}}
 	for _, e := range f.entries {
 		f.addCard(&r, e)
@@ -91,7 +93,7 @@ func (f facts) report() Report {
 	slices.SortStableFunc(r.Setbacks, func(a, b Setback) int { return b.At.Compare(a.At) })
 	r.Flaky = f.tally(journal.Flaky, "a step that an older slotkit did not name")
 	r.Denied = f.tally(journal.Denied, "a call in another clone, whose own report names it")
-	r.Cost = f.cost()
+	r.Cost, r.Tokens = f.cost()
 	r.Slots = f.slots()
 	for _, slot := range r.Slots {
 		for activity, seconds := range slot.Seconds {

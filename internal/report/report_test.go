@@ -93,7 +93,7 @@ func TestTheCostIsThatOfThePeriodsWork(t *testing.T) {
 	unbooked := entry(2, card.Parked, tenure(here, 30, 40, "parked", 0.5))
 	unbooked.Claim.History[0].Lease = "killed"
 	f := night(entry(1, card.Done, tenure(there, -20, -10, "failed", 100), tenure(there, -10, 20, "merged", 0.1)), unbooked)
-	f.meters = meters{"killed": 2}
+	f.meters = meters{"killed": {dollars: 2}}
 	f.events = []journal.Event{{Kind: journal.Cost, Card: 2, Cost: 0.5}, {Kind: journal.Cost, Cost: 0.2}} // the second is a chat's
 	r := f.report()
 	testrig.Equal(t, r.Cost, 2.3)

@@ -46,16 +46,14 @@ func (r rowMaker) askSection() section {
 func (r rowMaker) cardSection(title string, cards []Card) section {
 	part := section{title: fmt.Sprint(title, " · ", len(cards))}
 	for _, c := range cards {
-		var pull, worked, cost string
+		var pull, worked string
 		if c.PR != 0 {
 			pull = fmt.Sprint("PR #", c.PR)
 		}
 		if c.Seconds > 0 {
 			worked = text.Span(time.Duration(c.Seconds) * time.Second)
 		}
-		if c.Cost > 0 {
-			cost = dollars(c.Cost)
-		}
+		cost := text.Cost(c.Cost, c.Tokens)
 		cells := []sheet.Cell{sheet.Plain(fmt.Sprint("#", c.Card)), sheet.Dim(stamp(c.At, r.Until)), sheet.Dim(pull), sheet.Dim(worked), sheet.Dim(cost)}
 		part.rows = append(part.rows, sheet.Row{Marked: c.Ask != "", Cells: cells, Rest: r.titled(c.Title, cmp.Or(c.Why, c.Note))})
 		part.cards = append(part.cards, c.Card)

@@ -42,13 +42,24 @@ func Witness(slot session.Slot) *trouble.Witness {
 // Proof is the lease with which the session writes to its card.
 func (s *Session) Proof() card.Lease {
 	spent := card.Usage{Seconds: int(s.Worked.Seconds()), Cost: s.CostNow()}
-	return card.Lease{Card: s.Card, Token: s.Lease, Spent: spent, Session: s.SessionID}
+	return card.Lease{Card: s.Card, Token: s.Lease, Spent: spent, Session: s.SessionID, Agent: s.Agent, Tokens: s.TokensNow()}
 }
 
 // CostNow is the card's cost in this slot, with what the meter has gained since the record was last written.
 func (s *Session) CostNow() float64 {
 	meter, _ := s.Slot.Meter().Read() // without it, the record's cost stands; the next report rewrites it
 	return max(s.Cost, meter.Cost())
+}
+
+// TokensNow is CostNow for the agents that report no dollars.
+func (s *Session) TokensNow() int64 {
+	meter, _ := s.Slot.Meter().Read() // as in CostNow
+	return max(s.Tokens, meter.TokenCount())
+}
+
+// Measure returns the event that brings the record up to the meter.
+func (s *Session) Measure() lifecycle.Metered {
+	return lifecycle.Metered{Cost: s.CostNow(), Tokens: s.TokensNow(), Changed: s.Changed}
 }
 
 // Queue opens the cards as the session's slot sees them.

@@ -75,6 +75,7 @@ func (h *Hook) claim(ctx context.Context) error {
 		return err
 	}
 	q.Only = h.Labels
+	q.Agent = h.Agent
 	occupied, err := work.FindOccupied(ctx, q.Workspace, h.Slot.N, h.Worktree)
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ func EndLeftovers(s *work.Session) error {
 		return nil
 	}
 	proc.EndMarked(session.EnvLaunch + "=" + s.Launch)
-	s.Try(lifecycle.Metered{Cost: s.CostNow(), Changed: s.Changed})
+	s.Try(s.Measure())
 	_, err := s.Apply(lifecycle.Exited{})
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/slotkit/slotkit/forge"
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
@@ -37,6 +38,9 @@ func (s *slot) await(ctx context.Context) (driver.Task, error) {
 		changed := q.Changed()
 		if s.ConsumeStopRequest() {
 			return 0, errQuit
+		}
+		if err := drivers.CheckBudget(s.driver, q.Config.Budget); err != nil {
+			return 0, err
 		}
 		seen, err := s.poll(ctx)
 		if err == nil && s.seeking == nil && s.Drain && !seen.outstanding { // another clone may have answered since the shared poll
@@ -242,7 +246,8 @@ func (s *slot) isSlotWorktree(dir string) bool {
 	})
 }
 
-// expectOthers adds the cards that wait to land, and those of dead slots, which are about to be released.
+// expectOthers adds the cards that wait to land, and those of dead slots, which are about to be released, and those of
+// another agent's slots, which may be.
 func (s *slot) expectOthers(ctx context.Context, f *forecast) (err error) {
 	if s.Plan {
 		return nil
@@ -275,6 +280,10 @@ func (s *slot) expectOthers(ctx context.Context, f *forecast) (err error) {
 	}
 	if slices.ContainsFunc(claims, func(c card.Claim) bool { return s.willLand(c, report) || s.willBeRescued(c) }) {
 		f.expect(time.Now().Add(time.Second))
+	}
+	if at := slices.IndexFunc(claims, func(c card.Claim) bool { return s.mayRelieve(ctx, c) }); at >= 0 {
+		f.expect(f.until)
+		f.news += fmt.Sprintf(" It takes over #%d if that card's agent meets a usage limit.", claims[at].Card)
 	}
 	return err
 }

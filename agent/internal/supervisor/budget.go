@@ -1,12 +1,15 @@
 package supervisor
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/spending"
@@ -59,4 +62,30 @@ func checkBudget(b config.Budget, a card.Allowance, used card.Usage, today float
 			"Commit, and say where you stand with `%s card note`.", text.Exact(a.Estimate), invoked.Agent())
 	}
 	return warning, halt
+}
+
+// refuseDollarBudget releases the card, and returns why, once slotkit.toml has a budget that the slot's agent cannot be
+// held to. Another agent's slot can then go on with it.
+func (s *slot) refuseDollarBudget(ctx context.Context, held *work.Session) error {
+	if s.driver.Profile().ReportsDollars {
+		return nil
+	}
+	if err := s.reload(ctx, s.queue().Main); err != nil {
+		return err
+	}
+	refusal := drivers.CheckBudget(s.driver, s.queue().Config.Budget)
+	if refusal == nil {
+		return nil
+	}
+	reason := "a budget in dollars was set, which cannot be enforced on " + s.driver.Profile().Name
+	if err := s.release(ctx, held, reason); err != nil {
+		return err
+	}
+	return cmp.Or(s.finishCard(ctx, held, false), refusal)
+}
+
+// refusedBudgetChanged reports whether slotkit.toml has changed since it was refused for its budget.
+func (s *slot) refusedBudgetChanged() bool {
+	q := s.queue()
+	return drivers.CheckBudget(s.driver, q.Config.Budget) != nil && !configChanged(q.Main).Equal(s.configTime)
 }

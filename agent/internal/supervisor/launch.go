@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -72,11 +71,7 @@ func (s *slot) begin(ctx context.Context, task driver.Task) error {
 	if s.seeking != nil {
 		wanted = *s.seeking
 	}
-	resetCosts := func(m *session.Meter) error {
-		m.Costs = spending.Recalled(wanted.conversation.ID, wanted.conversation.Cost)
-		return nil
-	}
-	if err := errors.Join(os.RemoveAll(work.Handouts(s.Slot)), os.RemoveAll(work.Scratch(tree.Dir)), s.Meter().Update(resetCosts)); err != nil {
+	if err := errors.Join(os.RemoveAll(work.Handouts(s.Slot)), os.RemoveAll(work.Scratch(tree.Dir)), s.resetMeter(wanted.conversation)); err != nil {
 		return err
 	}
 	title := work.Title(s.N, session.Work{})
@@ -85,7 +80,10 @@ func (s *slot) begin(ctx context.Context, task driver.Task) error {
 
 // resume carries on with the card that the last session left, in the same conversation where there is one.
 func (s *slot) resume(ctx context.Context, last *work.Session) error {
-	if err := s.waitOutLimits(ctx, last.Card); err != nil || s.cardGone() {
+	if err := s.waitOutLimits(ctx, last); err != nil || s.cardGone() {
+		return err
+	}
+	if err := s.refuseDollarBudget(ctx, last); err != nil { // slotkit.toml may have changed during that wait
 		return err
 	}
 	q := s.queue()
@@ -109,7 +107,7 @@ func (s *slot) resume(ctx context.Context, last *work.Session) error {
 	if err != nil {
 		return err
 	}
-	if err := s.raiseMeter(last.Cost); err != nil {
+	if err := s.raiseMeter(last.Work); err != nil {
 		return err
 	}
 	s.console.say("Resuming card #%d.", last.Card)
@@ -119,19 +117,6 @@ func (s *slot) resume(ctx context.Context, last *work.Session) error {
 		next.sessionID = last.SessionID
 	}
 	return s.run(ctx, next)
-}
-
-// raiseMeter has the next session's cost add to the card's. The meter may lack what it held before it was damaged.
-func (s *slot) raiseMeter(cost float64) error {
-	return s.Meter().Update(func(m *session.Meter) error {
-		if missing := cost - m.Cost(); missing > 0 {
-			costs := map[string]float64{}
-			maps.Copy(costs, m.Costs)
-			costs["earlier sessions"] += missing
-			m.Costs = costs
-		}
-		return nil
-	})
 }
 
 // run starts the client and returns when it has ended, and all that it started.
@@ -204,7 +189,7 @@ func (s *slot) recordExit(live *work.Session, how string, printed []byte) error 
 	if reader, ok := s.driver.(driver.ExitCostReader); ok {
 		s.bookExitCost(live, reader.ExitCost(printed))
 	}
-	live.Try(lifecycle.Metered{Cost: live.CostNow(), Changed: live.Changed})
+	live.Try(live.Measure())
 	if _, err := live.Apply(lifecycle.Exited{How: how}); !errors.Is(err, store.ErrSuperseded) {
 		return err
 	}

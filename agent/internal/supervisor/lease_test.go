@@ -7,6 +7,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/work"
 	"github.com/slotkit/slotkit/internal/workspace"
@@ -28,7 +29,7 @@ func newKeeperRig(t *testing.T) keeperRig {
 	testrig.Must(t, err)
 	q, err := card.Open(t.Context(), ws)
 	testrig.Must(t, err)
-	s := &slot{Slot: session.Slot{N: 1, State: ws.State}}
+	s := &slot{Slot: session.Slot{N: 1, State: ws.State}, driver: drivers.Default()}
 	s.cards.Store(q)
 	return keeperRig{&keeper{slot: s}, t, repo}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/slotkit/slotkit/internal/clock"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/state"
+	"github.com/slotkit/slotkit/internal/usagelimit"
 	"github.com/slotkit/slotkit/internal/work"
 )
 
@@ -55,8 +56,9 @@ func (w *queueWatch) hasWork(ctx context.Context, s *slot) bool {
 // countAvailable counts the clone's slots that wait for a card, or are about to claim one.
 func countAvailable(clone state.Dir) (available int) {
 	for _, slot := range session.All(clone) {
-		status, _ := slot.Status().Read() // without it, the slot counts as busy
-		if state.Held(work.SeekLock(slot)) || status.Phase == session.Waiting && slot.Running() {
+		status, _ := slot.Status().Read()                     // without it, the slot counts as busy
+		_, limited := usagelimit.At(status.Agent, time.Now()) // which it shows only after its next poll
+		if state.Held(work.SeekLock(slot)) || status.Phase == session.Waiting && !limited && slot.Running() {
 			available++
 		}
 	}

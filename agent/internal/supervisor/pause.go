@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/spending"
 	"github.com/slotkit/slotkit/internal/text"
@@ -33,6 +35,8 @@ type failures struct {
 	all        int // for the backoff
 	lasting    int // those that only a person can fix, and only a session can show fixed
 	unprepared unprepared
+	// limitedSince is when a usage limit first stopped the slot, with no answer from its model since.
+	limitedSince time.Time
 }
 
 // count adds a failure, and reports whether it is a lasting one.
@@ -71,7 +75,7 @@ func (s *slot) pause(ctx context.Context, cause error) error {
 	wasGone := s.cardGone()
 	fixed := s.whenFixed()
 	wake := func() bool {
-		return s.StopRequested() || !wasGone && s.cardGone() || fixed() || s.checkPatience() != nil
+		return s.StopRequested() || !wasGone && s.cardGone() || fixed() || s.refusedBudgetChanged() || s.checkPatience() != nil
 	}
 	entered := s.idle(ctx, "Trying again at "+until.Format("15:04:05")+".", until, wake)
 	switch {
@@ -89,9 +93,14 @@ func (s *slot) backoff() time.Duration {
 	return min(max(card.Backoff(s.queue().Config.Cards, s.failures.all), tick), maxPause)
 }
 
-// pauseMachine pauses every slot until the usage limit resets. Where the client has not said when, it backs off.
+// pauseMachine pauses every slot that runs a session's agent until its usage limit resets. Where the client has not said
+// when, it backs off. After a restart, that agent may not be the slot's.
 func (s *slot) pauseMachine(last *work.Session, why string) error {
 	s.failures.count(errTransient)
+	if s.failures.limitedSince.IsZero() || !last.Answered.IsZero() {
+		s.failures.limitedSince = time.Now()
+	}
+	agent := drivers.Of(last.Agent)
 	retry := time.Now().Add(s.backoff())
 	until := retry
 	meter, _ := s.Meter().Read() // without it, the backoff stands
@@ -100,14 +109,26 @@ func (s *slot) pauseMachine(last *work.Session, why string) error {
 			until = limit.Resets
 		}
 	}
-	if stated := driver.LimitResets(s.driver, why, time.Now()); stated.After(until) {
+	if stated := driver.LimitResets(agent, why, time.Now()); stated.After(until) {
 		until = stated
 	}
-	last.Journal(journal.Pause, fmt.Sprintf("the slots paused until %s for a usage limit: %s", until.Format(time.DateTime), why))
-	return usagelimit.Record(s.kind(), usagelimit.Limit{Until: until, Why: text.Fit(why, 200), Guessed: until.Equal(retry)})
+	slots := "the slots"
+	if !drivers.IsDefault(last.Agent) || s.runsBesideOtherAgent() {
+		slots += " that run " + agent.Profile().Name
+	}
+	last.Journal(journal.Pause, fmt.Sprintf("%s paused until %s for a usage limit: %s", slots, until.Format(time.DateTime), why))
+	return usagelimit.Record(last.Agent, usagelimit.Limit{Until: until, Why: text.Fit(why, 200), Guessed: until.Equal(retry)})
 }
 
-// pausedUntil says until when no session may start, and why. why is empty when one may start now.
+// runsBesideOtherAgent reports whether a running slot of the clone has another agent than this one.
+func (s *slot) runsBesideOtherAgent() bool {
+	return slices.ContainsFunc(session.All(s.State), func(other session.Slot) bool {
+		status, err := other.Status().Read()
+		return err == nil && !drivers.Wrote(s.driver, status.Agent) && other.Running()
+	})
+}
+
+// pausedUntil says until when no session of the slot's may start, and why. why is empty when one may start now.
 func (s *slot) pausedUntil() (until time.Time, why string, err error) {
 	now := time.Now()
 	if most := s.queue().Config.Budget.DailyCost; most > 0 {
@@ -124,16 +145,21 @@ func (s *slot) pausedUntil() (until time.Time, why string, err error) {
 }
 
 // waitOutLimits returns once a session on the slot's card may start, the card is gone, or the person presses Enter.
-func (s *slot) waitOutLimits(ctx context.Context, number int) error {
+// It releases the card as soon as a slot of another agent can take it.
+func (s *slot) waitOutLimits(ctx context.Context, held *work.Session) error {
+	number := held.Card
 	for {
 		until, why, err := s.pausedUntil()
 		if err != nil || why == "" || s.cardGone() {
 			return err
 		}
+		if agent := s.findRelief(ctx, held); agent != "" {
+			return s.releaseTo(ctx, held, agent)
+		}
 		line := fmt.Sprintf("Card #%d goes on at %s: %s.", number, until.Local().Format("Mon 15:04"), why)
 		s.show(session.Paused, line, false)
 		s.spend(timesheet.Paused, number)
-		if s.idle(ctx, line, until, func() bool { return s.StopRequested() || s.cardGone() }) {
+		if s.idle(ctx, line, until, func() bool { return s.StopRequested() || s.cardGone() || s.findRelief(ctx, held) != "" }) {
 			return nil
 		}
 		if ctx.Err() != nil || s.ConsumeStopRequest() {

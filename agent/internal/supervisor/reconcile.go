@@ -13,6 +13,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/clock"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/text"
@@ -42,6 +43,9 @@ func (s *slot) reconcileLastSession(ctx context.Context) (*work.Session, error) 
 		return nil, err
 	}
 	pauseCause := s.pauseCause(outcome)
+	if outcome.Pause == lifecycle.AccountFault && !drivers.Wrote(s.driver, last.Agent) { // the slot was restarted with another
+		pauseCause = nil
+	}
 	if !last.Holds() && s.blamesCard(last.Card, outcome) {
 		return last, s.finishCard(ctx, last, false)
 	}

@@ -69,9 +69,10 @@ type slot struct {
 
 	sawFullDisk bool // since it was last recorded
 	failures    failures
-	finished    int     // cards that have left this slot
-	skip        []int   // cards that the person released here
-	seeking     *search // from seeing a ready card until the session has claimed one
+	finished    int              // cards that have left this slot
+	skip        []int            // cards that the person released here
+	labelled    map[int]labelled // the cards of limited slots
+	seeking     *search          // from seeing a ready card until the session has claimed one
 }
 
 func (s *slot) queue() *card.Queue { return s.cards.Load() }
@@ -85,6 +86,9 @@ func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Option
 	if ws.Linked() {
 		return fmt.Errorf("a slot starts in the main checkout, and this is a worktree: run `%s slot` in %s", invoked.Name(), ws.Main)
 	}
+	if err := drivers.CheckBudget(d, ws.Config.Budget); err != nil {
+		return err
+	}
 	place, lock, err := takeNumber(ws.State, o.Number)
 	if err != nil {
 		return err
@@ -92,6 +96,7 @@ func Run(ctx context.Context, ws *workspace.Workspace, d driver.Driver, o Option
 	defer lock.Release()
 	o.Drain = o.Drain || o.Plan
 	s := &slot{Slot: place, Options: o, driver: d, started: time.Now(), console: newConsole(o.In, o.Log, d.Profile().ResetTerminal)}
+	s.labelled = map[int]labelled{}
 	s.sheet = timesheet.Keeper{Clone: s.State, Slot: s.N}
 	timesheet.NoticeDeath(s.State, s.N, time.Now())
 	s.spend(timesheet.Idle, 0)
@@ -207,12 +212,17 @@ func (s *slot) takeOver(ctx context.Context) error {
 	return err
 }
 
+// configChanged is when slotkit.toml was last written, or zero where there is none.
+func configChanged(main string) time.Time {
+	if info, err := os.Stat(filepath.Join(main, config.File)); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
 // reload takes up a changed slotkit.toml.
 func (s *slot) reload(ctx context.Context, main string) error {
-	var changed time.Time
-	if info, err := os.Stat(filepath.Join(main, config.File)); err == nil {
-		changed = info.ModTime()
-	}
+	changed := configChanged(main)
 	if s.queue() != nil && changed.Equal(s.configTime) {
 		return nil
 	}
@@ -226,10 +236,14 @@ func (s *slot) reload(ctx context.Context, main string) error {
 	if err != nil {
 		return err
 	}
-	q.Only = strings.FieldsFunc(s.Label, func(r rune) bool { return r == ',' })
+	q.Only = splitLabels(s.Label)
 	s.configTime = changed
 	s.cards.Store(q)
 	return nil
+}
+
+func splitLabels(flag string) []string {
+	return strings.FieldsFunc(flag, func(r rune) bool { return r == ',' })
 }
 
 func (s *slot) loop(ctx context.Context) error {
@@ -270,6 +284,9 @@ func (s *slot) round(ctx context.Context) error {
 		return rescue.Vacate(ctx, s.queue(), last, lifecycle.SlotStopping, s.Log)
 	}
 	if last.Holds() {
+		if err := s.refuseDollarBudget(ctx, last); err != nil {
+			return err
+		}
 		if err := s.checkUnblocked(); err != nil {
 			return err
 		}
@@ -334,6 +351,7 @@ func (s *slot) show(phase session.Phase, detail string, needsYou bool) {
 	if old.Phase == phase && old.Detail == detail && old.PID == os.Getpid() {
 		return
 	}
-	status := session.Status{Phase: phase, Detail: detail, NeedsYou: needsYou, Since: time.Now(), PID: os.Getpid(), Agent: s.driver.Profile().Kind}
+	status := session.Status{Phase: phase, Detail: detail, NeedsYou: needsYou, Since: time.Now(), PID: os.Getpid(),
+		Agent: s.kind(), Label: s.Label, Planning: s.Plan, Once: s.Once}
 	logging.Dropped(s.Status().Write(status), "write the slot's status", "slot", s.N)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/internal/git"
-	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/work"
 )
@@ -46,7 +45,10 @@ func (w *stopwatch) tick(ctx context.Context, live *work.Session) {
 // flush records what has been measured. After a failure, the time is kept for the next call.
 func (w *stopwatch) flush(live *work.Session, changed int) {
 	before := live.Worked
-	live.TryIfNeeded(lifecycle.Metered{Worked: w.unrecorded, Cost: live.CostNow(), Changed: changed})
+	measured := live.Measure()
+	measured.Worked = w.unrecorded
+	measured.Changed = changed
+	live.TryIfNeeded(measured)
 	w.unrecorded -= live.Worked - before
 }
 

@@ -1,14 +1,15 @@
 // Draws what is known of a card.
 
 import { build, el, isWeb, link, visible } from "./dom.js";
-import { date, dollars, timeOfDay } from "./words.js";
+import { cost, date, timeOfDay } from "./words.js";
 
 const stateWord = ({ state, ending }) => ({ merged: "landed", closed: "closed" })[ending] ?? state.replace("-", " ");
 
 // cardSummary is what stands above the actions.
 export function cardSummary(card) {
+  const hasOtherAgent = card.history.some(({ agent }) => agent);
   const facts = [
-    card.worked ? dollars(card.cost_usd) : "No cost yet",
+    cost(card) || (card.worked && !hasOtherAgent ? "$0.00" : "No cost yet"),
     card.worked && `${card.worked} of work`,
     card.attempts && card.state !== "done" && `attempt ${card.attempts}`,
     card.labels && visible(card.labels.join(", ")),
@@ -45,7 +46,7 @@ const section = (title, children) => el("details", { open: true }, el("summary",
 const note = (words) => words && el("p", { className: "quiet" }, visible(words));
 const part = ({ note: words, content }) => [note(words), content && build(content)];
 
-function eventRow({ at, slot, kind, text }) {
+function eventRow({ at, slot, agent, kind, text }) {
   const when = `${date(at)}, ${timeOfDay(at)}`;
-  return el("li", {}, el("small", {}, [when, slot && `slot ${slot}`, kind].filter(Boolean).join(" · ")), el("span", {}, visible(text)));
+  return el("li", {}, el("small", {}, [when, slot && `slot ${slot}`, agent && visible(agent), kind].filter(Boolean).join(" · ")), el("span", {}, visible(text)));
 }

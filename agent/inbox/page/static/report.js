@@ -5,7 +5,7 @@ import { column, columnsOf } from "./columns.js";
 import { el, mark } from "./dom.js";
 import { cardLink, cardRow, list, quiet, redraw } from "./rows.js";
 import { timeline } from "./timeline.js";
-import { dollars } from "./words.js";
+import { cost } from "./words.js";
 
 const reloadEvery = 5000;
 
@@ -60,7 +60,7 @@ const totalsOf = (report) => [
   [report.landed.length, "landed"],
   [report.failed.length, "failed"],
   [report.waiting.length, "waiting"],
-  [dollars(report.cost_usd), "spent"],
+  [cost(report) || "$0.00", "spent"],
 ];
 
 const counted = (title, items, rowOf) => items.length > 0 && list(`report ${title}`, `${title} · ${items.length}`, items, rowOf);

@@ -1,7 +1,7 @@
 // What the board, its columns and the report are built from.
 
 import { el, link, mark } from "./dom.js";
-import { dollars, duration, stamp } from "./words.js";
+import { cost, duration, stamp } from "./words.js";
 
 // How many rows a list shows until it is unfolded.
 const folded = 6;
@@ -45,7 +45,7 @@ const awaited = {
 // cardRow shows a card of the report.
 export function cardRow(card) {
   const isUnusual = card.priority !== undefined && card.priority !== usualPriority;
-  const facts = [isUnusual && `P${card.priority}`, card.at && stamp(card.at), card.seconds > 0 && duration(card.seconds), card.cost_usd > 0 && dollars(card.cost_usd)];
+  const facts = [isUnusual && `P${card.priority}`, card.at && stamp(card.at), card.seconds > 0 && duration(card.seconds), cost(card)];
   const links = [
     card.ask && el("a", { href: `#${card.ask}` }, "Answer"),
     card.url && link(card.url, "Issue"),

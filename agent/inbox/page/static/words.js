@@ -1,6 +1,13 @@
 // Numbers and times, worded as `mage report` does.
 
-export const dollars = (cost) => `$${cost.toFixed(2)}`;
+function countTokens(tokens) {
+  if (tokens < 1000) return tokens === 1 ? "1 token" : `${tokens} tokens`;
+  return tokens < 999950 ? `${(tokens / 1e3).toFixed(1)}k tokens` : `${(tokens / 1e6).toFixed(1)}M tokens`;
+}
+
+// cost gives what a slot, a card or a report has spent, such as $1.20 + 34.0k tokens. It is empty for nothing.
+export const cost = ({ cost_usd: dollars, tokens }) =>
+  [dollars > 0 && `$${dollars.toFixed(2)}`, tokens > 0 && countTokens(tokens)].filter(Boolean).join(" + ");
 
 // duration gives a length of time, such as 40s, 12m or 3h05m.
 export function duration(seconds) {
