@@ -194,3 +194,16 @@ func TestSessionsTryAnElusiveTroubleAtGrowingGaps(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentsAccountIsNothingToTheOtherAgent(t *testing.T) {
+	for broken, other := range map[string]string{"codex": "claude", "claude": "codex"} {
+		c := newClone(t, 1, 2)
+		testrig.Must(t, RaiseAccount(c.dir, broken, "logged out"))
+		c.witness(2).SessionWorks(other, time.Now().Add(time.Second))
+		stands := c.standing(1)[0]
+		testrig.Equal(t, []bool{stands.Spares(other), stands.Spares(broken)}, []bool{true, false})
+		AccountWorks(c.dir, broken, time.Now().Add(time.Second))
+		c.standing(0)
+	}
+	testrig.Equal(t, Trouble{Cause: DiskFull}.Spares("codex"), false)
+}
