@@ -100,6 +100,11 @@ func (q *Queue) Release(ctx context.Context, l Lease, why string) (Claim, error)
 	return q.endTenure(ctx, l, func(c *Claim) { c.release(endReleased, why, now()) })
 }
 
+// ReleaseUnfinished is Release for a card that another agent is to go on with. The next brief has the reason.
+func (q *Queue) ReleaseUnfinished(ctx context.Context, l Lease, why string) (Claim, error) {
+	return q.endTenure(ctx, l, func(c *Claim) { c.releaseUnfinished(why, now()) })
+}
+
 // Fail gives a card back after an attempt that counts. The next brief has the reason.
 func (q *Queue) Fail(ctx context.Context, l Lease, reason string) (Claim, error) {
 	return q.endTenure(ctx, l, func(c *Claim) { c.fail(endFailed, reason, q.Config.Cards, now()) })

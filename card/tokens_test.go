@@ -26,3 +26,13 @@ func TestTheLogAddsOnlyTheTokensThatTheJournalLacks(t *testing.T) {
 	testrig.Contains(t, added.Text, "200 tokens, as booked")
 	testrig.Lacks(t, added.Text, "$")
 }
+
+func TestAReleaseForAnotherAgentKeepsWhatMustStillBeFixed(t *testing.T) {
+	c := Claim{Card: 1, Reason: "the gate failed", History: []Tenure{{Started: noon, Lease: "a"}}}
+	for range 2 {
+		c.State = Working
+		c.Attempts++
+		c.releaseUnfinished("a usage limit", noon)
+	}
+	testrig.Equal(t, []any{c.Attempts, c.Reason}, []any{0, "a usage limit\n\nBefore that: the gate failed"})
+}

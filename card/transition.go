@@ -3,6 +3,7 @@ package card
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slotkit/slotkit/forge"
@@ -146,6 +147,17 @@ func (c *Claim) release(how Ending, why string, at time.Time) {
 		c.Attempts = max(0, c.Attempts-1)
 	}
 	c.end(free, how, why, at)
+}
+
+// releaseUnfinished keeps why the card came back before, which the next session may still have to fix.
+func (c *Claim) releaseUnfinished(why string, at time.Time) {
+	c.release(endReleased, why, at)
+	switch {
+	case c.Reason == "":
+		c.Reason = why
+	case !strings.Contains(c.Reason, why):
+		c.Reason = text.Fit(why+"\n\nBefore that: "+c.Reason, maxReason)
+	}
 }
 
 // releaseOnRedBase ends a tenure that the base's failure at tree has cut short.

@@ -72,6 +72,8 @@ type Disposition struct {
 	Ask *aside.Ask
 	// RedBase goes with Release, where the card waits for the base to move on from that tree.
 	RedBase string
+	// Unfinished goes with Release, where another agent is to go on, whose brief gives the Reason.
+	Unfinished bool
 	// NewConversation is set when the old one must not be resumed.
 	NewConversation bool
 

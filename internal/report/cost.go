@@ -12,32 +12,32 @@ import (
 	"github.com/slotkit/slotkit/internal/work"
 )
 
-// spent is a cost in US dollars, and in the tokens of the agents that report none.
-type spent struct {
+// amount is a cost in US dollars, and in the tokens of the agents that report none.
+type amount struct {
 	dollars float64
 	tokens  int64
 }
 
-func (s spent) plus(more spent) spent { return spent{s.dollars + more.dollars, s.tokens + more.tokens} }
+func (s amount) plus(more amount) amount { return amount{s.dollars + more.dollars, s.tokens + more.tokens} }
 
 // rounded drops what adding floats leaves beyond a millionth of a dollar.
-func (s spent) rounded() (dollars float64, tokens int64) {
+func (s amount) rounded() (dollars float64, tokens int64) {
 	return math.Round(s.dollars*1e6) / 1e6, s.tokens
 }
 
 // cost is that of every tenure that worked in the period, and of this clone's sessions that had no card.
 func (f facts) cost() (dollars float64, tokens int64) {
-	var total spent
+	var total amount
 	for _, e := range f.entries {
 		for _, tenure := range e.Claim.Tenures() {
 			if f.within(f.endOfWork(e.Claim, tenure)) {
-				total = total.plus(spent{tenure.Cost, tenure.Tokens}).plus(f.meters.unbooked(tenure))
+				total = total.plus(amount{tenure.Cost, tenure.Tokens}).plus(f.meters.unbooked(tenure))
 			}
 		}
 	}
 	for _, event := range f.events {
 		if event.Kind == journal.Cost && event.Card == 0 {
-			total = total.plus(spent{event.Cost, event.Tokens})
+			total = total.plus(amount{event.Cost, event.Tokens})
 		}
 	}
 	return total.rounded()
@@ -58,25 +58,25 @@ func (f facts) endOfWork(c card.Claim, tenure card.Tenure) time.Time {
 
 // meters is what this clone's slots have spent on their latest tenures, by lease. A claim has it only after a renewal or
 // the session's end, which a killed slot leaves to whoever rescues it.
-type meters map[string]spent
+type meters map[string]amount
 
 func readMeters(clone state.Dir) meters {
 	all := meters{}
 	for _, slot := range session.All(clone) {
 		if s, _ := work.Read(slot); s.Lease != "" { // the board has the error
-			all[s.Lease] = spent{s.CostNow(), s.TokensNow()}
+			all[s.Lease] = amount{s.CostNow(), s.TokensNow()}
 		}
 	}
 	return all
 }
 
-func (m meters) unbooked(tenure card.Tenure) spent {
+func (m meters) unbooked(tenure card.Tenure) amount {
 	metered := m[tenure.Lease]
-	return spent{max(0, metered.dollars-tenure.Cost), max(0, metered.tokens-tenure.Tokens)}
+	return amount{max(0, metered.dollars-tenure.Cost), max(0, metered.tokens-tenure.Tokens)}
 }
 
 func (m meters) costOf(c card.Claim) (dollars float64, tokens int64) {
-	total := spent{c.Cost(), c.Tokens()}
+	total := amount{c.Cost(), c.Tokens()}
 	for _, tenure := range c.History {
 		total = total.plus(m.unbooked(tenure))
 	}

@@ -26,6 +26,7 @@ type Claims interface {
 	Renew(ctx context.Context, l card.Lease) (card.Claim, error)
 	Retry(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
 	Release(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
+	ReleaseUnfinished(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
 	ReleaseOnRedBase(ctx context.Context, l card.Lease, reason, tree string) (card.Claim, error)
 	RedBase(ctx context.Context) (tree string, err error)
 	Fail(ctx context.Context, l card.Lease, reason string) (card.Claim, error)
@@ -76,6 +77,8 @@ func (s *Session) Dispose(ctx context.Context, claims Claims, d lifecycle.Dispos
 		}
 	case d.Action == lifecycle.Release && d.Charged:
 		write = claims.Fail
+	case d.Action == lifecycle.Release && d.Unfinished:
+		write = claims.ReleaseUnfinished
 	case d.Action == lifecycle.Release:
 		write = claims.Release
 	case d.Action == lifecycle.Park && d.Ask != nil:

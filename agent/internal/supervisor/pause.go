@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
@@ -139,7 +140,7 @@ func (s *slot) pausedUntil() (until time.Time, why string, err error) {
 		}
 	}
 	if limit, holds := usagelimit.At(s.kind(), now); holds {
-		return limit.Until, "usage limit: " + limit.Why, nil
+		return limit.Until, "usage limit: " + strings.TrimSuffix(limit.Why, "."), nil
 	}
 	return now, "", nil
 }

@@ -137,7 +137,7 @@ func (s *slot) readLabels(ctx context.Context, number int) card.Entry {
 func (s *slot) releaseTo(ctx context.Context, held *work.Session, agent string) error {
 	ours := s.driver.Profile().Name
 	s.console.say("%s is at its usage limit, and a slot that runs %s can take card #%d.", ours, drivers.Of(agent).Profile().Name, held.Card)
-	return s.release(ctx, held, ours+" reached its usage limit with the card unfinished. Go on from the branch and the ledger.")
+	return s.release(ctx, held, ours+" reached its usage limit with the card unfinished: go on from the branch and the ledger")
 }
 
 // release gives up a card between two sessions, at no cost in attempts. The next round vacates the worktree.
@@ -146,6 +146,6 @@ func (s *slot) release(ctx context.Context, held *work.Session, reason string) e
 	if err := held.Tree(q.Workspace).Save(ctx); err != nil {
 		return err
 	}
-	_, err := held.Dispose(ctx, q, lifecycle.Disposition{Action: lifecycle.Release, Reason: reason})
+	_, err := held.Dispose(ctx, q, lifecycle.Disposition{Action: lifecycle.Release, Reason: reason, Unfinished: true})
 	return work.IgnoreLost(err)
 }
