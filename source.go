@@ -193,10 +193,12 @@ import "embed"
 //go:embed agent/internal/supervisor/herdr.go
 //go:embed agent/internal/supervisor/launch.go
 //go:embed agent/internal/supervisor/lease.go
+//go:embed agent/internal/supervisor/meter.go
 //go:embed agent/internal/supervisor/path.go
 //go:embed agent/internal/supervisor/patience.go
 //go:embed agent/internal/supervisor/pause.go
 //go:embed agent/internal/supervisor/reconcile.go
+//go:embed agent/internal/supervisor/relief.go
 //go:embed agent/internal/supervisor/search.go
 //go:embed agent/internal/supervisor/slot.go
 //go:embed agent/internal/supervisor/stopwatch.go
@@ -382,6 +384,7 @@ import "embed"
 //go:embed internal/basehealth/basehealth.go
 //go:embed internal/caller/caller.go
 //go:embed internal/caller/rights.go
+//go:embed internal/cardview/agents.go
 //go:embed internal/cardview/diff.go
 //go:embed internal/cardview/failure.go
 //go:embed internal/cardview/spec.go
@@ -753,6 +756,7 @@ import "embed"
 //go:embed internal/steer/steer.go
 //go:embed internal/testfile/names.go
 //go:embed internal/testfile/testfile.go
+//go:embed internal/text/cost.go
 //go:embed internal/text/credentials.go
 //go:embed internal/text/distinct.go
 //go:embed internal/text/name.go
