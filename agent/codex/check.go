@@ -37,7 +37,7 @@ func (c codex) Check(ctx context.Context, s driver.Setup) []driver.Finding {
 	if err != nil {
 		return append(findings, fatal(name, err.Error(), "run `codex`, and see that it takes its config.toml"))
 	}
-	findings = append(findings, client.checkLogin(user), checkTrust(user, s.Checkout), client.checkHooks(ctx, s, c.Files(s.Dir).Binary))
+	findings = append(findings, client.checkLogin(user), checkTrust(user, s.Checkout), client.checkHooks(ctx, s))
 	return append(findings, client.checkSandbox(ctx, s.Config))
 }
 
@@ -63,10 +63,10 @@ func checkTrust(user survey, checkout string) driver.Finding {
 }
 
 // checkHooks only warns where slots run another agent unless they are told otherwise. A review needs no hooks.
-func (c client) checkHooks(ctx context.Context, s driver.Setup, binary string) driver.Finding {
+func (c client) checkHooks(ctx context.Context, s driver.Setup) driver.Finding {
 	found, err := c.survey(ctx, baseSettings(s.Checkout, s.Checkout)) // the repository's hooks are listed only where it is trusted
 	if err == nil {
-		_, err = c.addHooks(ctx, baseSettings(s.Checkout, s.Checkout), binary, sessionHandlers(false))
+		err = c.requireHooks(ctx, s)
 	}
 	switch off := awaitingTrust(found.hooks); {
 	case err != nil && s.Config.Kind == config.Codex:

@@ -19,6 +19,9 @@ const (
 	// tested is the version of the client that slotkit is tested with.
 	tested = "0.177.3"
 
+	// startLimit is how long the client may take to fire its first hook. It waits for the user's MCP servers first.
+	startLimit = 45 * time.Second
+
 	// resetTerminal undoes the alternate screen and its scrolling, mouse and focus reports, bracketed paste, the
 	// extended keyboard modes, the scroll region, colours and the cursor's shape.
 	resetTerminal = "\x1b[<u\x1b[?1007l\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[>4;0m" +
@@ -51,7 +54,7 @@ func (codex) Profile() driver.Profile {
 		ResetTerminal:     resetTerminal,
 		SignalLeavesModes: true,
 		MessagesWait:      true,
-		StartLimit:        45 * time.Second, // it waits for the user's MCP servers first
+		StartLimit:        startLimit,
 		Unasked: "Runs unasked: shell commands and patches, in a sandbox that can write only here, in the scratch folder and in build caches, " +
 			"and the skill's `" + invoked.Agent() + "` commands outside it. Anything else outside it may wait for a person or be denied.",
 	}

@@ -42,7 +42,7 @@ type oneShot struct {
 // they are then returned with any error. A failed turn is a driver.FailedError. So is the end of ctx, which the error
 // wraps too. No process that the run has started outlives it.
 func (c client) exec(ctx context.Context, run oneShot) (driver.Opinion, error) {
-	s := settings{"features.unbounded_connection_retries": false} // else it waits for the network for ever
+	s := settings{retriesForEver: false}
 	maps.Copy(s, run.settings)
 	mark := envRun + "=" + rand.Text()
 	var events eventStream

@@ -84,6 +84,7 @@ func sessionSettings(ctx context.Context, l driver.Launch) (settings, error) {
 	}
 	s := baseSettings(l.Checkout, l.Worktree)
 	s["approval_policy"] = "on-request" // under never, slotkit's own commands could not leave the sandbox
+	s[retriesForEver] = false
 	box := worktreeSandbox(ctx, l.Worktree, l.Scratch)
 	box.openGit(repo, l.Checkout)
 	box.network = !l.Config.Sandbox // without it, a test cannot even listen on loopback

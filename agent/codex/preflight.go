@@ -30,8 +30,14 @@ func (codex) Preflight(ctx context.Context, s driver.Setup) error {
 	if err := client.requireSandbox(ctx); err != nil {
 		return err
 	}
-	_, err = client.addHooks(ctx, baseSettings(s.Checkout, s.Checkout), codex{}.Files(s.Dir).Binary, sessionHandlers(false))
-	return err
+	return client.requireHooks(ctx, s)
+}
+
+func (c client) requireHooks(ctx context.Context, s driver.Setup) error {
+	if _, err := c.addHooks(ctx, baseSettings(s.Checkout, s.Checkout), codex{}.Files(s.Dir).Binary, sessionHandlers(false)); err != nil {
+		return err
+	}
+	return c.requireFiringHooks(ctx)
 }
 
 // isOlderThanTested lets a build from source through, which calls itself 0.0.0.

@@ -15,6 +15,9 @@ type table = map[string]any
 // table into the user's own.
 type settings map[string]any
 
+// retriesForEver is on by default, and has a turn wait for the network without end, as if its model were working.
+const retriesForEver = "features.unbounded_connection_retries"
+
 // flags spells the settings for a command line, where they must come before any subcommand.
 func (s settings) flags() (flags []string) {
 	for _, key := range slices.Sorted(maps.Keys(s)) {

@@ -93,15 +93,28 @@ func TestCodexGoesOnAfterAFailedTurnAtNoCost(t *testing.T) {
 }
 
 func TestCodexWhoseHooksWouldNotRunDoesNoWork(t *testing.T) {
-	if testing.Short() {
-		t.Skip("`mage test` does this with a fake app server")
+	for file, want := range map[string]string{"config.toml": "would run 0 of slotkit's", "night.config.toml": "fired no hook"} {
+		t.Run(file, func(t *testing.T) {
+			p, api := withCodex(t, `agent.command = ["codex", "--profile", "night"]`)
+			home := p.At(api.Home)
+			home.Write("night.config.toml", "")
+			home.Write(file, "features.hooks = false\n"+home.Read(file))
+			p.Add("Mend the roof")
+			p.Refused(1, want, "slot", "--drain", "--headless")
+			testrig.Equal(t, len(api.Requests()), 0)
+			testrig.Equal(t, p.Card(1).State, "ready")
+		})
 	}
-	p, api := withCodex(t)
-	api.Configure("features.hooks = false")
+}
+
+func TestCodexWithNoNetworkPausesItsSlot(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	p, _ := withCodex(t, `agent.command = ["codex", "-c", "model_providers.scripted.base_url='http://127.0.0.1:1/v1'"]`)
 	p.Add("Mend the roof")
-	p.Refused(1, "would run 0 of slotkit's", "slot", "--drain", "--headless")
-	testrig.Equal(t, len(api.Requests()), 0)
-	testrig.Equal(t, p.Card(1).State, "ready")
+	p.Start("slotkit", "slot", "--headless").WaitFor("Paused: Connection failed")
+	testrig.Equal(t, p.Card(1).Attempts, 1)
 }
 
 func TestLoggedOutCodexIsNotLeftAtItsSignIn(t *testing.T) {
