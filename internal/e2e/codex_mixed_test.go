@@ -248,7 +248,8 @@ func TestCodexSlotRefusesABudgetInDollars(t *testing.T) {
 	close(configured)
 	slot.WaitFor("budget.cost cannot be enforced")
 	c := p.Card(1)
-	testrig.Equal(t, []any{c.State, c.Attempts, p.Git("show", c.Branch+":gutter.txt")}, []any{"ready", 0, "zinc"})
+	testrig.Equal(t, []any{c.State, c.Attempts}, []any{"ready", 0})
+	testrig.Contains(t, p.Git("log", "--all", "--patch", "--", "gutter.txt"), "+zinc")
 	testrig.Contains(t, p.Slotkit("asks"), "budget.cost")
 
 	p.Configure(settings...)

@@ -18,7 +18,9 @@ type amount struct {
 	tokens  int64
 }
 
-func (s amount) plus(more amount) amount { return amount{s.dollars + more.dollars, s.tokens + more.tokens} }
+func (s amount) plus(more amount) amount {
+	return amount{s.dollars + more.dollars, s.tokens + more.tokens}
+}
 
 // rounded drops what adding floats leaves beyond a millionth of a dollar.
 func (s amount) rounded() (dollars float64, tokens int64) {
