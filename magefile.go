@@ -64,6 +64,9 @@ func Answer() error { return slotkitExec("answer") }
 // Ask has you verify or decide something, from a slot's session.
 func Ask() error { return slotkitExec("ask") }
 
+// Delegate gives a task to Codex and prints its answer, from a slot's session.
+func Delegate() error { return slotkitExec("delegate") }
+
 // Tell sends a message to a slot's session.
 func Tell() error { return slotkitExec("tell") }
 

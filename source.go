@@ -37,6 +37,7 @@ import "embed"
 //go:embed agent/claude/launch.go
 //go:embed agent/claude/limit.go
 //go:embed agent/claude/mode.go
+//go:embed agent/claude/offlimits.go
 //go:embed agent/claude/output.go
 //go:embed agent/claude/peer.go
 //go:embed agent/claude/plugin.go
@@ -62,6 +63,7 @@ import "embed"
 //go:embed agent/codex/appserver.go
 //go:embed agent/codex/check.go
 //go:embed agent/codex/client.go
+//go:embed agent/codex/delegate.go
 //go:embed agent/codex/driver.go
 //go:embed agent/codex/environ.go
 //go:embed agent/codex/escalation.go
@@ -452,6 +454,7 @@ import "embed"
 //go:embed internal/cli/card_write.go
 //go:embed internal/cli/changelog.go
 //go:embed internal/cli/damage.go
+//go:embed internal/cli/delegate.go
 //go:embed internal/cli/demo.go
 //go:embed internal/cli/demo/demo.go
 //go:embed internal/cli/demo/gitea.go
@@ -517,7 +520,11 @@ import "embed"
 //go:embed internal/config/ignore.go
 //go:embed internal/config/load.go
 //go:embed internal/config/location.go
+//go:embed internal/delegate/assignment.go
+//go:embed internal/delegate/delegate.go
+//go:embed internal/delegate/offer.go
 //go:embed internal/driver/binary.go
+//go:embed internal/driver/delegate.go
 //go:embed internal/driver/driver.go
 //go:embed internal/driver/event.go
 //go:embed internal/driver/failed.go
@@ -533,6 +540,7 @@ import "embed"
 //go:embed internal/driver/routine/words.go
 //go:embed internal/driver/sandbox.go
 //go:embed internal/drivers/budget.go
+//go:embed internal/drivers/delegate.go
 //go:embed internal/drivers/drivers.go
 //go:embed internal/excerpt/cargo.go
 //go:embed internal/excerpt/excerpt.go

@@ -93,12 +93,8 @@ func (file *settingsFile) enforceSandbox() {
 
 // hideSecrets keeps tokens from sandboxed commands and from the Read tool, and slotkit's state from being written.
 func (file *settingsFile) hideSecrets(ctx context.Context, repo *git.Repo) {
-	own := []string{
-		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_FOUNDRY_API_KEY", "AWS_BEARER_TOKEN_BEDROCK",
-		"CLAUDE_CODE_OAUTH_TOKEN",
-	}
 	credentials := &file.Sandbox.Credentials
-	for _, name := range slices.Concat(homedir.TokenVariables(), own) {
+	for _, name := range slices.Concat(homedir.TokenVariables(), keyVariables()) {
 		credentials.Variables = append(credentials.Variables, hidden{Name: name, Mode: "deny"})
 	}
 	clone := filepath.Join(repo.Common, "slotkit")

@@ -26,6 +26,8 @@ type session struct {
 	Queue []string `json:",omitempty"`
 	// Sealed is set where not even a person may let a command out of the sandbox.
 	Sealed bool `json:",omitempty"`
+	// Delegate is set for a client that does one task for the slot's session.
+	Delegate bool `json:",omitempty"`
 }
 
 func (s session) entry() string {

@@ -65,6 +65,9 @@ func (p payload) translate(own session) (ev driver.Event, err error) {
 		ev.Kind = driver.ToolWanted
 		ev.Tool = p.tool()
 		err = p.checkReadable(ev.Tool)
+		if own.Delegate {
+			restrictDelegate(&ev)
+		}
 	case permissionRequest:
 		p.translateRequest(&ev, own)
 	case postToolUse:

@@ -18,14 +18,8 @@ func (codex) Preflight(ctx context.Context, s driver.Setup) error {
 	if err != nil {
 		return err
 	}
-	version, err := client.version(ctx)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%w: check %s", err, s.CommandSetting())
-	case version == "":
-		return exit.Usagef("%s does not answer as %s does: check %s", client.command[0], name, s.CommandSetting())
-	case isOlderThanTested(version):
-		return fmt.Errorf("%s %s is older than %s, whose hooks and sandbox slotkit relies on: update it", name, version, tested)
+	if err := client.requireVersion(ctx, s); err != nil {
+		return err
 	}
 	if err := client.requireSandbox(ctx); err != nil {
 		return err
@@ -38,6 +32,19 @@ func (c client) requireHooks(ctx context.Context, s driver.Setup) error {
 		return err
 	}
 	return c.requireFiringHooks(ctx)
+}
+
+func (c client) requireVersion(ctx context.Context, s driver.Setup) error {
+	version, err := c.version(ctx)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: check %s", err, s.CommandSetting())
+	case version == "":
+		return exit.Usagef("%s does not answer as %s does: check %s", c.command[0], name, s.CommandSetting())
+	case isOlderThanTested(version):
+		return fmt.Errorf("%s %s is older than %s, whose hooks and sandbox slotkit relies on: update it", name, version, tested)
+	}
+	return nil
 }
 
 // isOlderThanTested lets a build from source through, which calls itself 0.0.0.

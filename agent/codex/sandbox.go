@@ -70,6 +70,9 @@ func (codex) InSandbox() bool {
 }
 
 func (codex) WayOut(command string) string {
+	if currentSession().Delegate {
+		return "There is no way out: " + notForDelegates()
+	}
 	return "Run `" + command + "` and its arguments again with sandbox_permissions set to \"require_escalated\", and with no other " +
 		"program on the line. slotkit grants that at once. What came before it on the line has run"
 }

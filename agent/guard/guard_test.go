@@ -74,6 +74,18 @@ func TestWrite(t *testing.T) {
 	}
 }
 
+func TestOnlySlotkitsOwnDelegateTargetPasses(t *testing.T) {
+	p := policy(t, "repo.slots")
+	const refusal = "not slotkit's target"
+	for target, want := range map[string]string{"Delegate": "", "SlotkitDelegate": refusal} {
+		testrig.Must(t, os.WriteFile(p.Worktree+"/slotkit_magefile.go", []byte("package main\nfunc "+target+"() {}\n"), 0o600))
+		for _, command := range []string{"mage delegate x", "go tool mage delegate --help"} {
+			verdict(t, command, p.Shell(command, p.Worktree), want)
+		}
+		verdict(t, "the binary", p.Shell("slotkit delegate x; mage -h delegate", p.Worktree), "")
+	}
+}
+
 func TestWhatIsTooLargeIsRefused(t *testing.T) {
 	p := policy(t, "repo.slots")
 	verdict(t, "long", p.Shell("echo "+strings.Repeat("x", guard.MaxCommand), ""), "over the limit")

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,6 +60,8 @@ func (w *walker) tool(name string, args []string, s shell) {
 func (w *walker) slotkit(launcher string, args []string, s shell) {
 	o := cmdline.ParseLeading(args, "-d -w -t")
 	switch sub := strings.ToLower(o.Operand(0)); {
+	case sub == "delegate" && launcher == invoked.Mage && len(o.Flags) == 0 && lacksDelegateTarget(s.dir):
+		w.refuse("in this repository `%s delegate` is not slotkit's target: for that, run `%s delegate`", launcher, invoked.Binary)
 	case cmdline.OneOf(lastOr(args, ""), "-h --help") && !slices.Contains(args, "--"): // prints the help
 	case cmdline.OneOf(sub, "hook statusline"):
 		w.refuse("`%s %s` is for the agent's client to call, and a call by hand would record a false event: "+
@@ -65,6 +69,15 @@ func (w *walker) slotkit(launcher string, args []string, s shell) {
 	case sub == "plan" && o.Operand(1) == "approve" && within(resolve(s.dir), w.Worktree):
 		w.refuse("only a person approves a plan: raise it with `%s plan submit`", invoked.Name())
 	}
+}
+
+// lacksDelegateTarget reports whether a folder's launcher is from before that command, or has left the name to a target
+// of the repository's own. That one would run unasked, and outside any sandbox.
+func lacksDelegateTarget(dir string) bool {
+	return slices.ContainsFunc([]string{"magefiles/slotkit.go", "slotkit_magefile.go"}, func(launcher string) bool {
+		source, err := os.ReadFile(filepath.Join(dir, launcher))
+		return err == nil && !strings.Contains(string(source), "\nfunc Delegate(")
+	})
 }
 
 var (

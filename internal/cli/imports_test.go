@@ -23,7 +23,7 @@ const module = "github.com/slotkit/slotkit"
 var layers = [][]string{
 	{"internal/cli"},
 	{"agent", "internal/cardview", "internal/report"},
-	{"internal/caller", "internal/steer"},
+	{"internal/caller", "internal/delegate", "internal/steer"},
 	{"internal/work"},
 	{"internal/lifecycle"},
 	{"agent/session", "agent/guard", "agent/worktree", "internal/drivers", "internal/spending"},

@@ -65,6 +65,7 @@ func (a *app) root() *cobra.Command {
 		a.changelog(),
 		a.extend(),
 		a.slot(), a.endSession(), a.pr(), a.land(), a.plan(), a.planCheck(), a.hook(), a.demo(), a.standIn(),
+		a.delegate(),
 		a.doctor(),
 		a.gate(),
 		a.inbox(),

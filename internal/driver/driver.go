@@ -135,7 +135,7 @@ func Launchers() []string { return []string{invoked.Mage, invoked.GoToolMage, in
 func AgentCommands() []string {
 	return []string{
 		"gate", "pr", "plan new", "plan submit", "plan-check", "card add", "card list", "card log", "card show", "card note", "card park",
-		"card release", "card split", "extend", "ask", "tell", "status", "end-session",
+		"card release", "card split", "extend", "delegate", "ask", "tell", "status", "end-session",
 	}
 }
 

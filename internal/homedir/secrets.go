@@ -44,3 +44,13 @@ func absoluteOnce(paths []string) []string {
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
+
+// KeyFolders returns the folders in which ssh, GnuPG and the large clouds keep keys. They need not exist.
+func KeyFolders() []string {
+	home, _ := os.UserHomeDir()
+	folders := []string{os.Getenv("GNUPGHOME")}
+	for _, name := range []string{".ssh", ".gnupg", ".aws", ".azure", ".config/gcloud"} {
+		folders = append(folders, filepath.Join(home, name))
+	}
+	return absoluteOnce(folders)
+}

@@ -25,32 +25,33 @@ type Kind string
 
 // The kinds of event.
 const (
-	Claim   Kind = "claim"    // a slot or a person won the card
-	Session Kind = "session"  // an agent's session started or ended
-	Stage   Kind = "stage"    // the session reached plan, build, review, pr or checks
-	Ask     Kind = "ask"      // something began to wait for a person
-	Answer  Kind = "answer"   // an ask was answered, or closed without an answer
-	Plan    Kind = "plan"     // a plan was approved
-	Gate    Kind = "gate"     // the gate passed or failed
-	Flaky   Kind = "flaky"    // a step or a check failed and then passed on the same files
-	Base    Kind = "base"     // the base turned red or green, or lost landed cards
-	Verdict Kind = "verdict"  // a review passed or failed
-	Pull    Kind = "pr"       // the pull request was opened
-	HandOff Kind = "hand-off" // the pull request was left to the lander
-	Retry   Kind = "retry"    // an attempt ended, and the same slot began the next
-	Release Kind = "release"  // the card went back to the queue from its holder
-	Return  Kind = "return"   // the card went back to the queue from landing
-	Park    Kind = "park"     // the card was set aside for a person
-	Ready   Kind = "ready"    // a person put the card back in the queue
-	Landing Kind = "landing"  // the pull request was merged
-	Close   Kind = "close"    // the card was closed without a merge
-	Revert  Kind = "revert"   // the card was reopened as a draft, since its landing is undone
-	Cost    Kind = "cost"     // what one session cost
-	Pause   Kind = "pause"    // a slot paused for a cause that is no card's, or a person paused or resumed all
-	Heal    Kind = "heal"     // a damaged ref was repaired
-	Prune   Kind = "prune"    // kept work was deleted, its time being up
-	Denied  Kind = "denied"   // a session's call was refused
-	Time    Kind = "time"     // a slot spent a stretch of time on one activity
+	Claim    Kind = "claim"    // a slot or a person won the card
+	Session  Kind = "session"  // an agent's session started or ended
+	Stage    Kind = "stage"    // the session reached plan, build, review, pr or checks
+	Ask      Kind = "ask"      // something began to wait for a person
+	Answer   Kind = "answer"   // an ask was answered, or closed without an answer
+	Plan     Kind = "plan"     // a plan was approved
+	Gate     Kind = "gate"     // the gate passed or failed
+	Flaky    Kind = "flaky"    // a step or a check failed and then passed on the same files
+	Base     Kind = "base"     // the base turned red or green, or lost landed cards
+	Verdict  Kind = "verdict"  // a review passed or failed
+	Pull     Kind = "pr"       // the pull request was opened
+	HandOff  Kind = "hand-off" // the pull request was left to the lander
+	Retry    Kind = "retry"    // an attempt ended, and the same slot began the next
+	Release  Kind = "release"  // the card went back to the queue from its holder
+	Return   Kind = "return"   // the card went back to the queue from landing
+	Park     Kind = "park"     // the card was set aside for a person
+	Ready    Kind = "ready"    // a person put the card back in the queue
+	Landing  Kind = "landing"  // the pull request was merged
+	Close    Kind = "close"    // the card was closed without a merge
+	Revert   Kind = "revert"   // the card was reopened as a draft, since its landing is undone
+	Cost     Kind = "cost"     // what one session cost
+	Pause    Kind = "pause"    // a slot paused for a cause that is no card's, or a person paused or resumed all
+	Heal     Kind = "heal"     // a damaged ref was repaired
+	Prune    Kind = "prune"    // kept work was deleted, its time being up
+	Denied   Kind = "denied"   // a session's call was refused
+	Delegate Kind = "delegate" // a session gave a task to another agent, or that task ended
+	Time     Kind = "time"     // a slot spent a stretch of time on one activity
 )
 
 // Event is one line of the journal.

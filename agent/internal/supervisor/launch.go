@@ -297,8 +297,12 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 	return cmd, err
 }
 
-func (s *slot) skillVariant(context.Context) skill.Variant {
-	return skill.Variant{ReviewByCommand: drivers.ReviewsByCommand(s.driver, s.queue().Config)}
+func (s *slot) skillVariant(ctx context.Context) skill.Variant {
+	q := s.queue()
+	return skill.Variant{
+		ReviewByCommand: drivers.ReviewsByCommand(s.driver, q.Config),
+		Delegates:       s.offer.Stands(ctx, q.Workspace, drivers.ForTasks(), s.kind()),
+	}
 }
 
 // gateCommands lists the commands of the base's gate. A fault in it is for `mage gate` to report.

@@ -20,6 +20,7 @@ import (
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
 	"github.com/slotkit/slotkit/internal/config"
+	"github.com/slotkit/slotkit/internal/delegate"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/invoked"
@@ -62,6 +63,7 @@ type slot struct {
 	base       string
 	started    time.Time
 	sheet      timesheet.Keeper
+	offer      delegate.Offer
 
 	rests atomic.Bool // it has no card, and expects none
 	// madePass is set once the slot has made its first landing pass, or found another slot in one.

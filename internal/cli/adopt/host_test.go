@@ -36,6 +36,9 @@ func TestAClashOfNamesIsReported(t *testing.T) {
 	testrig.Equal(t, h.notes(), []string{"Up in magefile.go:5 clashes with a target of slotkit's, which is therefore `mage slotkitUp` here."})
 	h.adopt()
 	testrig.Contains(t, h.Read("slotkit_magefile.go"), "// SlotkitUp ", `func SlotkitUp() error { return slotkitExec("up") }`)
+	h.Write("magefile.go", magefile+"func Delegate() {}")
+	h.adopt()
+	testrig.Contains(t, h.Read("slotkit_magefile.go"), "func SlotkitDelegate()")
 }
 
 func TestTasksJoinTheRepositorysOwn(t *testing.T) {

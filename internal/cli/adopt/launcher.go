@@ -80,7 +80,11 @@ func (p *Plan) launcher() error {
 	return p.place(place, content)
 }
 
+// calledByName leaves out delegate, which a session can do without. The guard keeps it from the repository's own target.
 func calledByName(target string) bool {
+	if target == "Delegate" {
+		return false
+	}
 	return slices.ContainsFunc(append(driver.AgentCommands(), "slot"), func(command string) bool {
 		return strings.EqualFold(strings.ReplaceAll(strings.Fields(command)[0], "-", ""), target)
 	})

@@ -10,7 +10,7 @@ import (
 )
 
 // commands are the first words of all slotkit's commands.
-const commands = "answer ask asks card changelog completion demo doctor end-session extend gate help hook inbox init land pause " +
+const commands = "answer ask asks card changelog completion delegate demo doctor end-session extend gate help hook inbox init land pause " +
 	"plan plan-check pr report resume slot status statusline tell up"
 
 // cutLauncher splits a command that starts slotkit or Mage into the launcher and the words after it.
