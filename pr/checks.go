@@ -70,6 +70,9 @@ func (e *evidence) describeReview() string {
 	case decisive.Verdict == review.Pass:
 		verdict = "PASS"
 	}
+	if decisive.Agent != "" {
+		verdict += ", by " + decisive.Agent
+	}
 	sentence := fmt.Sprintf("%s. %s, of which %d failed.", verdict, text.Count(len(rounds), "round"), rounds.Failed())
 	if _, unseen := e.diff.Fit(maxReviewed); len(unseen) > 0 && decisive.By == "" {
 		sentence += " Left out of the reviewer's handout: " + nameFiles(unseen.Paths()) + "."

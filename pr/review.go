@@ -35,14 +35,17 @@ func ReviewByHand(ctx context.Context, q *card.Queue, number int, commit string,
 
 // mayReviewAgain refuses a diff whose verdict no reviewer can change.
 func mayReviewAgain(decisive review.Round) error {
+	refusal := review.DecidedError{Round: decisive}
 	switch {
 	case decisive.Verdict == review.Fail:
-		return errors.New("this very diff has failed its review, and that stands: fix the findings and commit. " +
-			"If they are wrong, say why with `" + invoked.Name() + " card park --reason`, and a person decides." + findingsOf(decisive))
+		refusal.Advice = "this very diff has failed its review, and that stands: fix the findings and commit. " +
+			"If they are wrong, say why with `" + invoked.Name() + " card park --reason`, and a person decides." + findingsOf(decisive)
 	case decisive.By != "":
-		return fmt.Errorf("%s has passed this diff by hand: go on to `%s pr`", decisive.By, invoked.Name())
+		refusal.Advice = fmt.Sprintf("%s has passed this diff by hand: go on to `%s pr`", decisive.By, invoked.Name())
+	default:
+		return nil
 	}
-	return nil
+	return refusal
 }
 
 func findingsOf(round review.Round) string {
@@ -53,8 +56,11 @@ func findingsOf(round review.Round) string {
 }
 
 func (e *evidence) reviewed(q *card.Queue) error {
-	remedy := "start the reviewer, as in the skill's review step"
-	if e.claim.Owner.Slot == 0 {
+	remedy := "have it reviewed, as in the skill's review step" // which differs by the session's agent
+	switch {
+	case q.Config.Review.Agent != "":
+		remedy = "run `" + invoked.Name() + " pr review`"
+	case e.claim.Owner.Slot == 0:
 		remedy = "have a person read the diff and run `" + invoked.Name() + " pr review pass`"
 	}
 	rounds := e.claim.Reviews()

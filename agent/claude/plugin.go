@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/skill"
 )
 
@@ -43,8 +45,8 @@ func (p Plugin) Write() error {
 	if err != nil {
 		return err
 	}
-	asWritten := func(content string) string { return content }
-	if err := errors.Join(os.RemoveAll(manualMark(p.Dir)), skill.CopyTree(p.Dir, fixed, asWritten)); err != nil {
+	withCriteria := strings.NewReplacer("{{criteria}}\n", review.Criteria).Replace
+	if err := errors.Join(os.RemoveAll(manualMark(p.Dir)), skill.CopyTree(p.Dir, fixed, withCriteria)); err != nil {
 		return err
 	}
 	if err := (skill.Skill{Variant: p.variant, Overrides: p.Skill, Instructions: p.Instructions}).Write(p.Dir); err != nil {

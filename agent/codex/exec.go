@@ -28,7 +28,7 @@ const (
 )
 
 // errLongAnswer is the error of a run whose last message is past maxEvent.
-var errLongAnswer = fmt.Errorf("its answer is longer than %d MiB", maxEvent>>20)
+var errLongAnswer = driver.FailedError{Failure: driver.Failure{Cause: driver.ConversationRefused, Message: "the answer is longer than 1 MiB"}}
 
 // oneShot is a run of `codex exec` for one prompt, of which no session is saved.
 type oneShot struct {

@@ -48,20 +48,27 @@ type Record struct {
 	ClaimFault ClaimFault `json:",omitempty"` // whose fault that was
 	Work
 
-	Answered   time.Time `json:",omitzero"` // when a tool result first showed that its model answers
-	Stalled    string    // the session's last words, when it stopped with its card unfinished and no nudge was left
-	Dozing     time.Time // when it stopped with work in the background, which may never wake it
-	Expecting  time.Time `json:",omitzero"` // when it stopped to wait for the answer to an ask
-	Aside      *Aside    `json:",omitempty"`
-	Outage     string    // what its last command could not reach
-	OutageAt   time.Time `json:",omitzero"` // when that was
-	Failure    Failure   // the API error that ended the last turn
-	Mail       []string  // for the model, given with the next tool result
-	EndAsked   time.Time // when the session finished, and asked to be ended
-	PersonLeft bool      // the person exited the session
-	Halt       Halt      // why the session must end with its card unfinished
-	Exit       string    // how the client ended; "" when the slot did not live to see it
-	Judged     bool      // the outcome of its end has been applied, so the card carries on at no further cost
+	Answered   time.Time    `json:",omitzero"` // when a tool result first showed that its model answers
+	Stalled    string       // the session's last words, when it stopped with its card unfinished and no nudge was left
+	Dozing     time.Time    // when it stopped with work in the background, which may never wake it
+	Expecting  time.Time    `json:",omitzero"` // when it stopped to wait for the answer to an ask
+	Aside      *Aside       `json:",omitempty"`
+	Outage     string       // what its last command could not reach
+	OutageAt   time.Time    `json:",omitzero"` // when that was
+	OutageOf   ReviewOutage `json:",omitzero"`
+	Failure    Failure      // the API error that ended the last turn
+	Mail       []string     // for the model, given with the next tool result
+	EndAsked   time.Time    // when the session finished, and asked to be ended
+	PersonLeft bool         // the person exited the session
+	Halt       Halt         // why the session must end with its card unfinished
+	Exit       string       // how the client ended; "" when the slot did not live to see it
+	Judged     bool         // the outcome of its end has been applied, so the card carries on at no further cost
+}
+
+// ReviewOutage marks an outage as the reviewer's.
+type ReviewOutage struct {
+	Reviewer string // its kind of agent
+	Limit    bool   `json:",omitempty"` // it has reached its usage limit
 }
 
 // Aside is an ask that a session waits for no longer. The session ends, and its card is parked with the ask.
@@ -96,6 +103,9 @@ type Work struct {
 	News     []news.Bulletin `json:",omitempty"`
 	NewsTold int             `json:",omitempty"`
 	NewsRead int             `json:",omitempty"`
+
+	// ReviewOutages counts the sessions that have stopped for want of a review, since the last that had one.
+	ReviewOutages int `json:",omitempty"`
 
 	// RedBase is the base's tree that explains the last failure of the gate, or "".
 	RedBase string `json:",omitempty"`

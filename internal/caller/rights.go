@@ -57,7 +57,7 @@ func (c Caller) MayApprovePlan() error {
 // MayReview refuses every session.
 func (c Caller) MayReview() error {
 	if c.Role != Person {
-		return errors.New("only a person records a review by hand, from a terminal of their own: a session starts the reviewer, as in the skill's review step")
+		return errors.New("only a person records a review by hand, from a terminal of their own: a session has its work reviewed as in the skill's review step")
 	}
 	return nil
 }

@@ -28,21 +28,27 @@ func leased(cmd *cobra.Command, run func(ctx context.Context, q *card.Queue, l c
 	var named string
 	cmd.Flags().StringVar(&named, "card", "", "card `N`; by default the session's, else that of the current branch")
 	cmd.RunE = inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, _ []string) error {
-		number, err := namedCard(ctx, who, q, strings.Fields(named))
+		lease, own, err := leaseOn(ctx, who, q, named)
 		if err != nil {
 			return err
-		}
-		lease, err := who.Lease(ctx, q, number)
-		if err != nil {
-			return err
-		}
-		own, inSession := who.CardSession()
-		if inSession && own.Planning {
-			return fmt.Errorf("this session only plans: write the spec, and run `%s plan submit`", invoked.Name())
 		}
 		return run(ctx, q, lease, own)
 	})
 	return cmd
+}
+
+// leaseOn returns the caller's lease on the card that --card names, and its session.
+func leaseOn(ctx context.Context, who caller.Caller, q *card.Queue, named string) (card.Lease, *work.Session, error) {
+	number, err := namedCard(ctx, who, q, strings.Fields(named))
+	if err != nil {
+		return card.Lease{}, nil, err
+	}
+	lease, err := who.Lease(ctx, q, number)
+	own, inSession := who.CardSession()
+	if err == nil && inSession && own.Planning {
+		err = fmt.Errorf("this session only plans: write the spec, and run `%s plan submit`", invoked.Name())
+	}
+	return lease, own, err
 }
 
 func (a *app) pr() *cobra.Command {

@@ -21,14 +21,22 @@ const maxFindingsFile = 64 << 10
 
 func (a *app) prReview() *cobra.Command {
 	var named, findings, findingsFile string
+	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "review pass|fail",
-		Short: "Record your own review of a card's diff",
-		Long: "Record a person's verdict, which overrules the reviewer's on that diff and ends with any change to it. No session can run this.\n" +
+		Use:   "review [pass|fail]",
+		Short: "Have an agent review a card's diff, or record your own review",
+		Long: "With no verdict, run the agent that review.agent names on this checkout's HEAD, and record its verdict. It fails unless that is a pass.\n\n" +
+			"With one, record a person's verdict, which overrules the reviewer's on that diff and ends with any change to it. No session can do that.\n" +
 			"It is on this checkout's HEAD if you work on the card here, and otherwise on the card's branch as it was last pushed.",
-		Example: examples("pr review pass --card 12", `pr review fail --card 12 --findings "The error is dropped."`),
-		Args:    takes(1, 1),
+		Example: examples("pr review", "pr review pass --card 12", `pr review fail --card 12 --findings "The error is dropped."`),
+		Args:    takes(0, 1),
 		RunE: inQueue(func(ctx context.Context, who caller.Caller, q *card.Queue, args []string) (err error) {
+			if len(args) == 0 && findings+findingsFile != "" {
+				return exit.Usagef("findings go with your own verdict: run `%s pr review fail` with them", invoked.Name())
+			}
+			if len(args) == 0 {
+				return a.reviewByAgent(ctx, who, q, named, asJSON)
+			}
 			if err := who.MayReview(); err != nil {
 				return err
 			}
@@ -53,6 +61,9 @@ func (a *app) prReview() *cobra.Command {
 			if err := pr.ReviewByHand(ctx, q, number, commit, verdict == review.Pass, findings); err != nil {
 				return err
 			}
+			if asJSON {
+				return a.printJSON(reviewJSON{Card: number, Verdict: verdict, Reviewer: q.Me.String(), Findings: findings})
+			}
 			fmt.Fprintf(a.out, "Recorded %s for card #%d at %s.\n", strings.ToUpper(string(verdict)), number, git.Short(commit))
 			if c, err := q.ClaimOf(ctx, number); err == nil && c.State == card.Parked && c.Ask == nil {
 				fmt.Fprintf(a.out, "`%s card ready %d` has a session go on with it.\n", invoked.Name(), number)
@@ -63,6 +74,7 @@ func (a *app) prReview() *cobra.Command {
 	cmd.Flags().StringVar(&named, "card", "", "card `N`; by default that of the current branch")
 	cmd.Flags().StringVar(&findings, "findings", "", "what must be fixed, as `text`")
 	cmd.Flags().StringVar(&findingsFile, "findings-file", "", "read the findings from this `file`, or - for standard input")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }
 

@@ -93,9 +93,10 @@ type Plan struct {
 
 // Review is the [review] table.
 type Review struct {
-	Required  bool   `toml:"required" doc:"Whether a card needs a passing review of its current diff."`
-	Agent     string `toml:"agent" enum:",codex" doc:"The agent that reviews. Default: the session's own, with a fresh context."`
-	MaxRounds int    `toml:"max_rounds" min:"1" doc:"Failed reviews in one attempt before the card is parked."`
+	Required  bool     `toml:"required" doc:"Whether a card needs a passing review of its current diff."`
+	Agent     string   `toml:"agent" enum:",codex" doc:"The agent that reviews. Default: the session's own, with a fresh context."`
+	MaxRounds int      `toml:"max_rounds" min:"1" doc:"Failed reviews in one attempt before the card is parked."`
+	Timeout   Duration `toml:"timeout" min:"1" doc:"How long a review by Codex may take."`
 }
 
 // PR is the [pr] table.
@@ -184,7 +185,7 @@ func Default() Config {
 		Agent:    defaultAgent(),
 		Worktree: Worktree{FirstPort: 20000, Ports: 100},
 		Plan:     Plan{Approval: "required", Stale: "ask", ExemptLabel: "plan:skip"},
-		Review:   Review{Required: true, MaxRounds: 3},
+		Review:   Review{Required: true, MaxRounds: 3, Timeout: Duration{20 * time.Minute}},
 		Land:     Land{Mode: "auto", Method: "squash", Checks: "forge", Batch: 8, Retries: 1, Timeout: Duration{time.Hour}},
 		Gate:     Gate{Timeout: Duration{30 * time.Minute}, Pools: map[string]int{"e2e": 2}},
 		Budget:   Budget{Time: Duration{2 * time.Hour}, MaxTime: Duration{6 * time.Hour}},

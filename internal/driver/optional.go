@@ -142,6 +142,14 @@ type Consultant interface {
 	Consult(ctx context.Context, s Setup, dir, prompt string) (Opinion, error)
 }
 
+// Examiner is a Consultant that can be asked for JSON, and so can review a card by `mage pr review`.
+type Examiner interface {
+	// CanExamine returns what a person must fix first. It calls no model.
+	CanExamine(context.Context, Setup) error
+	// Examine is Consult with a JSON Schema, to which the answer may still not hold. A failed turn is a FailedError.
+	Examine(ctx context.Context, s Setup, dir, prompt string, schema []byte) (Opinion, error)
+}
+
 // Opinion is a consulted agent's reply. Its Cost is also set along with an error.
 type Opinion struct {
 	Text   string

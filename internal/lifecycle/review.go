@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/journal"
 	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/text"
@@ -65,25 +66,74 @@ func (e Reviewed) apply(t *transition) {
 	}
 	t.Reviews[e.Reviewer] = ""
 	delete(t.Read, e.Reviewer)
-	if e.WriteError != nil { // so that an outage neither costs a second review nor wipes out a failed one
-		t.Unwritten = append(slices.Clip(t.Unwritten), e.Round)
-	}
-	if e.Round.Verdict == review.Pass {
-		t.journal(journal.Verdict, "the review passed")
-		return
-	}
-	findings, void := e.Round.Findings, whyVoid(e.Round.Verdict)
+	void := whyVoid(e.Round.Verdict)
+	findings := e.Round.Findings
 	if void != "" {
 		findings = fmt.Sprintf("(%s)\n%s", void, findings)
 	}
-	t.journal(journal.Verdict, "the review failed: %s", findings)
-	switch {
-	case e.WriteError == nil && e.Failures >= e.MaxRounds:
-		why := fmt.Sprintf("The review failed %s.\n\nIts last findings:\n\n%s", text.Count(e.Failures, "time"), findings)
-		t.Halt = t.Halt.Then(session.Halt{Why: why, Park: true})
-	case void != "":
+	if parks := t.endRound(e, findings); !parks && void != "" {
 		t.post(fmt.Sprintf("slotkit: %s, which counts as a failure: start a new one.", void))
 	}
+}
+
+// ReviewedByCommand is Reviewed for `mage pr review`, which has no Reviewer to bind, and tells the model itself.
+type ReviewedByCommand Reviewed
+
+func (e ReviewedByCommand) apply(t *transition) {
+	t.clearOutage()
+	t.endRound(Reviewed(e), e.Round.Findings)
+}
+
+// endRound reports whether that was the last round that may fail.
+func (t *transition) endRound(e Reviewed, findings string) (parks bool) {
+	t.ReviewOutages = 0
+	if e.WriteError != nil { // so that an outage neither costs a second review nor wipes out a failed one
+		t.Unwritten = append(slices.Clip(t.Unwritten), e.Round)
+	}
+	t.journal(journal.Verdict, "%s", VerdictLine(e.Round, findings))
+	if e.Round.Verdict == review.Pass || e.WriteError != nil || e.Failures < e.MaxRounds {
+		return false
+	}
+	why := fmt.Sprintf("The review failed %s.\n\nIts last findings:\n\n%s", text.Count(e.Failures, "time"), findings)
+	t.Halt = t.Halt.Then(session.Halt{Why: why, Park: true})
+	return true
+}
+
+// VerdictLine is the journal's text for an agent's round.
+func VerdictLine(round review.Round, findings string) string {
+	subject := "the review"
+	if round.Agent != "" {
+		subject += " by " + round.Agent
+	}
+	if round.Verdict == review.Pass {
+		return subject + " passed"
+	}
+	return subject + " failed: " + findings
+}
+
+// maxReviewOutages is how many sessions in a row may stop for want of a review. The slot starts none before the reviewer
+// has answered a small task, so by then it is this review that it cannot finish.
+const maxReviewOutages = 3
+
+// stopForOutage ends a session whose model has stopped after an outage.
+func (t *transition) stopForOutage() {
+	t.Failure = session.Failure{Cause: driver.Unavailable, Kind: OutageCode, Message: t.Outage}
+	if t.OutageOf.Reviewer == "" || t.OutageOf.Limit {
+		return
+	}
+	t.ReviewOutages++
+	if t.ReviewOutages >= maxReviewOutages {
+		why := fmt.Sprintf("The reviewer answers, but has not finished this card's review in %d tries. The last: %s", t.ReviewOutages, t.Outage)
+		t.Halt = t.Halt.Then(session.Halt{Why: why, Park: true})
+	}
+}
+
+// AwaitedReviewer returns the kind of agent for whose outage a session has stopped, or "".
+func AwaitedReviewer(r session.Record) string {
+	if r.Failure.Kind != OutageCode {
+		return ""
+	}
+	return r.OutageOf.Reviewer
 }
 
 func whyVoid(verdict review.Verdict) string {

@@ -13,7 +13,7 @@ import (
 
 // The events of a conversation's turns: what starts them, what they are told, and what ends them.
 
-// OutageCode is the code of a failure that is the forge's or the remote's, and not the agent's.
+// OutageCode is the code of a failure that is the forge's, the remote's or the reviewer's, and not the agent's.
 const OutageCode = "outage"
 
 // outageMemory is how long after a command that could not reach the forge or the remote a stop is put down to that.
@@ -70,20 +70,26 @@ func (e ToolDone) apply(t *transition) {
 
 // CommandRan is the end of one of the agent's commands that use the forge or the remote.
 type CommandRan struct {
-	Outage string // what it could not reach, or ""
+	Outage string               // what it could not reach, or ""
+	Of     session.ReviewOutage // set where that was the reviewer
 }
 
 func (e CommandRan) apply(t *transition) {
+	if e.Outage == "" && t.OutageOf.Reviewer != "" { // a last note on the card does not show that the reviewer is back
+		return
+	}
 	t.clearOutage()
 	if e.Outage != "" {
 		t.Outage = e.Outage
 		t.OutageAt = t.now
+		t.OutageOf = e.Of
 	}
 }
 
 func (t *transition) clearOutage() {
 	t.Outage = ""
 	t.OutageAt = time.Time{}
+	t.OutageOf = session.ReviewOutage{}
 }
 
 // BudgetWarned is a checkpoint or an overrun, at a working time of the card's.
@@ -132,7 +138,7 @@ func (e TurnEnded) apply(t *transition) {
 	case e.Background:
 		t.Dozing = t.now
 	case t.Outage != "" && t.now.Sub(t.OutageAt) < outageMemory:
-		t.Failure = session.Failure{Cause: driver.Unavailable, Kind: OutageCode, Message: t.Outage}
+		t.stopForOutage()
 	default:
 		if prompt, ok := t.nudge(e.LastWords); ok {
 			t.emit(Continue{prompt})

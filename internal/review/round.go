@@ -41,7 +41,17 @@ type Round struct {
 	Verdict  Verdict   `json:"verdict"`
 	Findings string    `json:"findings,omitempty"`
 	By       string    `json:"by,omitempty"` // the person who recorded it by hand
+	// Agent names, as people know it, the agent that `mage pr review` ran.
+	Agent string `json:"agent,omitempty"`
 }
+
+// DecidedError refuses to review a diff whose verdict no reviewer can change.
+type DecidedError struct {
+	Round  Round
+	Advice string
+}
+
+func (e DecidedError) Error() string { return e.Advice }
 
 // Rounds is a card's latest reviews, oldest first.
 type Rounds []Round

@@ -39,6 +39,9 @@ func Record(kind string, limit Limit) error {
 	})
 }
 
+// Forget drops an agent's limit, which its next use meets again if it still holds.
+func Forget(kind string) error { return file(kind).Write(Limit{}) }
+
 // At returns the limit that holds for an agent at a time.
 func At(kind string, now time.Time) (limit Limit, holds bool) {
 	limit, _ = file(kind).Read() // without it, the next session meets the limit again

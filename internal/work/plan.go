@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"strings"
 
@@ -90,34 +91,43 @@ func (s *Session) CommitSpec(ctx context.Context) error {
 
 // PlanChecker returns the checker of a session's plan. Its cost is the card's.
 func (s *Session) PlanChecker(q *card.Queue) planning.Checker {
-	return planning.Checker{Queue: q, Consult: consultant(q, drivers.Of(s.Agent), s.bookCheck), Through: q.Slot(s.Slot.N).String(), May: s.Proof().Check}
+	return planning.Checker{Queue: q, Consult: consultant(q, drivers.Of(s.Agent), s), Through: q.Slot(s.Slot.N).String(), May: s.Proof().Check}
 }
 
 // PlanChecker returns the checker of a plan that is submitted outside a session.
 func PlanChecker(q *card.Queue) planning.Checker {
-	consult := consultant(q, drivers.Of(q.Config.Agent.Kind), func(float64) {})
+	consult := consultant(q, drivers.Of(q.Config.Agent.Kind), nil)
 	return planning.Checker{Queue: q, Consult: consult, Through: q.Me.String(), May: func(card.Claim) error { return nil }}
 }
 
-func consultant(q *card.Queue, d driver.Driver, book func(cost float64)) func(context.Context, string) (string, error) {
+func consultant(q *card.Queue, d driver.Driver, own *Session) func(context.Context, string) (string, error) {
 	return func(ctx context.Context, prompt string) (string, error) {
 		agent, ok := d.(driver.Consultant)
 		if !ok {
 			return "", fmt.Errorf("%s cannot be consulted", d.Profile().Name)
 		}
 		opinion, err := agent.Consult(ctx, drivers.Setup(d, q.Workspace, ""), q.Repo.Root, prompt)
-		book(opinion.Cost)
+		own.bookOpinion("plan check", opinion)
 		return opinion.Text, err
 	}
 }
 
-func (s *Session) bookCheck(cost float64) {
-	if cost == 0 {
+// bookOpinion puts what a consulted agent has used on the slot's meter. A nil session, which is a person's, books nothing.
+func (s *Session) bookOpinion(purpose string, opinion driver.Opinion) {
+	if s == nil || opinion.Cost == 0 && opinion.Tokens == 0 {
 		return
 	}
+	key := purpose + " " + rand.Text()
 	err := s.Slot.Meter().Update(func(m *session.Meter) error {
-		m.Costs = spending.Book(m.Costs, "plan check "+rand.Text(), s.Launch, cost)
+		if opinion.Cost > 0 {
+			m.Costs = spending.Book(m.Costs, key, s.Launch, opinion.Cost)
+		}
+		if opinion.Tokens > 0 {
+			tokens := map[string]int64{key: opinion.Tokens}
+			maps.Copy(tokens, m.Tokens)
+			m.Tokens = tokens
+		}
 		return nil
 	})
-	logging.Dropped(err, "book the cost of a plan's check", "slot", s.Slot.N, "cost", cost)
+	logging.Dropped(err, "book what a consulted agent has used", "slot", s.Slot.N, "cost", opinion.Cost, "tokens", opinion.Tokens)
 }

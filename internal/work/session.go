@@ -10,6 +10,7 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
+	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/logging"
@@ -73,11 +74,14 @@ func (s *Session) Queue(ctx context.Context) (*card.Queue, error) {
 	return card.Open(ctx, ws)
 }
 
-// CommandRan notes whether a command got through to the forge and the remote, and returns its error. A session that
+// CommandRan notes whether a command got through to the forge, the remote and the reviewer, and returns its error. A session that
 // stops just after one that did not is resumed later, at no cost to its card.
 func (s *Session) CommandRan(result error) error {
 	var ran lifecycle.CommandRan
-	if trouble.Report(s.Slot.State, s.Slot.N, result) || card.IsTransient(result) && !errors.Is(result, context.Canceled) {
+	if outage, ok := errors.AsType[ReviewOutage](result); ok {
+		ran.Outage = outage.Error()
+		ran.Of = session.ReviewOutage{Reviewer: outage.Reviewer.Kind, Limit: outage.Cause == driver.RateLimited}
+	} else if trouble.Report(s.Slot.State, s.Slot.N, result) || card.IsTransient(result) && !errors.Is(result, context.Canceled) {
 		ran.Outage = result.Error()
 	}
 	s.TryIfNeeded(ran)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/invoked"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/review"
@@ -28,6 +29,9 @@ func (h *Hook) writeReviewHandout(ctx context.Context) (path string, err error) 
 	q, err := h.Queue(ctx)
 	if err != nil {
 		return "", err
+	}
+	if reviewer, byCommand := work.ReviewerFor(q, h.Agent); byCommand { // a session does not choose its judge
+		return "", fmt.Errorf("%s reviews here, and no subagent: run `%s pr review`", reviewer.Name, invoked.Agent())
 	}
 	if err := h.RecordReviews(ctx, q); err != nil {
 		return "", err

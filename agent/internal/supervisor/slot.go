@@ -182,6 +182,9 @@ func (s *slot) install(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := s.checkReviewer(ctx); err != nil {
+		return err
+	}
 	binary, err := os.Executable()
 	if err != nil {
 		return err
@@ -290,6 +293,9 @@ func (s *slot) round(ctx context.Context) error {
 			return err
 		}
 		if err := s.checkUnblocked(); err != nil {
+			return err
+		}
+		if err := s.awaitReviewer(ctx, last); err != nil || s.cardGone() {
 			return err
 		}
 		return s.resume(ctx, last)

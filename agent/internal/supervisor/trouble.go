@@ -95,7 +95,7 @@ func (s *slot) raise(cause error) (unexplained bool) {
 	s.sawFullDisk = s.sawFullDisk || state.IsDiskFull(cause)
 	var err error
 	switch {
-	case errors.Is(cause, errTroubled), errors.Is(cause, errTransient):
+	case errors.Is(cause, errTroubled), errors.Is(cause, errTransient), errors.Is(cause, errReviewerAccount):
 	case errors.Is(cause, errAccount):
 		err = trouble.Meet(s.State, s.N, trouble.AccountOf(s.kind()), cause.Error())
 	case errors.Is(cause, card.ErrTrustUnknown):

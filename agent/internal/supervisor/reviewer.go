@@ -1,0 +1,87 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/exit"
+	"github.com/slotkit/slotkit/internal/lifecycle"
+	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/timesheet"
+	"github.com/slotkit/slotkit/internal/trouble"
+	"github.com/slotkit/slotkit/internal/usagelimit"
+	"github.com/slotkit/slotkit/internal/work"
+)
+
+// errReviewerAccount marks a failure of the reviewer's account, whose trouble has been raised already.
+var errReviewerAccount = errors.New("the reviewer cannot use its account")
+
+// checkReviewer refuses a slot that would build cards which nothing can review. The slot's own agent has its own checks.
+func (s *slot) checkReviewer(ctx context.Context) error {
+	reviewer, ok := work.ReviewerFor(s.queue(), s.kind())
+	if !ok || reviewer.Kind == s.kind() || s.Plan || !s.queue().Config.Review.Required {
+		return nil
+	}
+	if err := reviewer.Check(ctx); err != nil {
+		return fmt.Errorf("review.agent in slotkit.toml has %s review each card: %w", reviewer.Name, err)
+	}
+	return nil
+}
+
+// awaitReviewer holds back a session that has stopped for want of a review, until the reviewer answers again. It returns
+// an error for which the slot pauses, or nil once the session may go on or its card is gone.
+func (s *slot) awaitReviewer(ctx context.Context, last *work.Session) error {
+	kind := lifecycle.AwaitedReviewer(last.Record)
+	if kind == "" {
+		return nil
+	}
+	reviewer, ok := work.ReviewerFor(s.queue(), s.kind())
+	if !ok { // a person has taken review.agent out
+		logging.Dropped(trouble.Clear(s.State, trouble.AccountOf(kind)), "clear a trouble", "slot", s.N)
+		return nil
+	}
+	if limit, holds := usagelimit.At(reviewer.Kind, time.Now()); holds {
+		if err := s.waitOutReviewersLimit(ctx, last.Card, reviewer, limit); err != nil || s.cardGone() {
+			return err
+		}
+		return s.awaitReviewer(ctx, last)
+	}
+	s.show(session.Starting, "checking that "+reviewer.Name+" answers", false)
+	err := reviewer.Probe(ctx, last)
+	outage, isOutage := errors.AsType[work.ReviewOutage](err)
+	switch {
+	case !isOutage:
+		return err
+	case outage.Cause == driver.RateLimited, outage.Cause == driver.Unavailable:
+		return exit.Describe(errTransient, "%s", outage)
+	case outage.Cause == driver.AccountProblem:
+		logging.Dropped(trouble.RaiseAccount(s.State, reviewer.Kind, outage.Error()), "record a trouble", "slot", s.N)
+		return exit.Describe(errReviewerAccount, "%s", outage)
+	}
+	return outage
+}
+
+// waitOutReviewersLimit returns when the limit has ended or the card is gone, or once slotkit.toml names another reviewer.
+// Enter forgets the limit, for a person who has bought more.
+func (s *slot) waitOutReviewersLimit(ctx context.Context, number int, reviewer work.Reviewer, limit usagelimit.Limit) error {
+	line := fmt.Sprintf("Card #%d is reviewed at %s: %s's usage limit: %s", number, limit.Until.Local().Format("Mon 15:04"), reviewer.Name, limit.Why)
+	s.show(session.Paused, line, false)
+	s.spend(timesheet.Paused, number)
+	named := s.queue().Config.Review.Agent
+	wake := func() bool {
+		reconfigured := s.reload(ctx, s.queue().Main) == nil && s.queue().Config.Review.Agent != named
+		return reconfigured || s.StopRequested() || s.cardGone()
+	}
+	entered := s.idle(ctx, line, limit.Until, wake)
+	switch {
+	case ctx.Err() != nil || s.ConsumeStopRequest():
+		return errQuit
+	case entered:
+		return usagelimit.Forget(reviewer.Kind)
+	}
+	return nil
+}
