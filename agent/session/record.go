@@ -68,7 +68,7 @@ type Record struct {
 // ReviewOutage marks an outage as the reviewer's.
 type ReviewOutage struct {
 	Reviewer string // its kind of agent
-	Limit    bool   `json:",omitempty"` // it has reached its usage limit
+	Resets   bool   `json:",omitempty"` // it is a usage limit with a known end
 }
 
 // Aside is an ask that a session waits for no longer. The session ends, and its card is parked with the ask.

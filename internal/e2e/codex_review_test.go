@@ -28,7 +28,7 @@ const (
 )
 
 func reviewedByCodex(settings ...string) []string {
-	return append([]string{"review.required = true", `review.agent = "codex"`}, settings...)
+	return append([]string{"review.required = true", `review.agent = "codex"`, `base = "main"`}, settings...)
 }
 
 // judgesTheRoof passes slate, and fails any other roof.
@@ -85,7 +85,7 @@ func TestCodexFailsAndThenPassesACardThatClaudeBuilds(t *testing.T) {
 
 	testrig.Equal(t, p.Read("roof.txt"), "slate")
 	conversation := builder.WaitFor("Handed off").Text()
-	testrig.Contains(t, conversation, "Codex reviews here, and no subagent: run `mage pr review`",
+	testrig.Contains(t, conversation, "Codex reviews here, and no subagent: run `slotkit pr review`",
 		"by Codex: FAIL", "1. roof.txt:1: Straw burns.\n   Fix: Use slate.", "by Codex: PASS")
 	testrig.Lacks(t, conversation, "is not ready for a pull request")
 	testrig.Equal(t, runsOf(reviewer, reviewCue), 2)
@@ -130,7 +130,7 @@ func failedReview(p slottest.Project) string {
 
 func TestNothingLetsTheReviewerWriteOrInstructsIt(t *testing.T) {
 	skipIfShort(t)
-	p, api := personsCard(t, "slate", `agent.codex_command = ["codex", "--yolo", "-c", 'sandbox_mode="danger-full-access"']`)
+	p, api := personsCard(t, "slate", `agent.commands.codex = ["codex", "--yolo", "-c", 'sandbox_mode="danger-full-access"']`)
 	toucher := func(name string) string { return fmt.Sprintf(`{command = "touch", args = [%q]}`, p.Path(name)) }
 	// What git ignores is in no diff, and so not in the handout either.
 	p.Write(".git/info/exclude", "AGENTS.md\n.codex\n.agents\n", "AGENTS.md", "PLANTED in the rules",
@@ -163,7 +163,7 @@ func TestAnOutageOfTheReviewerIsNoRound(t *testing.T) {
 	p.Refused(1, "codex login", "pr", "review")
 	p.Configure(reviewedByCodex(`review.timeout = "1s"`)...)
 	p.Refused(1, "no answer in 1s (review.timeout)", "pr", "review")
-	p.Configure(reviewedByCodex(`agent.codex_command = ["no-codex"]`)...)
+	p.Configure(reviewedByCodex(`agent.commands.codex = ["no-codex"]`)...)
 	p.Refused(1, "cannot start Codex", "pr", "review")
 
 	p.Configure(reviewedByCodex()...)
@@ -249,7 +249,7 @@ func TestACodexSlotHasItsPlanCheckedAndItsWorkReviewed(t *testing.T) {
 	p.Add("Mend the roof")
 	seen := make(chan struct{})
 	const spec = "# Mend the roof\n\n## Rules\n\nNo testable rule: it is only text.\n\n## Paths\n\n- roof.txt\n\n## Plan\n\nWrite it.\n"
-	api.Script("Card #1", append([]codextest.Step{codextest.Write("specs/1-mend-the-roof.md", spec), codextest.Escalated("mage plan submit"),
+	api.Script("Card #1", append([]codextest.Step{codextest.Write("docs/changes/1-mend-the-roof.md", spec), codextest.Escalated("mage plan submit"),
 		codextest.Write("roof.txt", "slate"), codexCommits(), codextest.Escalated("mage gate"), codextest.Escalated("mage pr review"),
 		codextest.Hold(seen)}, codexDelivers()...)...)
 	api.Script("You check one plan", codextest.Say("VERDICT: PASS"))
@@ -268,4 +268,25 @@ func TestACodexSlotHasItsPlanCheckedAndItsWorkReviewed(t *testing.T) {
 	noCommandFailed(t, api)
 	testrig.Contains(t, p.PullBody(1), "approved by an agent", "PASS, by Codex.")
 	testrig.Equal(t, p.Card(1).State, "done")
+}
+
+func TestASideQuestionGoesToACopyOfACodexSession(t *testing.T) {
+	skipIfShort(t)
+	p, api := withCodex(t)
+	p.Add("Mend the roof")
+	api.Script("Card #1", codextest.Shell("echo Welsh slate"), codextest.Do(func(r codextest.Request) codextest.Step {
+		if strings.Contains(r.Text(), "Why slate?") {
+			return nil
+		}
+		return codextest.Escalated(`mage ask "Which tiles?"`)
+	}), codextest.Shell("touch "+p.Path("repo.slots", "1", "by-fork")), codextest.Say("It lasts."))
+	slot := p.Terminal("slotkit", "slot")
+	ask := p.AwaitAsk(1)
+	testrig.Equal(t, p.Slotkit("asks", ask.ID, "--about", "Why slate?"), "It lasts.")
+	testrig.Contains(t, api.WaitFor("Read-only file system").Text(), "Welsh slate", "Why slate?")
+	testrig.Equal(t, p.Exists("repo.slots", "1", "by-fork"), false)
+	testrig.Equal(t, p.Run("grep", "-r", "Why slate?", api.Home+"/sessions").Code, 1)
+	testrig.Equal(t, p.AwaitAsk(1).ID, ask.ID)
+	slot.Signal(syscall.SIGTERM)
+	slot.Wait()
 }

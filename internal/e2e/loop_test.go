@@ -108,6 +108,7 @@ func TestPluginIsValidAndAddsLittleToEachTurn(t *testing.T) {
 	p, api := withClaude(t)
 	plugin := claude.Plugin{Dir: p.Path("plugin"), Binary: testrig.Binary(t)}
 	testrig.Must(t, plugin.Write())
+	testrig.Contains(t, p.Read("../plugin/agents/reviewer.md"), "Matters of taste are no finding.\n\nEnd with")
 	p.OK(api.Command, "plugin", "validate", "--strict", plugin.Dir)
 
 	api.Script("Hello", claudetest.Say("Hello."))

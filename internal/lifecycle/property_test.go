@@ -71,7 +71,7 @@ func (w *world) anyEvent() Event {
 		StageReached{Stage: StagePull}, PlanApproved{"plan"}, PlanRecorded{}, ReviewRequested{"diff"}, ReviewerStarted{"r"}, ReviewsRecorded{},
 		PlanPresented{Spec: "spec"}, HandoutRead{Reviewer: "r"},
 		Reviewed{Reviewer: "r", Round: round(review.VerdictOf(w.chance(2))), Failures: w.random.IntN(3), MaxRounds: 2, WriteError: pick(w, nil, errors.New("down"))},
-		MailPosted{"mail"}, ToolDone{}, CommandRan{pick(w, "", "down")}, BudgetWarned{Message: "hurry"}, Metered{Cost: w.random.Float64()},
+		MailPosted{"mail"}, ToolDone{}, CommandRan{Outage: pick(w, "", "down")}, BudgetWarned{Message: "hurry"}, Metered{Cost: w.random.Float64()},
 		LimitReached{session.Halt{Why: "limit", Park: w.chance(2)}}, EndRequested{}, Stalled{"stuck"}, StallAnswered{"go"}, Tick{time.Minute},
 		TurnEnded{Background: w.chance(4), Asking: w.chance(4)}, TurnFailed{driver.Failure{Cause: cause}}, PersonLeft{},
 		LeaseLost{Lease: "earlier"}, Exited{pick(w, "", "exit status 1")}, SlotRestarted{}, Vacated{}, setAside, stallAside, ToolDone{"dialog"},

@@ -118,7 +118,7 @@ const maxReviewOutages = 3
 // stopForOutage ends a session whose model has stopped after an outage.
 func (t *transition) stopForOutage() {
 	t.Failure = session.Failure{Cause: driver.Unavailable, Kind: OutageCode, Message: t.Outage}
-	if t.OutageOf.Reviewer == "" || t.OutageOf.Limit {
+	if t.OutageOf.Reviewer == "" || t.OutageOf.Resets {
 		return
 	}
 	t.ReviewOutages++

@@ -55,6 +55,8 @@ func TestAPersonReviewsByHand(t *testing.T) {
 	work := byHand(p, "Mend the roof", "roof.txt", "slate")
 	work.Slotkit("gate")
 	work.Refused(1, "slotkit pr review pass", "pr", "--note", "NONE")
+	work.Refused(2, "set review.agent", "pr", "review")
+	work.Refused(2, "pr review fail", "pr", "review", "--findings", "It leaks.")
 	work.Refused(2, "pass or fail", "pr", "review", "1")
 	work.Refused(2, "--findings", "pr", "review", "fail")
 	work.With("CLAUDECODE=1", "SLOTKIT_SLOT=1").Refused(1, "only a person", "pr", "review", "pass")

@@ -45,6 +45,7 @@ func ReviewerFor(q *card.Queue, sessionKind string) (r Reviewer, ok bool) {
 type ReviewOutage struct {
 	Reviewer driver.Profile
 	driver.Failure
+	Resets bool // it is a usage limit whose end the reviewer has named
 }
 
 func (e ReviewOutage) Error() string {
@@ -71,7 +72,8 @@ func (r Reviewer) ask(ctx context.Context, prompt string, timeout time.Duration)
 	started := time.Now()
 	if limit, holds := usagelimit.At(r.Kind, started); holds {
 		message := fmt.Sprintf("its usage limit holds until %s (%s)", limit.Until.Local().Format("Mon 15:04"), limit.Why)
-		return driver.Opinion{}, ReviewOutage{r.Profile, driver.Failure{Cause: driver.RateLimited, Message: message}}
+		failure := driver.Failure{Cause: driver.RateLimited, Message: message}
+		return driver.Opinion{}, ReviewOutage{Reviewer: r.Profile, Failure: failure, Resets: !limit.Guessed}
 	}
 	if err := r.Check(ctx); err != nil {
 		return driver.Opinion{}, cmp.Or(ctx.Err(), r.outage(err))
@@ -88,18 +90,20 @@ func (r Reviewer) ask(ctx context.Context, prompt string, timeout time.Duration)
 
 // outage also records a usage limit, which holds for every other use of that agent on the machine.
 func (r Reviewer) outage(err error) error {
-	failure := driver.FailureOf(err)
+	outage := ReviewOutage{Reviewer: r.Profile, Failure: driver.FailureOf(err)}
 	if errors.Is(err, exit.ErrNoAuth) {
-		failure.Cause = driver.AccountProblem
+		outage.Cause = driver.AccountProblem
 	}
-	if failure.Cause == driver.RateLimited {
-		now := time.Now()
-		limit := usagelimit.Limit{Until: driver.LimitResets(r.driver, failure.Message, now), Why: text.Fit(failure.Message, 200)}
-		if !limit.Until.After(now) {
-			limit.Until = now.Add(min(card.Backoff(r.queue.Config.Cards, 1), maxGuess))
-			limit.Guessed = true
-		}
-		logging.Dropped(usagelimit.Record(r.Kind, limit), "record the reviewer's usage limit", "agent", r.Kind)
+	if outage.Cause != driver.RateLimited {
+		return outage
 	}
-	return ReviewOutage{r.Profile, failure}
+	now := time.Now()
+	limit := usagelimit.Limit{Until: driver.LimitResets(r.driver, outage.Message, now), Why: text.Fit(outage.Message, 200)}
+	outage.Resets = limit.Until.After(now)
+	if !outage.Resets {
+		limit.Until = now.Add(min(card.Backoff(r.queue.Config.Cards, 1), maxGuess))
+		limit.Guessed = true
+	}
+	logging.Dropped(usagelimit.Record(r.Kind, limit), "record the reviewer's usage limit", "agent", r.Kind)
+	return outage
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/card"
-	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/lifecycle/store"
 	"github.com/slotkit/slotkit/internal/logging"
@@ -80,7 +79,7 @@ func (s *Session) CommandRan(result error) error {
 	var ran lifecycle.CommandRan
 	if outage, ok := errors.AsType[ReviewOutage](result); ok {
 		ran.Outage = outage.Error()
-		ran.Of = session.ReviewOutage{Reviewer: outage.Reviewer.Kind, Limit: outage.Cause == driver.RateLimited}
+		ran.Of = session.ReviewOutage{Reviewer: outage.Reviewer.Kind, Resets: outage.Resets}
 	} else if trouble.Report(s.Slot.State, s.Slot.N, result) || card.IsTransient(result) && !errors.Is(result, context.Canceled) {
 		ran.Outage = result.Error()
 	}
