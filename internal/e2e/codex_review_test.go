@@ -114,7 +114,7 @@ func TestAPersonHasCodexReviewOutsideASlot(t *testing.T) {
 	p.Commit("Fix", "roof.txt", "slate")
 	first, second := p.Start("slotkit", "pr", "review", "--json"), p.Start("slotkit", "pr", "review", "--json", "--card", "1")
 	testrig.Equal(t, first.Wait()+second.Wait(), 0)
-	testrig.Contains(t, first.Output()+second.Output(), `"reviewer": "Codex"`, `"earlier": true`, `"earlier": false`, `"tokens": 1100`)
+	testrig.Contains(t, first.Output()+second.Output(), `"reviewer":"Codex"`, `"earlier":true,"tokens":0`, `"earlier":false,"tokens":1100`)
 	testrig.Equal(t, runsOf(api, reviewCue), 3)
 	p.Slotkit("gate")
 	testrig.Contains(t, p.Slotkit("pr", "--note", "NONE", "--json"), "PASS, by Codex. 3 rounds, of which 2 failed.")
