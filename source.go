@@ -63,6 +63,7 @@ import "embed"
 //go:embed agent/codex/appserver.go
 //go:embed agent/codex/check.go
 //go:embed agent/codex/client.go
+//go:embed agent/codex/consult.go
 //go:embed agent/codex/delegate.go
 //go:embed agent/codex/driver.go
 //go:embed agent/codex/environ.go
@@ -201,6 +202,7 @@ import "embed"
 //go:embed agent/internal/supervisor/pause.go
 //go:embed agent/internal/supervisor/reconcile.go
 //go:embed agent/internal/supervisor/relief.go
+//go:embed agent/internal/supervisor/reviewer.go
 //go:embed agent/internal/supervisor/search.go
 //go:embed agent/internal/supervisor/slot.go
 //go:embed agent/internal/supervisor/stopwatch.go
@@ -499,6 +501,7 @@ import "embed"
 //go:embed internal/cli/pr.go
 //go:embed internal/cli/pr_handoff.go
 //go:embed internal/cli/pr_review.go
+//go:embed internal/cli/pr_review_agent.go
 //go:embed internal/cli/prcheck.go
 //go:embed internal/cli/report.go
 //go:embed internal/cli/root.go
@@ -708,7 +711,10 @@ import "embed"
 //go:embed internal/report/source.go
 //go:embed internal/report/tally.go
 //go:embed internal/report/timeline.go
+//go:embed internal/review/answer.go
 //go:embed internal/review/coverage.go
+//go:embed internal/review/criteria.md
+//go:embed internal/review/prompt.go
 //go:embed internal/review/referral.go
 //go:embed internal/review/round.go
 //go:embed internal/review/verdict.go
@@ -795,6 +801,8 @@ import "embed"
 //go:embed internal/work/news.go
 //go:embed internal/work/plan.go
 //go:embed internal/work/proof.go
+//go:embed internal/work/review.go
+//go:embed internal/work/reviewer.go
 //go:embed internal/work/session.go
 //go:embed internal/work/transcript.go
 //go:embed internal/work/worktree.go
