@@ -138,6 +138,27 @@ func TestLimitedSlotKeepsACardThatTheOtherAgentsSlotMayNotTake(t *testing.T) {
 	testrig.Equal(t, p.Card(1).State, "done")
 }
 
+func TestPageShowsCodexsSlotItsTokensAndItsLimit(t *testing.T) {
+	skipMixedIfShort(t)
+	p, api := withCodex(t)
+	p.Add("Mend the roof")
+	api.Script("Card #1", append(codexHalfBuilds(), codexLimit())...)
+	p.Terminal("slotkit", "slot").WaitFor("Card #1 goes on at")
+	link, _ := servePage(p.Repo, "0")
+	b := openTab(t, p.Sandbox)
+	b.visit(link)
+	shows := func(parts ...string) {
+		t.Helper()
+		for _, part := range parts {
+			b.until(fmt.Sprintf(`document.body.textContent.includes(%q)`, part))
+		}
+	}
+	shows("Usage limit of codex", "codex · build · 3.3k tokens", "3.3k tokens spent")
+	b.until(`(location.hash = "#card-1") !== ""`)
+	shows("slot 1 · codex · session")
+	b.until(`!document.body.textContent.includes("$0.00")`)
+}
+
 func TestSlotRestartedWithTheOtherAgentGivesItAWholeBrief(t *testing.T) {
 	skipMixedIfShort(t)
 	p, codex, claude := withBothAgents(t)
