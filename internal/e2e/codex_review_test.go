@@ -232,6 +232,24 @@ func TestASlotWaitsOutItsReviewersUsageLimitUntilEnter(t *testing.T) {
 	testrig.Contains(t, p.Await(1, "parked").Text, "The review failed 1 time", "Straw burns.")
 }
 
+func TestALimitInACodexSlotsOwnReviewLetsAnotherAgentFinishTheCard(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	p := slottest.New(t, "review.required = true")
+	api := codextest.Start(t, p.Repo)
+	p.Add("Mend the roof")
+	limit := codextest.Input{"type": "usage_limit_reached", "resets_at": time.Now().Add(48 * time.Hour).Unix()}
+	api.Script("Card #1", codextest.Write("roof.txt", "slate"), codexCommits(), codextest.Escalated("mage pr review"), codextest.Say("I stop here."))
+	api.Script(reviewCue, codextest.Fail(http.StatusTooManyRequests, limit))
+	limited := p.Start("slotkit", "slot", "--headless", "--agent", "codex")
+	limited.WaitFor("Card #1 goes on at")
+	p.Drain()
+	testrig.Equal(t, p.Await(1, "done").Attempts, 1)
+	testrig.Equal(t, p.Read("roof.txt"), "slate")
+	limited.Signal(syscall.SIGTERM)
+	testrig.Equal(t, limited.Wait(), 0)
+}
+
 func TestASlotWhoseReviewerCannotRunClaimsNothing(t *testing.T) {
 	t.Parallel()
 	p := slottest.New(t, reviewedByCodex()...)

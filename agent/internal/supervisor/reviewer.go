@@ -45,7 +45,7 @@ func (s *slot) awaitReviewer(ctx context.Context, last *work.Session) error {
 		return nil
 	}
 	if limit, holds := usagelimit.At(reviewer.Kind, time.Now()); holds {
-		if err := s.waitOutReviewersLimit(ctx, last.Card, reviewer, limit); err != nil || s.cardGone() {
+		if err := s.waitOutReviewersLimit(ctx, last, reviewer, limit); err != nil || s.cardGone() {
 			return err
 		}
 		return s.awaitReviewer(ctx, last)
@@ -67,11 +67,17 @@ func (s *slot) awaitReviewer(ctx context.Context, last *work.Session) error {
 
 // waitOutReviewersLimit returns when the limit has ended or the card is gone, or once slotkit.toml names another reviewer.
 // Enter forgets the limit, for a person who has bought more.
-func (s *slot) waitOutReviewersLimit(ctx context.Context, number int, reviewer work.Reviewer, limit usagelimit.Limit) error {
-	line := fmt.Sprintf("Card #%d is reviewed at %s: %s's usage limit: %s", number, limit.Until.Local().Format("Mon 15:04"), reviewer.Name, limit.Why)
-	s.show(session.Paused, line, false)
-	s.spend(timesheet.Paused, number)
+func (s *slot) waitOutReviewersLimit(ctx context.Context, held *work.Session, reviewer work.Reviewer, limit usagelimit.Limit) error {
 	named := s.queue().Config.Review.Agent
+	if named == "" { // it is the slot's own agent, and another's slot could both finish the card and review it
+		if err := s.waitOutLimits(ctx, held); err != nil || s.cardGone() {
+			return err
+		}
+		return usagelimit.Forget(reviewer.Kind)
+	}
+	line := fmt.Sprintf("Card #%d is reviewed at %s: %s's usage limit: %s", held.Card, limit.Until.Local().Format("Mon 15:04"), reviewer.Name, limit.Why)
+	s.show(session.Paused, line, false)
+	s.spend(timesheet.Paused, held.Card)
 	wake := func() bool {
 		reconfigured := s.reload(ctx, s.queue().Main) == nil && s.queue().Config.Review.Agent != named
 		return reconfigured || s.StopRequested() || s.cardGone()
