@@ -245,7 +245,7 @@ func TestALimitInACodexSlotsOwnReviewLetsAnotherAgentFinishTheCard(t *testing.T)
 	limited.WaitFor("Card #1 goes on at")
 	p.Drain()
 	testrig.Equal(t, p.Await(1, "done").Attempts, 1)
-	testrig.Equal(t, p.Read("roof.txt"), "slate")
+	testrig.Equal(t, p.Read("roof.txt"), "slate\n")
 	limited.Signal(syscall.SIGTERM)
 	testrig.Equal(t, limited.Wait(), 0)
 }
