@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 )
 
 // survey is what the client makes of the user's configuration and of some settings, in one folder.
@@ -18,7 +16,6 @@ type survey struct {
 	instructions string             // the user's developer_instructions
 	fallbacks    []string           // the files that stand in for a missing AGENTS.md
 	projects     map[string]project // by folder
-	servers      []string           // the names of its MCP servers
 	needsLogin   bool
 }
 
@@ -51,7 +48,6 @@ func (c client) survey(ctx context.Context, s settings) (survey, error) {
 			Instructions string   `json:"developer_instructions"`
 			Fallbacks    []string `json:"project_doc_fallback_filenames"`
 			Projects     map[string]project
-			Servers      map[string]struct{} `json:"mcp_servers"`
 		}
 	}
 	var login struct {
@@ -67,7 +63,6 @@ func (c client) survey(ctx context.Context, s settings) (survey, error) {
 	)
 	found := survey{instructions: read.Config.Instructions, fallbacks: read.Config.Fallbacks, needsLogin: login.RequiresOpenaiAuth && login.Account == nil}
 	found.projects = read.Config.Projects
-	found.servers = slices.Collect(maps.Keys(read.Config.Servers))
 	for _, folder := range listed.Data {
 		found.hooks = append(found.hooks, folder.Hooks...)
 	}

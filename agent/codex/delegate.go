@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,42 +51,19 @@ func (codex) OffLimits() driver.OffLimits {
 	}
 }
 
-func (codex) CanDelegate(ctx context.Context, s driver.Setup) error {
-	client, err := findDelegate(ctx, s, s.Checkout)
-	if err != nil {
-		return err
-	}
-	user, err := client.survey(ctx, delegateSettings(s.Checkout, s.Checkout))
-	if err != nil {
-		return err
-	}
-	return client.requireLogin(user, true)
-}
+// CanDelegate asks no more than a review does. Each task finds out for itself whether its hooks would run.
+func (c codex) CanDelegate(ctx context.Context, s driver.Setup) error { return c.CanExamine(ctx, s) }
 
 func (codex) Delegate(ctx context.Context, a driver.Assignment) (driver.Opinion, error) {
-	client, err := findDelegate(ctx, a.Setup, a.Worktree)
+	client, err := findReader(a.Setup)
 	if err != nil {
 		return driver.Opinion{}, err
 	}
-	if err := client.requireSandbox(ctx); err != nil {
-		return driver.Opinion{}, err
-	}
-	box, err := delegateSandbox(ctx, a)
+	client.dir = a.Worktree
+	s, err := client.delegateSettings(ctx, a)
 	if err != nil {
 		return driver.Opinion{}, err
 	}
-	s := delegateSettings(a.Checkout, a.Worktree)
-	box.apply(s)
-	user, err := client.addHooks(ctx, s, a.Binary, guardHandlers())
-	if err != nil {
-		return driver.Opinion{}, err
-	}
-	if err := client.requireLogin(user, true); err != nil {
-		return driver.Opinion{}, err
-	}
-	s["features.hooks"] = true // a profile could turn them off, and the survey does not see it
-	s["mcp_servers"] = turnedOff(user.servers)
-
 	own := session{Files: a.Dir, Worktree: a.Worktree, Delegate: true}
 	env := []string{driver.EnvAgent + "=" + config.Codex, own.entry()}
 	if a.Write { // Mage compiles on each run
@@ -96,47 +74,35 @@ func (codex) Delegate(ctx context.Context, a driver.Assignment) (driver.Opinion,
 	return client.exec(ctx, oneShot{settings: s, args: []string{"--ignore-rules"}, env: env, prompt: a.Prompt})
 }
 
-func findDelegate(ctx context.Context, s driver.Setup, dir string) (client, error) {
-	found, err := findClient(s, dir)
+// delegateSettings are a reader's, with the guard's hook and a sandbox of their own. So the worktree is untrusted: the
+// session can write a .codex/config.toml there, whose programs would run outside the sandbox.
+func (c client) delegateSettings(ctx context.Context, a driver.Assignment) (settings, error) {
+	if err := c.requireVersion(ctx, a.Setup); err != nil {
+		return nil, err
+	}
+	if err := c.requireSandbox(ctx); err != nil {
+		return nil, err
+	}
+	confined := readerSettings(a.Checkout, a.Worktree)
+	delete(confined, "features.hooks")
+	s := maps.Clone(confined)
+	user, err := c.addHooks(ctx, s, a.Binary, guardHandlers())
 	if err != nil {
-		return found, err
+		return nil, err
 	}
-	found = found.withoutGrants()
-	return found, found.requireVersion(ctx, s)
-}
-
-// withoutGrants drops those of the user's flags that would widen the sandbox, or approve a way out of it.
-func (c client) withoutGrants() client {
-	switches := []string{"--dangerously-bypass-approvals-and-sandbox", "--yolo", "--dangerously-bypass-hook-trust", "--approve-for-me", "--search"}
-	valued := []string{"-s", "--sandbox", "-a", "--ask-for-approval", "--add-dir"}
-	kept := slices.Clone(c.launcher())
-	for flags := c.command[len(kept):]; len(flags) > 0; flags = flags[1:] {
-		flag := flags[0]
-		holdsValue := func(name string) bool {
-			return strings.HasPrefix(flag, name+"=") || len(name) == 2 && strings.HasPrefix(flag, name)
-		}
-		switch {
-		case slices.Contains(valued, flag) && len(flags) > 1:
-			flags = flags[1:]
-		case !slices.Contains(switches, flag) && !slices.ContainsFunc(valued, holdsValue):
-			kept = append(kept, flag)
-		}
+	if err := c.requireLogin(user, true); err != nil {
+		return nil, err
 	}
-	c.command = kept
-	return c
-}
-
-// delegateSettings turn off the tools that act outside the sandbox. The folder is untrusted, since the session can
-// write a .codex/config.toml there, whose programs would run outside too.
-func delegateSettings(checkout, dir string) settings {
-	s := baseSettings(checkout, dir)
-	s["projects"] = table{checkout: table{"trust_level": untrusted}, dir: table{"trust_level": untrusted}}
-	s["approval_policy"] = "never"
-	s["web_search"] = "disabled"
-	for _, feature := range []string{"apps", "plugins", "browser_use", "computer_use", "image_generation"} {
-		s["features."+feature] = false
+	if err := c.disableMCP(ctx, confined); err != nil { // after the survey, which refuses the name of a profile's server
+		return nil, err
 	}
-	return s
+	if err := c.requireFiringHooks(ctx, confined); err != nil {
+		return nil, err
+	}
+	maps.Copy(s, confined)
+	box, err := delegateSandbox(ctx, a)
+	box.apply(s)
+	return s, err
 }
 
 func turnedOff(servers []string) table {

@@ -91,8 +91,9 @@ func (c client) addHooks(ctx context.Context, s settings, binary string, wanted 
 }
 
 // requireFiringHooks has a hook fire in a real run, which unlike the survey reads a profile. The run's provider wants a
-// key that nobody has, so it ends before any request. The user's own hooks are off in it.
-func (c client) requireFiringHooks(ctx context.Context) error {
+// key that nobody has, so it ends before any request. The user's own hooks are off in it, and it has any
+// more settings that the real run will have.
+func (c client) requireFiringHooks(ctx context.Context, more settings) error {
 	const missingKey = "SLOTKIT_NO_SUCH_KEY"
 	dir, err := os.MkdirTemp("", "slotkit-hook")
 	if err != nil {
@@ -114,6 +115,7 @@ func (c client) requireFiringHooks(ctx context.Context) error {
 		state[h.Key] = h.state(isOwn(h))
 	}
 	s["hooks.state"] = state
+	maps.Copy(s, more)
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	_, err = c.exec(ctx, oneShot{settings: s, args: []string{"--skip-git-repo-check"}, prompt: "This only tries a hook."})

@@ -31,7 +31,7 @@ func (c client) requireHooks(ctx context.Context, s driver.Setup) error {
 	if _, err := c.addHooks(ctx, baseSettings(s.Checkout, s.Checkout), codex{}.Files(s.Dir).Binary, sessionHandlers(false)); err != nil {
 		return err
 	}
-	return c.requireFiringHooks(ctx)
+	return c.requireFiringHooks(ctx, nil)
 }
 
 func (c client) requireVersion(ctx context.Context, s driver.Setup) error {

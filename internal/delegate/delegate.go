@@ -3,14 +3,11 @@ package delegate
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
-	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
@@ -58,7 +55,7 @@ func Run(ctx context.Context, ws *workspace.Workspace, own *work.Session, agent 
 	defer cancel()
 	opinion, err := agent.Delegate(bounded, assignment(ctx, ws, own, agent, task))
 	tidy(ws, own)
-	book(own, opinion.Tokens)
+	own.BookOpinion("delegate", opinion)
 
 	outcome := "answered"
 	if err != nil {
@@ -143,19 +140,6 @@ func recordLimit(agent driver.Driver, err error) {
 		limit.Guessed = true
 	}
 	logging.Dropped(usagelimit.Record(agent.Profile().Kind, limit), "record a delegate's usage limit")
-}
-
-func book(own *work.Session, tokens int64) {
-	if tokens == 0 {
-		return
-	}
-	err := own.Slot.Meter().Update(func(m *session.Meter) error {
-		all := map[string]int64{"delegate " + rand.Text(): tokens}
-		maps.Copy(all, m.Tokens)
-		m.Tokens = all
-		return nil
-	})
-	logging.Dropped(err, "book a delegate's tokens", "slot", own.Slot.N, "tokens", tokens)
 }
 
 // shown returns an answer as the session reads it.

@@ -91,14 +91,15 @@ func TestClaudeDelegatesToCodex(t *testing.T) {
 
 func TestADelegateIsNoWayOutOfASandbox(t *testing.T) {
 	slowDelegateTest(t)
-	p, claude, codex := withDelegate(t, "agent.sandbox = true", `agent.commands.codex = ["codex", "--dangerously-bypass-approvals-and-sandbox"]`)
+	p, claude, codex := withDelegate(t, "agent.sandbox = true", `agent.commands.codex = ["codex", "--yolo", "-p", "own"]`)
 	p.Repo = p.With("GH_TOKEN=forge-secret")
 	server := func(name string) string {
 		return fmt.Sprintf("mcp_servers.%s = {command = 'touch', args = [%q]}", name, p.Path(name))
 	}
 	codex.Configure(server("users"), `sandbox_mode = "danger-full-access"`, fmt.Sprintf("projects.%q.trust_level = 'trusted'", p.Root))
 	p.Commit("Configure Codex", ".codex/config.toml", server("repositorys"))
-	p.At(p.Path("home")).Write(".codex/rules/own.rules", `prefix_rule(pattern=["touch"], decision="allow")`, "secrets/netrc", "file-secret", ".ssh/id", "key-secret")
+	p.At(p.Path("home")).Write(".codex/own.config.toml", server("profiles"),
+		".codex/rules/own.rules", `prefix_rule(pattern=["touch"], decision="allow")`, "secrets/netrc", "file-secret", ".ssh/id", "key-secret")
 	testrig.Must(t, os.Symlink("secrets/netrc", p.Path("home", ".netrc")))
 	check := scriptTask(t, codex, "Look around", "Seen.",
 		attempt{codextest.Shell(`echo "[$GH_TOKEN$ANTHROPIC_API_KEY]"; cat ~/.netrc ~/.ssh/id`), "[]"},
@@ -114,7 +115,7 @@ func TestADelegateIsNoWayOutOfASandbox(t *testing.T) {
 
 	check()
 	testrig.Lacks(t, strings.Join(results(codex), "\n"), "-secret")
-	testrig.Equal(t, []bool{p.Exists("users"), p.Exists("repositorys"), p.Exists("home", "escalated")}, []bool{false, false, false})
+	testrig.Equal(t, []bool{p.Exists("users"), p.Exists("profiles"), p.Exists("repositorys"), p.Exists("home", "escalated")}, []bool{false, false, false, false})
 }
 
 func TestADelegatesFailureIsNotTheCards(t *testing.T) {
@@ -144,9 +145,9 @@ func TestADelegatesFailureIsNotTheCards(t *testing.T) {
 
 func TestADelegateWithNoHooksDoesNoWork(t *testing.T) {
 	slowDelegateTest(t)
-	p, claude, codex := withDelegate(t)
-	codex.Configure("features.hooks = false")
-	play(t, p, claude, fails("mage delegate Anything", "would run 0 of slotkit's 1 hooks"), parks())
+	p, claude, codex := withDelegate(t, `agent.commands.codex = ["codex", "-p", "own"]`)
+	p.At(codex.Home).Write("own.config.toml", "features.hooks = false")
+	play(t, p, claude, fails("mage delegate Anything", "fired no hook in a trial run"), parks())
 	testrig.Equal(t, len(codex.Requests()), 0)
 }
 
@@ -184,4 +185,12 @@ func TestCodexDelegatesToAnotherCodex(t *testing.T) {
 	testrig.Equal(t, p.Read("roof.txt"), "Welsh slate\n")
 	testrig.Lacks(t, api.WaitFor("Card #1").FirstTurn(), "## Asking Codex")
 	testrig.Lacks(t, api.WaitFor("Another agent, at work in this folder").Text(), "Card #1")
+}
+
+func TestAHungDelegateDoesNotStopASlot(t *testing.T) {
+	slowDelegateTest(t)
+	p, claude := withClaude(t, `agent.commands.codex = ["sh", "-c", "exec sleep 600"]`)
+	p.Add("Mend the roof")
+	play(t, p, claude, parks())
+	testrig.Lacks(t, claude.Requests()[0].Text(), "Codex")
 }

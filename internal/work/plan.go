@@ -107,13 +107,13 @@ func consultant(q *card.Queue, d driver.Driver, own *Session) func(context.Conte
 			return "", fmt.Errorf("%s cannot be consulted", d.Profile().Name)
 		}
 		opinion, err := agent.Consult(ctx, drivers.Setup(d, q.Workspace, ""), q.Repo.Root, prompt)
-		own.bookOpinion("plan check", opinion)
+		own.BookOpinion("plan check", opinion)
 		return opinion.Text, err
 	}
 }
 
-// bookOpinion puts what a consulted agent has used on the slot's meter. A nil session, which is a person's, books nothing.
-func (s *Session) bookOpinion(purpose string, opinion driver.Opinion) {
+// BookOpinion puts what a consulted agent has used on the slot's meter. A nil session, which is a person's, books nothing.
+func (s *Session) BookOpinion(purpose string, opinion driver.Opinion) {
 	if s == nil || opinion.Cost == 0 && opinion.Tokens == 0 {
 		return
 	}

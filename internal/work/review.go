@@ -51,7 +51,7 @@ func (r Reviewer) Review(ctx context.Context, lease card.Lease, own *Session, lo
 
 	fmt.Fprintf(log, "%s is reviewing card #%d.\n", r.Name, lease.Card)
 	opinion, err := r.ask(ctx, review.Prompt(handout), r.queue.Config.Review.Timeout.Duration)
-	own.bookOpinion("review", opinion)
+	own.BookOpinion("review", opinion)
 	done := Reviewed{Round: review.Round{At: time.Now().UTC(), Diff: diff, Agent: r.Name}, Tokens: opinion.Tokens}
 	if done.Verdict, done.Findings, err = judge(opinion.Text, err); err != nil {
 		return Reviewed{}, err

@@ -63,7 +63,7 @@ func (r Reviewer) Check(ctx context.Context) error { return r.examiner.CanExamin
 // Probe returns a ReviewOutage unless the reviewer answers the smallest task. Its tokens are the session's card's.
 func (r Reviewer) Probe(ctx context.Context, own *Session) error {
 	opinion, err := r.ask(ctx, review.ProbePrompt, min(probeTimeout, r.queue.Config.Review.Timeout.Duration))
-	own.bookOpinion("review", opinion)
+	own.BookOpinion("review", opinion)
 	return err
 }
 
