@@ -250,6 +250,35 @@ func TestALimitInACodexSlotsOwnReviewLetsAnotherAgentFinishTheCard(t *testing.T)
 	testrig.Equal(t, limited.Wait(), 0)
 }
 
+func TestAVerdictOfCodexOutlastsAnOutageOfTheRemote(t *testing.T) {
+	skipIfShort(t)
+	p, builder := withClaude(t, reviewedByCodex()...)
+	origin := p.Publish()
+	reviewer := codextest.Start(t, p.Repo)
+	move := func(from, to string) {
+		if err := os.Rename(from, to); err != nil {
+			t.Error(err)
+		}
+	}
+	reviewer.Script(reviewCue, codextest.Do(func(codextest.Request) codextest.Step {
+		move(origin.Root, p.Path("away"))
+		return codextest.Say(passAnswer)
+	}))
+	var unwritten atomic.Int64
+	p.Add("Mend the roof")
+	builder.Script("Card #1", append([]claudetest.Step{claudetest.Write("roof.txt", "slate"), commitAll(), claudetest.Bash("mage gate"),
+		claudetest.Bash("mage pr review"), claudetest.Do(func(claudetest.Request) claudetest.Step {
+			unwritten.Store(int64(len(p.Record(1).Unwritten)))
+			move(p.Path("away"), origin.Root)
+			return claudetest.Bash("mage pr review")
+		})}, delivery()...)...)
+	p.Drain("--headless")
+	noToolFailed(t, builder)
+	testrig.Equal(t, unwritten.Load(), 1)
+	testrig.Equal(t, runsOf(reviewer, reviewCue), 1)
+	testrig.Contains(t, p.PullBody(1), "PASS, by Codex. 1 round")
+}
+
 func TestASlotWhoseReviewerCannotRunClaimsNothing(t *testing.T) {
 	t.Parallel()
 	p := slottest.New(t, reviewedByCodex()...)
