@@ -18,14 +18,14 @@ func checkIsolation(checkout string) (findings []driver.Finding) {
 	const check = "subagents"
 	for _, dir := range []string{filepath.Join(configDir(), "agents"), filepath.Join(checkout, ".claude", "agents")} {
 		for _, path := range isolatedAgents(dir) {
-			findings = append(findings, warning(check, path+" asks for a worktree of its own, which a slot refuses",
+			findings = append(findings, driver.Warn(check, path+" asks for a worktree of its own, which a slot refuses",
 				"if slots should use that agent, take out its isolation line"))
 		}
 	}
 	for _, path := range ownSettingsFiles(checkout, checkout) {
 		var settings struct{ Hooks map[string][]json.RawMessage }
 		if readJSON(path, &settings) == nil && len(settings.Hooks[worktreeCreate]) > 0 {
-			findings = append(findings, warning(check, "the "+worktreeCreate+" hook in "+path+" can give a subagent a worktree whose work no slot saves",
+			findings = append(findings, driver.Warn(check, "the "+worktreeCreate+" hook in "+path+" can give a subagent a worktree whose work no slot saves",
 				"have that hook exit 1 when SLOTKIT_SLOT is set"))
 		}
 	}

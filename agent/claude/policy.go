@@ -86,19 +86,19 @@ func checkHooks(s driver.Setup) driver.Finding {
 	managed := managedFiles()
 	for _, key := range []string{"disableAllHooks", "allowManagedHooksOnly", "disableSideloadFlags"} {
 		if path := fileThatSets(key, managed); path != "" {
-			return fatal(check, key+" in "+path+" turns off slotkit's hooks"+noHook, fix)
+			return driver.Fail(check, key+" in "+path+" turns off slotkit's hooks"+noHook, fix)
 		}
 	}
 	if path := fileThatSets("allowManagedPermissionRulesOnly", managed); path != "" {
 		detail := "allowManagedPermissionRulesOnly in " + path + " has Claude Code ignore slotkit's rules and agent.allow"
 		if mode := s.Config.PermissionMode; mode == "auto" || mode == "bypassPermissions" {
-			return warning(check, detail, fix)
+			return driver.Warn(check, detail, fix)
 		}
-		return fatal(check, detail+", so no session could commit unasked", `set agent.permission_mode = "auto", or `+fix)
+		return driver.Fail(check, detail+", so no session could commit unasked", `set agent.permission_mode = "auto", or `+fix)
 	}
 	if path := fileThatSets("disableAllHooks", ownSettingsFiles(s.Checkout, s.Checkout)); path != "" {
-		return warning(check, "disableAllHooks in "+path+" does not hold in slots: they need hooks, and so run yours too",
+		return driver.Warn(check, "disableAllHooks in "+path+" does not hold in slots: they need hooks, and so run yours too",
 			"take out the hooks that must not run, and then that setting")
 	}
-	return passed(check, "no setting turns them off")
+	return driver.Pass(check, "no setting turns them off")
 }

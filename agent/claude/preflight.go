@@ -29,13 +29,13 @@ func isOlder(version, than string) bool { return semver.Compare("v"+version, "v"
 func checkVersion(name, version string) driver.Finding {
 	switch {
 	case !semver.IsValid("v" + version):
-		return warning(name, version+" is no version that slotkit knows how to compare with "+Tested, "")
+		return driver.Warn(name, version+" is no version that slotkit knows how to compare with "+Tested, "")
 	case isOlder(version, leastVersion):
-		return fatal(name, version+" is older than "+leastVersion+", the oldest in which a session can claim a card", "claude update")
+		return driver.Fail(name, version+" is older than "+leastVersion+", the oldest in which a session can claim a card", "claude update")
 	case isOlder(version, Tested):
-		return warning(name, version+" is older than "+Tested+", which slotkit is tested with", "claude update")
+		return driver.Warn(name, version+" is older than "+Tested+", which slotkit is tested with", "claude update")
 	}
-	return passed(name, version)
+	return driver.Pass(name, version)
 }
 
 // requireClient returns why the client would not run a slot's session, or nil. A program that is missing, or does not

@@ -37,15 +37,15 @@ func checkSandbox(ctx context.Context, s driver.Setup) []driver.Finding {
 	fault, fix := probeSandbox(ctx, own)
 	switch lock := abandonedConfigLock(ctx, s.Checkout); {
 	case fault != "" && s.Config.Sandbox:
-		return []driver.Finding{fatal(sandboxCheck, fault+", so no slot starts", fix+", or set agent.sandbox = false in slotkit.toml")}
+		return []driver.Finding{driver.Fail(sandboxCheck, fault+", so no slot starts", fix+", or set agent.sandbox = false in slotkit.toml")}
 	case fault != "":
-		return []driver.Finding{warning(sandboxCheck, "your Claude Code settings turn it on, but "+fault, fix)}
+		return []driver.Finding{driver.Warn(sandboxCheck, "your Claude Code settings turn it on, but "+fault, fix)}
 	case lock != "":
-		return []driver.Finding{warning(sandboxCheck, "a killed sandbox left "+lock+", so git cannot write its config", "delete that file, or start a slot")}
+		return []driver.Finding{driver.Warn(sandboxCheck, "a killed sandbox left "+lock+", so git cannot write its config", "delete that file, or start a slot")}
 	case s.Config.Sandbox:
-		return []driver.Finding{passed(sandboxCheck, "shell commands run in it, with no dialog")}
+		return []driver.Finding{driver.Pass(sandboxCheck, "shell commands run in it, with no dialog")}
 	}
-	return []driver.Finding{passed(sandboxCheck, "on in your Claude Code settings; agent.sandbox = true would also hide tokens and end its dialogs")}
+	return []driver.Finding{driver.Pass(sandboxCheck, "on in your Claude Code settings; agent.sandbox = true would also hide tokens and end its dialogs")}
 }
 
 // abandonedConfigLock returns the clone's config.lock if it is a placeholder that no sandbox uses, or "".

@@ -18,12 +18,12 @@ func checkWorktreeTrust(ctx context.Context, checkout string) driver.Finding {
 		return checkTrust(checkout)
 	}
 	if trusted, _ := Trusts(strings.TrimSuffix(repo.Common, "/.git")); trusted { // the findings below cover a file that cannot be read
-		return passed("trust", "Claude Code trusts this repository's worktrees")
+		return driver.Pass("trust", "Claude Code trusts this repository's worktrees")
 	}
 	if repo.GitDir != repo.Common { // the checkout is itself a linked worktree, and so shares the slots' trust
-		return fatal("trust", "every session with a terminal would stop at the trust dialog",
+		return driver.Fail("trust", "every session with a terminal would stop at the trust dialog",
 			"run `claude` once in "+checkout+" and trust the folder; that covers the slots' worktrees")
 	}
-	return warning("trust", "the git folder is not in "+checkout+", so trusting that folder does not cover the slots' worktrees",
+	return driver.Warn("trust", "the git folder is not in "+checkout+", so trusting that folder does not cover the slots' worktrees",
 		"before you leave, start each slot, press Enter for a session, and trust its folder if Claude Code asks")
 }

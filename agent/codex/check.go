@@ -21,21 +21,21 @@ const (
 func (c codex) Check(ctx context.Context, s driver.Setup) []driver.Finding {
 	client, err := findClient(s, s.Checkout)
 	if err != nil {
-		return []driver.Finding{fatal(name, err.Error(), "")}
+		return []driver.Finding{driver.Fail(name, err.Error(), "")}
 	}
 	version, err := client.version(ctx)
 	switch {
 	case err != nil:
-		return []driver.Finding{fatal(name, err.Error(), "install "+name+" again, or fix "+s.CommandSetting())}
+		return []driver.Finding{driver.Fail(name, err.Error(), "install "+name+" again, or fix "+s.CommandSetting())}
 	case version == "":
-		return []driver.Finding{fatal(name, client.command[0]+" does not answer as "+name+" does", "check "+s.CommandSetting())}
+		return []driver.Finding{driver.Fail(name, client.command[0]+" does not answer as "+name+" does", "check "+s.CommandSetting())}
 	case isOlderThanTested(version):
-		return []driver.Finding{fatal(name, version+" is older than "+tested+", whose hooks and sandbox slotkit relies on", "codex update")}
+		return []driver.Finding{driver.Fail(name, version+" is older than "+tested+", whose hooks and sandbox slotkit relies on", "codex update")}
 	}
-	findings := []driver.Finding{passed(name, version)}
+	findings := []driver.Finding{driver.Pass(name, version)}
 	user, err := client.survey(ctx, nil)
 	if err != nil {
-		return append(findings, fatal(name, err.Error(), "run `codex`, and see that it takes its config.toml"))
+		return append(findings, driver.Fail(name, err.Error(), "run `codex`, and see that it takes its config.toml"))
 	}
 	findings = append(findings, client.checkLogin(user), checkTrust(user, s.Checkout), client.checkHooks(ctx, s))
 	return append(findings, client.checkSandbox(ctx, s.Config))
@@ -45,21 +45,21 @@ func (c client) checkLogin(user survey) driver.Finding {
 	const fix = "codex login"
 	switch {
 	case !user.needsLogin:
-		return passed(loginCheck, name+" has credentials, or a provider that needs none")
+		return driver.Pass(loginCheck, name+" has credentials, or a provider that needs none")
 	case c.requireLogin(user, false) == nil:
-		return warning(loginCheck, name+" is not logged in, so it works only if its --profile names a provider that needs no login", fix)
+		return driver.Warn(loginCheck, name+" is not logged in, so it works only if its --profile names a provider that needs no login", fix)
 	case c.requireLogin(user, true) == nil:
-		return warning(loginCheck, name+" is not logged in, and takes the key in the environment only when headless, as a reviewer or as a delegate", fix)
+		return driver.Warn(loginCheck, name+" is not logged in, and takes the key in the environment only when headless, as a reviewer or as a delegate", fix)
 	}
-	return fatal(loginCheck, name+" is not logged in", fix)
+	return driver.Fail(loginCheck, name+" is not logged in", fix)
 }
 
 func checkTrust(user survey, checkout string) driver.Finding {
 	if user.projects[checkout].Trust == untrusted {
-		return warning(trustCheck, "you have marked "+checkout+" as untrusted, but a slot trusts it for its own sessions, which then read its .codex folder",
+		return driver.Warn(trustCheck, "you have marked "+checkout+" as untrusted, but a slot trusts it for its own sessions, which then read its .codex folder",
 			"run no "+name+" slot here, or take the mark out of "+name+"'s config.toml")
 	}
-	return passed(trustCheck, "a slot trusts this repository by a flag, for its own sessions")
+	return driver.Pass(trustCheck, "a slot trusts this repository by a flag, for its own sessions")
 }
 
 // checkHooks only warns where slots run another agent unless they are told otherwise. A review needs no hooks.
@@ -70,14 +70,14 @@ func (c client) checkHooks(ctx context.Context, s driver.Setup) driver.Finding {
 	}
 	switch off := awaitingTrust(found.hooks); {
 	case err != nil && s.Config.Kind == config.Codex:
-		return fatal(hooksCheck, err.Error(), "")
+		return driver.Fail(hooksCheck, err.Error(), "")
 	case err != nil:
-		return warning(hooksCheck, err.Error(), "")
+		return driver.Warn(hooksCheck, err.Error(), "")
 	case len(off) > 0:
-		return warning(hooksCheck, "slotkit's would run, but those that you have not trusted are off in slots: "+text.Fit(strings.Join(off, "; "), 200),
+		return driver.Warn(hooksCheck, "slotkit's would run, but those that you have not trusted are off in slots: "+text.Fit(strings.Join(off, "; "), 200),
 			"to keep them, run `codex` in "+s.Checkout+" and trust them")
 	}
-	return passed(hooksCheck, "slotkit's are trusted by their hashes, and would run")
+	return driver.Pass(hooksCheck, "slotkit's are trusted by their hashes, and would run")
 }
 
 // awaitingTrust lists the commands of the hooks that are turned on, and that the user has not trusted as they are.
@@ -92,23 +92,11 @@ func awaitingTrust(hooks []listedHook) (commands []string) {
 
 func (c client) checkSandbox(ctx context.Context, agent config.Agent) driver.Finding {
 	if err := c.requireSandbox(ctx); err != nil {
-		return fatal(shellCheck, err.Error(), "")
+		return driver.Fail(shellCheck, err.Error(), "")
 	}
 	if _, hasCommand := agent.Commands[config.Codex]; agent.Sandbox && (agent.Kind == config.Codex || hasCommand) {
-		return warning(shellCheck, fmt.Sprintf("agent.sandbox is on, but in a %s slot the sandbox cannot hide the forge's token from commands", name),
+		return driver.Warn(shellCheck, fmt.Sprintf("agent.sandbox is on, but in a %s slot the sandbox cannot hide the forge's token from commands", name),
 			"give the token only the rights that slots need")
 	}
-	return passed(shellCheck, "commands run in its sandbox")
-}
-
-func passed(check, detail string) driver.Finding {
-	return driver.Finding{Check: check, Severity: driver.OK, Detail: detail}
-}
-
-func warning(check, detail, fix string) driver.Finding {
-	return driver.Finding{Check: check, Severity: driver.Warning, Detail: detail, Fix: fix}
-}
-
-func fatal(check, detail, fix string) driver.Finding {
-	return driver.Finding{Check: check, Severity: driver.Fatal, Detail: detail, Fix: fix}
+	return driver.Pass(shellCheck, "commands run in its sandbox")
 }

@@ -31,7 +31,11 @@ func (c client) requireHooks(ctx context.Context, s driver.Setup) error {
 	if _, err := c.addHooks(ctx, baseSettings(s.Checkout, s.Checkout), codex{}.Files(s.Dir).Binary, sessionHandlers(false)); err != nil {
 		return err
 	}
-	return c.requireFiringHooks(ctx, nil)
+	quiet := settings{"notify": []string{}}
+	if err := c.disableMCP(ctx, quiet); err != nil {
+		return err
+	}
+	return c.requireFiringHooks(ctx, quiet)
 }
 
 func (c client) requireVersion(ctx context.Context, s driver.Setup) error {

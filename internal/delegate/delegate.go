@@ -133,12 +133,7 @@ func recordLimit(agent driver.Driver, err error) {
 	if failure.Cause != driver.RateLimited {
 		return
 	}
-	now := time.Now()
-	limit := usagelimit.Limit{Until: driver.LimitResets(agent, failure.Message, now), Why: text.Fit(failure.Message, 200)}
-	if !limit.Until.After(now) {
-		limit.Until = now.Add(limitRetry)
-		limit.Guessed = true
-	}
+	limit := drivers.UsageLimit(agent, failure.Message, time.Now().Add(limitRetry))
 	logging.Dropped(usagelimit.Record(agent.Profile().Kind, limit), "record a delegate's usage limit")
 }
 

@@ -138,21 +138,3 @@ func AgentCommands() []string {
 		"card release", "card split", "extend", "delegate", "ask", "tell", "status", "end-session",
 	}
 }
-
-// Severity is how a check came out, in the words that `mage doctor` prints.
-type Severity string
-
-// The severities.
-const (
-	OK      Severity = "ok"
-	Warning Severity = "warn" // slots can work
-	Fatal   Severity = "fail"
-)
-
-// Finding is the outcome of one check, and an element of `mage doctor --json`.
-type Finding struct {
-	Check    string   `json:"check"`
-	Severity Severity `json:"verdict"`
-	Detail   string   `json:"detail"`
-	Fix      string   `json:"fix,omitempty"` // empty where the detail names its own
-}

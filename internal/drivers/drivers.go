@@ -42,10 +42,11 @@ func Of(kind string) driver.Driver {
 	return Default()
 }
 
+// KindOf fills in the kind that an older release did not store.
+func KindOf(stored string) string { return cmp.Or(stored, Default().Profile().Kind) }
+
 // Wrote reports whether what was stored with a kind is that driver's.
-func Wrote(d driver.Driver, kind string) bool {
-	return d.Profile().Kind == cmp.Or(kind, Default().Profile().Kind)
-}
+func Wrote(d driver.Driver, kind string) bool { return d.Profile().Kind == KindOf(kind) }
 
 // IsDefault reports whether a stored kind is the default agent's. What people read names agents only once there is another.
 func IsDefault(kind string) bool { return Wrote(Default(), kind) }

@@ -97,13 +97,8 @@ func (r Reviewer) outage(err error) error {
 	if outage.Cause != driver.RateLimited {
 		return outage
 	}
-	now := time.Now()
-	limit := usagelimit.Limit{Until: driver.LimitResets(r.driver, outage.Message, now), Why: text.Fit(outage.Message, 200)}
-	outage.Resets = limit.Until.After(now)
-	if !outage.Resets {
-		limit.Until = now.Add(min(card.Backoff(r.queue.Config.Cards, 1), maxGuess))
-		limit.Guessed = true
-	}
+	limit := drivers.UsageLimit(r.driver, outage.Message, time.Now().Add(min(card.Backoff(r.queue.Config.Cards, 1), maxGuess)))
+	outage.Resets = !limit.Guessed
 	logging.Dropped(usagelimit.Record(r.Kind, limit), "record the reviewer's usage limit", "agent", r.Kind)
 	return outage
 }

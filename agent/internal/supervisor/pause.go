@@ -102,23 +102,20 @@ func (s *slot) pauseMachine(last *work.Session, why string) error {
 		s.failures.limitedSince = time.Now()
 	}
 	agent := drivers.Of(last.Agent)
-	retry := time.Now().Add(s.backoff())
-	until := retry
-	meter, _ := s.Meter().Read() // without it, the backoff stands
-	for _, limit := range []session.Limit{meter.FiveHour, meter.Weekly} {
-		if limit.Percent >= 99 && limit.Resets.After(until) {
-			until = limit.Resets
+	limit := drivers.UsageLimit(agent, why, time.Now().Add(s.backoff()))
+	meter, _ := s.Meter().Read() // without it, that stands
+	for _, window := range []session.Limit{meter.FiveHour, meter.Weekly} {
+		if window.Percent >= 99 && window.Resets.After(limit.Until) {
+			limit.Until = window.Resets
+			limit.Guessed = false
 		}
-	}
-	if stated := driver.LimitResets(agent, why, time.Now()); stated.After(until) {
-		until = stated
 	}
 	slots := "the slots"
 	if !drivers.IsDefault(last.Agent) || s.runsBesideOtherAgent() {
 		slots += " that run " + agent.Profile().Name
 	}
-	last.Journal(journal.Pause, fmt.Sprintf("%s paused until %s for a usage limit: %s", slots, until.Format(time.DateTime), why))
-	return usagelimit.Record(last.Agent, usagelimit.Limit{Until: until, Why: text.Fit(why, 200), Guessed: until.Equal(retry)})
+	last.Journal(journal.Pause, fmt.Sprintf("%s paused until %s for a usage limit: %s", slots, limit.Until.Format(time.DateTime), why))
+	return usagelimit.Record(last.Agent, limit)
 }
 
 // runsBesideOtherAgent reports whether a running slot of the clone has another agent than this one.

@@ -53,11 +53,9 @@ func (p peer) canRelieve(c stalledCard) bool {
 	return len(p.labels) == 0 || c.hasLabels(p.labels)
 }
 
-func kindOf(stored string) string { return cmp.Or(stored, drivers.Default().Profile().Kind) }
-
 // peerOf reads another slot, which has shown a status.
 func peerOf(other session.Slot, status session.Status) peer {
-	p := peer{agent: kindOf(status.Agent), labels: splitLabels(status.Label), planning: status.Planning}
+	p := peer{agent: drivers.KindOf(status.Agent), labels: splitLabels(status.Label), planning: status.Planning}
 	_, limited := usagelimit.At(p.agent, time.Now())
 	standing, _ := trouble.List(other.State) // `mage asks` reports what cannot be read
 	loggedOut := slices.ContainsFunc(standing, func(t trouble.Trouble) bool { return t.Cause == trouble.AccountOf(p.agent) })
@@ -105,7 +103,7 @@ func (s *slot) mayRelieve(ctx context.Context, c card.Claim) bool {
 		return false
 	}
 	stalled := s.stalled(ctx, held)
-	stalled.agent = kindOf(status.Agent)
+	stalled.agent = drivers.KindOf(status.Agent)
 	_, paused := usagelimit.At(s.kind(), time.Now())
 	return peer{agent: s.kind(), labels: s.queue().Only, planning: s.Plan, waiting: true, paused: paused}.canRelieve(stalled)
 }
