@@ -531,6 +531,7 @@ import "embed"
 //go:embed internal/driver/driver.go
 //go:embed internal/driver/event.go
 //go:embed internal/driver/failed.go
+//go:embed internal/driver/finding.go
 //go:embed internal/driver/history.go
 //go:embed internal/driver/limit.go
 //go:embed internal/driver/optional.go
@@ -545,6 +546,7 @@ import "embed"
 //go:embed internal/drivers/budget.go
 //go:embed internal/drivers/delegate.go
 //go:embed internal/drivers/drivers.go
+//go:embed internal/drivers/limit.go
 //go:embed internal/excerpt/cargo.go
 //go:embed internal/excerpt/excerpt.go
 //go:embed internal/excerpt/gocompiler.go
