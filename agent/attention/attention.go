@@ -4,12 +4,14 @@ package attention
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/invoked"
+	"github.com/slotkit/slotkit/internal/state"
 )
 
 // State is a slot's attention.
@@ -84,6 +86,7 @@ func Of(slot session.Slot) Attention {
 	if r.Launch != rec.Launch {
 		r = reports{}
 	}
+	maps.DeleteFunc(r.Marks, func(_ string, m mark) bool { return m.While != "" && !state.Held(m.While) })
 	return decide(rec, r, driver.ActivityOf(drivers.Of(rec.Agent), rec.Registry, rec.PID, rec.Started), time.Now())
 }
 

@@ -27,6 +27,8 @@ type mark struct {
 	At time.Time
 	// OverridesIdle is set when the mark holds although the client lists itself as idle.
 	OverridesIdle bool `json:"Firm,omitempty"`
+	// While is the lock with whose release the mark ends, if there is one.
+	While string `json:",omitempty"`
 }
 
 func fileOf(slot session.Slot) state.Slate[reports] {
@@ -47,6 +49,12 @@ func Raise(slot session.Slot, rec session.Record, ask, why string) error {
 	return write(slot, rec, "ask "+ask, mark{Attention: needsYou(Request, why), OverridesIdle: true}, time.Now())
 }
 
+// Await records a request that has no dialog, for as long as its hook holds a lock. The model may go on meanwhile, and
+// the client may kill the hook with no event.
+func Await(slot session.Slot, rec session.Record, ev driver.Event, lock string) error {
+	return write(slot, rec, lock, mark{Attention: needsYou(Request, requestOf(ev)), OverridesIdle: true, While: lock}, time.Now())
+}
+
 // Lower undoes Raise.
 func Lower(slot session.Slot, rec session.Record, ask string) error {
 	return write(slot, rec, "ask "+ask, mark{Attention: Attention{State: Working}}, time.Now())
@@ -55,9 +63,6 @@ func Lower(slot session.Slot, rec session.Record, ask string) error {
 // markOf says what an event means. The mark has no state when the event changes nothing.
 func markOf(ev driver.Event) (source string, m mark) {
 	source = cmp.Or(ev.Subagent.ID, mainAgent)
-	if ev.Request.NoDialog { // what its model does meanwhile does not end it
-		source = "request " + ev.Tool.Key
-	}
 	switch ev.Kind {
 	case driver.Started:
 		if ev.Origin != driver.Compacted {
@@ -74,7 +79,9 @@ func markOf(ev driver.Event) (source string, m mark) {
 			m.State = Idle
 		}
 	case driver.Asked:
-		m.Attention = needsYou(Request, requestOf(ev))
+		if !ev.Request.NoDialog { // see Await
+			m.Attention = needsYou(Request, requestOf(ev))
+		}
 	case driver.TurnEnded:
 		m.State = Idle
 		if ev.Background {

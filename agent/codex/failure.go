@@ -33,7 +33,7 @@ func (e turnError) code() string {
 	var word string
 	_ = json.Unmarshal(e.Info, &word) // else it is an object
 	switch {
-	case word == "usage_limit_exceeded" && strings.HasPrefix(e.Message, "Quota exceeded"): // no wait ends that
+	case word == "usage_limit_exceeded" && codeFromMessage(e.Message) == noQuota: // no wait ends that
 		return noQuota
 	case word == "other" && strings.HasPrefix(e.Message, "stream disconnected"):
 		return noStream

@@ -49,6 +49,9 @@ func TestErrorsAreSortedByWhoCanFixThem(t *testing.T) {
 	}{
 		{`"usage_limit_exceeded"`, "You’ve hit your usage limit.", driver.RateLimited},
 		{`"usage_limit_exceeded"`, "Quota exceeded. Check your plan and billing details.", driver.AccountProblem},
+		{`"usage_limit_exceeded"`, "To use Codex with your ChatGPT plan, upgrade to Plus.", driver.AccountProblem},
+		{`"usage_limit_exceeded"`, "Your workspace is out of credits. Add credits to continue.", driver.AccountProblem},
+		{`"usage_limit_exceeded"`, "You hit your spend cap set in your workspace.", driver.AccountProblem},
 		{`{"response_too_many_failed_attempts":{"http_status_code":429}}`, "", driver.RateLimited},
 		{status(401), "", driver.AccountProblem},
 		{status(404), "", driver.AccountProblem},

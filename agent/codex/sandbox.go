@@ -46,8 +46,9 @@ func (s sandbox) protect(dir string, names ...string) {
 	}
 }
 
-// openGit lets commands commit in a worktree. What makes git run a program outside the sandbox stays as it is, and so do
-// slotkit's state and the other worktrees, also where the clone lies in a temporary folder.
+// openGit lets commands commit in a worktree. git's settings, slotkit's state and the other worktrees stay as they
+// are, also where the clone lies in a temporary folder. New files can be made in the git folder, since git locks
+// packed-refs there for each ref that it deletes.
 func (s sandbox) openGit(repo *git.Repo, checkout string) {
 	s.protect(checkout, ".")
 	s.protect(filepath.Dir(repo.Root), ".")

@@ -53,6 +53,9 @@ func AwaitReply(ctx context.Context, slot session.Slot, rec session.Record, ev d
 	if err := d.ask(s, ledger.Entry{AgentID: ev.Subagent.ID, Call: ev.Tool.Key, NoDialog: ev.Request.NoDialog}); err != nil {
 		return driver.Reply{}, err
 	}
+	if ev.Request.NoDialog {
+		logging.Dropped(attention.Await(slot, rec, ev, d.waiter(ask.ID)), "record the session's attention", "slot", slot.N)
+	}
 	watch := dialog{asked: ask.Since, subagent: !ev.FromMainAgent()}
 	reply, err := d.wait(ctx, ask.ID, func() presence {
 		return watch.look(driver.ActivityOf(drivers.Of(rec.Agent), rec.Registry, rec.PID, rec.Started), time.Now())
@@ -97,7 +100,7 @@ func (d desk) afterClose(ask Ask, ev driver.Event) driver.Reply {
 
 // infer records what follows an answer, for which the client fires no event.
 func infer(slot session.Slot, rec session.Record, asked driver.Event, next driver.Kind) {
-	err := attention.Observe(slot, rec, driver.Event{Kind: next, Subagent: asked.Subagent, Tool: asked.Tool, Request: asked.Request}, time.Now())
+	err := attention.Observe(slot, rec, driver.Event{Kind: next, Subagent: asked.Subagent}, time.Now())
 	logging.Dropped(err, "record the session's attention", "slot", slot.N)
 }
 

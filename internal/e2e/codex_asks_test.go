@@ -46,9 +46,7 @@ func TestAGateOutlastsCodexsYieldTime(t *testing.T) {
 }
 
 func TestCodexPlansAndAsksThroughTheList(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+	skipIfShort(t)
 	p, api := withCodex(t, `plan.approval = "required"`, "agent.nudges = 0")
 	p.Add("Mend the roof")
 	allowed := p.Path("home", "allowed")
@@ -92,9 +90,7 @@ func TestCodexPlansAndAsksThroughTheList(t *testing.T) {
 }
 
 func TestCodexsQuestionIsSetAsideAndItsConversationGoesOnInAnotherSlot(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+	skipIfShort(t)
 	p, api := withCodex(t, `agent.patience = "1s"`)
 	p.Add("Mend the roof")
 	api.Script("Card #1", slices.Concat([]codextest.Step{codextest.Write("draft.txt", "uncommitted"),
@@ -108,13 +104,30 @@ func TestCodexsQuestionIsSetAsideAndItsConversationGoesOnInAnotherSlot(t *testin
 }
 
 func TestCodexIsParkedAtItsTimeLimit(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+	skipIfShort(t)
 	p, api := withCodex(t, `budget.time = "6s"`)
 	p.Add("Mend the roof")
 	api.Script("Card #1", codextest.Write("draft.txt", "uncommitted"), codextest.Shell("sleep 100"))
 	p.Drain("--headless")
 	testrig.Equal(t, p.Card(1).State, "parked")
 	testrig.Contains(t, p.Card(1).Text, "limit of 9s")
+}
+
+func TestARequestThatCodexGivesUpHoldsNothingUp(t *testing.T) {
+	skipIfShort(t)
+	p, api := withCodex(t)
+	p.Add("Mend the roof")
+	listed := make(chan struct{})
+	givesUp := codextest.Do(func(r codextest.Request) codextest.Step {
+		return codextest.Function("wait", codextest.Input{"cell_id": r.Find(`cell ID (\d+)`), "terminate": true})
+	})
+	api.Script("Card #1", slices.Concat([]codextest.Step{
+		codextest.JavaScript(`// @exec: {"yield_time_ms": 500}` + "\n" + `await tools.exec_command({cmd: "true", sandbox_permissions: "require_escalated"})`),
+		codextest.Hold(listed), givesUp, codextest.Shell("sleep 1"), codextest.Say("Never mind."),
+	}, codexWrites("roof.txt", "slate"))...)
+	term := p.Terminal("slotkit", "slot", "--drain")
+	p.AwaitAsk(1)
+	close(listed)
+	testrig.Equal(t, term.Wait(), 0)
+	testrig.Equal(t, p.Read("roof.txt"), "slate\n")
 }

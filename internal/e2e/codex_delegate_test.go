@@ -27,9 +27,7 @@ func withDelegate(t *testing.T, settings ...string) (slottest.Project, *claudete
 
 func slowDelegateTest(t *testing.T) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("-short has one run of a delegate")
-	}
+	skipIfShort(t)
 }
 
 func parks() move { return works(`mage card park --reason "Enough."`, "") }

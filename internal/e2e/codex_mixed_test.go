@@ -27,13 +27,6 @@ func withBothAgents(t *testing.T, settings ...string) (slottest.Project, *codext
 	return p, codex, claudetest.Start(t, p.Repo)
 }
 
-func skipMixedIfShort(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it starts several real sessions")
-	}
-}
-
 func codexLimit() codextest.Step {
 	return codextest.Fail(http.StatusTooManyRequests, codextest.Input{"type": "usage_limit_reached", "resets_at": time.Now().Add(5 * time.Hour).Unix()})
 }
@@ -105,7 +98,7 @@ func TestCodexLimitPausesItsSlotWhileClaudeFinishesItsCard(t *testing.T) {
 }
 
 func TestDrainingCodexSlotStaysToFinishClaudesCard(t *testing.T) {
-	skipMixedIfShort(t)
+	skipIfShort(t)
 	p, codex, claude := withBothAgents(t, "cards.max_attempts = 1", `cards.backoff = "10m"`)
 	p.Add("Mend the roof")
 	stays := make(chan struct{})
@@ -124,8 +117,26 @@ func TestDrainingCodexSlotStaysToFinishClaudesCard(t *testing.T) {
 	testrig.Contains(t, codex.WaitFor("Card #1").FirstTurn(), "You have one card", "Claude Code reached its usage limit", "Use copper nails")
 }
 
+func TestACardComesBackToTheAgentWhoseLimitEndsFirst(t *testing.T) {
+	skipIfShort(t)
+	p, codex, claude := withBothAgents(t, "cards.max_attempts = 1", `cards.backoff = "8s"`)
+	p.Add("Mend the roof")
+	stays := make(chan struct{})
+	claude.Script("Card #1", append([]claudetest.Step{claudetest.Hold(stays), claudetest.Fail(http.StatusTooManyRequests, nil)}, writing("roof.txt", "slate")...)...)
+	codex.Script("Card #1", codexLimit())
+
+	first := p.Terminal("slotkit", "slot", "1", "--agent", "claude", "--drain")
+	claude.WaitFor("Card #1")
+	second := p.Terminal("slotkit", "slot", "2", "--drain")
+	second.WaitFor("It takes over #1")
+	close(stays)
+	testrig.Equal(t, []int{first.Wait(), second.Wait()}, []int{0, 0})
+	testrig.Equal(t, len(codex.Requests()), 1)
+	testrig.Equal(t, p.Read("roof.txt"), "slate")
+}
+
 func TestLimitedSlotKeepsACardThatTheOtherAgentsSlotMayNotTake(t *testing.T) {
-	skipMixedIfShort(t)
+	skipIfShort(t)
 	p, codex, claude := withBothAgents(t)
 	p.Slotkit("card", "add", "Mend the roof", "--label", "roof")
 	codex.Script("Card #1", codexLimit())
@@ -139,7 +150,7 @@ func TestLimitedSlotKeepsACardThatTheOtherAgentsSlotMayNotTake(t *testing.T) {
 }
 
 func TestPageShowsCodexsSlotItsTokensAndItsLimit(t *testing.T) {
-	skipMixedIfShort(t)
+	skipIfShort(t)
 	p, api := withCodex(t)
 	p.Add("Mend the roof")
 	api.Script("Card #1", append(codexHalfBuilds(), codexLimit())...)
@@ -160,7 +171,7 @@ func TestPageShowsCodexsSlotItsTokensAndItsLimit(t *testing.T) {
 }
 
 func TestSlotRestartedWithTheOtherAgentGivesItAWholeBrief(t *testing.T) {
-	skipMixedIfShort(t)
+	skipIfShort(t)
 	p, codex, claude := withBothAgents(t)
 	p.Add("Mend the roof")
 	codex.Script("Card #1", append(codexHalfBuilds(), codexLimit())...)
@@ -188,7 +199,7 @@ func slotPID(p slottest.Project, n int) int {
 }
 
 func TestCardThatCodexSetAsideStartsAfreshWithClaude(t *testing.T) {
-	skipMixedIfShort(t)
+	skipIfShort(t)
 	p, codex, claude := withBothAgents(t)
 	p.Add("Mend the roof")
 	codex.Script("Card #1", append(codexHalfBuilds(), codextest.Escalated(`mage ask "Slate or clay?"`), codextest.Say("I will wait."))...)
@@ -203,7 +214,7 @@ func TestCardThatCodexSetAsideStartsAfreshWithClaude(t *testing.T) {
 }
 
 func TestCodexTokensCountOnceOverASetAsideAKillAndANewCard(t *testing.T) {
-	skipMixedIfShort(t)
+	skipIfShort(t)
 	p, api := withCodex(t)
 	p.Add("Mend the roof")
 	killed := make(chan struct{})
@@ -234,7 +245,7 @@ func TestCodexTokensCountOnceOverASetAsideAKillAndANewCard(t *testing.T) {
 }
 
 func TestLoggedOutCodexIsOneAskAndStopsNoClaudeSlot(t *testing.T) {
-	skipMixedIfShort(t)
+	skipIfShort(t)
 	p, codex, claude := withBothAgents(t, "cards.max_attempts = 1", `cards.backoff = "10m"`)
 	p.Add("Mend the roof")
 	codex.Script("Card #1", codextest.Do(func(codextest.Request) codextest.Step {
@@ -253,7 +264,7 @@ func TestLoggedOutCodexIsOneAskAndStopsNoClaudeSlot(t *testing.T) {
 }
 
 func TestCodexSlotRefusesABudgetInDollars(t *testing.T) {
-	skipMixedIfShort(t)
+	skipIfShort(t)
 	settings := []string{`agent.kind = "codex"`, `agent.command = ["codex"]`, `cards.backoff = "10m"`, "cards.max_attempts = 1"}
 	p, api := withCodex(t, append(settings, "budget.daily_cost = 50.0")...)
 	p.Add("Mend the roof")

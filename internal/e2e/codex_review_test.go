@@ -51,13 +51,6 @@ func runsOf(api *codextest.API, cue string) (count int) {
 	return count
 }
 
-func skipIfShort(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it runs several sessions")
-	}
-}
-
 // personsCard claims a card by hand, and commits its work in the checkout.
 func personsCard(t *testing.T, roof string, settings ...string) (slottest.Project, *codextest.API) {
 	t.Helper()
@@ -230,6 +223,21 @@ func TestASlotWaitsOutItsReviewersUsageLimitUntilEnter(t *testing.T) {
 	term.Type("\n")
 	testrig.Equal(t, term.Wait(), 0)
 	testrig.Contains(t, p.Await(1, "parked").Text, "The review failed 1 time", "Straw burns.")
+}
+
+func TestAPersonsVerdictEndsTheWaitForTheReviewersLimit(t *testing.T) {
+	skipIfShort(t)
+	p, builder := withClaude(t, reviewedByCodex()...)
+	limit := codextest.Input{"type": "usage_limit_reached", "resets_at": time.Now().Add(48 * time.Hour).Unix()}
+	codextest.Start(t, p.Repo).Script(reviewCue, codextest.Fail(http.StatusTooManyRequests, limit))
+	p.Add("Mend the roof")
+	builder.Script("Card #1", append([]claudetest.Step{claudetest.Write("roof.txt", "slate"), commitAll(), claudetest.Bash("mage gate"),
+		claudetest.Bash("mage pr review"), claudetest.Say("I stop here."), claudetest.Bash("mage pr review")}, delivery()...)...)
+	slot := p.Start("slotkit", "slot", "--drain", "--headless")
+	slot.WaitFor("Card #1 is reviewed at")
+	p.Worktree(1).Slotkit("pr", "review", "pass")
+	testrig.Equal(t, slot.Wait(), 0)
+	testrig.Equal(t, p.Read("roof.txt"), "slate")
 }
 
 func TestALimitInACodexSlotsOwnReviewLetsAnotherAgentFinishTheCard(t *testing.T) {

@@ -18,6 +18,13 @@ func withCodex(t *testing.T, settings ...string) (slottest.Project, *codextest.A
 	return p, codextest.Start(t, p.Repo)
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short keeps only the main runs of real Codex")
+	}
+}
+
 func codexCommits() codextest.Step { return codextest.Shell(`git add -A && git commit -m "Work"`) }
 
 // codexDelivers is the skill's last steps.

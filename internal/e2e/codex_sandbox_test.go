@@ -54,9 +54,7 @@ func TestCodexIsGuardedAndOnlySlotkitLeavesItsSandbox(t *testing.T) {
 }
 
 func TestWithAgentSandboxCodexHasNoNetworkAndAsksNobody(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+	skipIfShort(t)
 	const listens = `python3 -c 'import socket; socket.socket().bind(("127.0.0.1", 0))'`
 	for setting, want := range map[string][]string{"false": {"exit code 0", "Nobody is there"}, "true": {"exit code 1", "nobody is asked"}} {
 		t.Run(setting, func(t *testing.T) {

@@ -77,9 +77,7 @@ func TestKilledCodexSessionResumesItsConversation(t *testing.T) {
 }
 
 func TestCodexGoesOnAfterAFailedTurnAtNoCost(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the usage limit's test also reads a failure from the transcript")
-	}
+	skipIfShort(t)
 	for _, flags := range [][]string{{"--drain"}, {"--drain", "--headless"}} {
 		t.Run(strings.Join(flags, " "), func(t *testing.T) {
 			p, api := withCodex(t, "cards.max_attempts = 1")
@@ -108,9 +106,7 @@ func TestCodexWhoseHooksWouldNotRunDoesNoWork(t *testing.T) {
 }
 
 func TestCodexWithNoNetworkPausesItsSlot(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+	skipIfShort(t)
 	p, _ := withCodex(t, `agent.command = ["codex", "-c", "model_providers.scripted.base_url='http://127.0.0.1:1/v1'"]`)
 	p.Add("Mend the roof")
 	p.Start("slotkit", "slot", "--headless").WaitFor("Paused: Connection failed")
@@ -118,9 +114,7 @@ func TestCodexWithNoNetworkPausesItsSlot(t *testing.T) {
 }
 
 func TestLoggedOutCodexIsNotLeftAtItsSignIn(t *testing.T) {
-	if testing.Short() {
-		t.Skip("`mage test` does this with a fake app server")
-	}
+	skipIfShort(t)
 	p, api := withCodex(t)
 	testrig.Must(t, os.WriteFile(api.ConfigFile(), []byte("analytics.enabled = false\nfeatures.plugins = false\nfeatures.apps = false\n"), 0o600))
 	p.Add("Mend the roof")
@@ -131,9 +125,7 @@ func TestLoggedOutCodexIsNotLeftAtItsSignIn(t *testing.T) {
 }
 
 func TestAPersonQuitsCodexAndIsAskedAboutTheCard(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+	skipIfShort(t)
 	p, api := withCodex(t, "agent.nudges = 0")
 	p.Add("Mend the roof")
 	api.Script("Card #1", codextest.Say("I am stuck."), expect(t, "Try the ladder"), codextest.Say("Still stuck."))

@@ -10,8 +10,12 @@ import (
 	"github.com/slotkit/slotkit/internal/lifecycle"
 )
 
-// commandPoll is how often the end of a turn looks whether the session's commands have ended.
-const commandPoll = 500 * time.Millisecond
+const (
+	// commandPoll is how often the end of a turn looks whether the session's commands have ended.
+	commandPoll = 500 * time.Millisecond
+	// longestHold is under the day after which the client ends this hook.
+	longestHold = 23 * time.Hour
+)
 
 // awaitCommands keeps a turn open while one of slotkit's commands runs on, such as a gate, or a command waits for its
 // permission. Nothing would wake the model at its end, and a headless client would exit and take it along. The model
@@ -25,10 +29,15 @@ func (h *Hook) awaitCommands(ctx context.Context) {
 	if !pending() {
 		return
 	}
-	for clock.Sleep(ctx, commandPoll) == nil {
-		if !pending() {
-			h.Try(lifecycle.MailPosted{Message: "slotkit: " + client.CommandEnded()})
+	news := "your command is still waiting. End your turn again."
+	for began := time.Now(); time.Since(began) < longestHold; {
+		if clock.Sleep(ctx, commandPoll) != nil {
 			return
 		}
+		if !pending() {
+			news = client.CommandEnded()
+			break
+		}
 	}
+	h.Try(lifecycle.MailPosted{Message: "slotkit: " + news})
 }

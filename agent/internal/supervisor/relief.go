@@ -84,7 +84,8 @@ func (s *slot) findRelief(ctx context.Context, held *work.Session) string {
 }
 
 // mayRelieve reports whether this slot, which waits, would take over a card should its slot meet a usage limit. A
-// draining slot stays for that, but not for a card that waits for a person or on a fault.
+// draining slot stays for that, even at a limit of its own, which may end first. It does not stay for a card that
+// waits for a person or on a fault.
 func (s *slot) mayRelieve(ctx context.Context, c card.Claim) bool {
 	owner := session.Slot{N: c.Owner.Slot, State: s.State}
 	if c.State != card.Working || c.Owner != s.queue().Slot(owner.N) || owner.N == 0 || slices.Contains(s.skip, c.Card) {
@@ -104,8 +105,7 @@ func (s *slot) mayRelieve(ctx context.Context, c card.Claim) bool {
 	}
 	stalled := s.stalled(ctx, held)
 	stalled.agent = drivers.KindOf(status.Agent)
-	_, paused := usagelimit.At(s.kind(), time.Now())
-	return peer{agent: s.kind(), labels: s.queue().Only, planning: s.Plan, waiting: true, paused: paused}.canRelieve(stalled)
+	return peer{agent: s.kind(), labels: s.queue().Only, planning: s.Plan, waiting: true}.canRelieve(stalled)
 }
 
 func (s *slot) stalled(ctx context.Context, held *work.Session) stalledCard {

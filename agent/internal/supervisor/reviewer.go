@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/slotkit/slotkit/agent/session"
@@ -11,6 +12,7 @@ import (
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/lifecycle"
 	"github.com/slotkit/slotkit/internal/logging"
+	"github.com/slotkit/slotkit/internal/review"
 	"github.com/slotkit/slotkit/internal/timesheet"
 	"github.com/slotkit/slotkit/internal/trouble"
 	"github.com/slotkit/slotkit/internal/usagelimit"
@@ -36,12 +38,14 @@ func (s *slot) checkReviewer(ctx context.Context) error {
 // an error for which the slot pauses, or nil once the session may go on or its card is gone.
 func (s *slot) awaitReviewer(ctx context.Context, last *work.Session) error {
 	kind := lifecycle.AwaitedReviewer(last.Record)
-	if kind == "" {
+	if kind == "" || s.wasReviewedByHand(ctx, last) {
 		return nil
 	}
 	reviewer, ok := work.ReviewerFor(s.queue(), s.kind())
-	if !ok { // a person has taken review.agent out
-		logging.Dropped(trouble.Clear(s.State, trouble.AccountOf(kind)), "clear a trouble", "slot", s.N)
+	if !ok { // a person has taken review.agent out, or restarted the slot with another agent
+		if !s.runsBesideOtherAgent() { // which would still need its account
+			logging.Dropped(trouble.Clear(s.State, trouble.AccountOf(kind)), "clear a trouble", "slot", s.N)
+		}
 		return nil
 	}
 	if limit, holds := usagelimit.At(reviewer.Kind, time.Now()); holds {
@@ -65,8 +69,15 @@ func (s *slot) awaitReviewer(ctx context.Context, last *work.Session) error {
 	return outage
 }
 
-// waitOutReviewersLimit returns when the limit has ended or the card is gone, or once slotkit.toml names another reviewer.
-// Enter forgets the limit, for a person who has bought more.
+// wasReviewedByHand reports whether a person has given a verdict since the session stopped for want of one.
+func (s *slot) wasReviewedByHand(ctx context.Context, held *work.Session) bool {
+	c, _ := s.queue().ClaimOf(ctx, held.Card) // unread, it has no verdict
+	since := held.OutageAt.Truncate(time.Second)
+	return slices.ContainsFunc(c.Reviews(), func(round review.Round) bool { return round.By != "" && !round.At.Before(since) })
+}
+
+// waitOutReviewersLimit returns when the limit has ended or the card is gone, once slotkit.toml names another reviewer,
+// or after a change to a card, which may be a person's verdict. Enter forgets the limit, for a person who has bought more.
 func (s *slot) waitOutReviewersLimit(ctx context.Context, held *work.Session, reviewer work.Reviewer, limit usagelimit.Limit) error {
 	named := s.queue().Config.Review.Agent
 	if named == "" { // it is the slot's own agent, and another's slot could both finish the card and review it
@@ -78,9 +89,10 @@ func (s *slot) waitOutReviewersLimit(ctx context.Context, held *work.Session, re
 	line := fmt.Sprintf("Card #%d is reviewed at %s: %s's usage limit: %s", held.Card, limit.Until.Local().Format("Mon 15:04"), reviewer.Name, limit.Why)
 	s.show(session.Paused, line, false)
 	s.spend(timesheet.Paused, held.Card)
+	changed := s.queue().Changed()
 	wake := func() bool {
 		reconfigured := s.reload(ctx, s.queue().Main) == nil && s.queue().Config.Review.Agent != named
-		return reconfigured || s.StopRequested() || s.cardGone()
+		return reconfigured || !s.queue().Changed().Equal(changed) || s.StopRequested() || s.cardGone()
 	}
 	entered := s.idle(ctx, line, limit.Until, wake)
 	switch {
