@@ -87,7 +87,11 @@ func Of(slot session.Slot) Attention {
 		r = reports{}
 	}
 	maps.DeleteFunc(r.Marks, func(_ string, m mark) bool { return m.While != "" && !state.Held(m.While) })
-	return decide(rec, r, driver.ActivityOf(drivers.Of(rec.Agent), rec.Registry, rec.PID, rec.Started), time.Now())
+	agent := drivers.Of(rec.Agent)
+	if rec.Plain && !rec.Reported && agent.Profile().StartsAtPrompt {
+		return Attention{State: Idle, Since: rec.Started}
+	}
+	return decide(rec, r, driver.ActivityOf(agent, rec.Registry, rec.PID, rec.Started), time.Now())
 }
 
 // between is the attention of a slot that has no live session.

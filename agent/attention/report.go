@@ -69,7 +69,7 @@ func markOf(ev driver.Event) (source string, m mark) {
 			m.State = Idle
 		}
 	case driver.Exited:
-		if ev.Exit != driver.Switched {
+		if ev.Exit == driver.ClientEnded || ev.Exit == driver.PersonLeft {
 			m.State = Ended
 		}
 	case driver.Prompted, driver.ToolWanted, driver.Denied, driver.ToolDone, driver.PlanApproved, driver.ToolsDone:

@@ -54,9 +54,7 @@ func (c client) survey(ctx context.Context, s settings) (survey, error) {
 		Account            *struct{}
 		RequiresOpenaiAuth bool
 	}
-	err := c.withoutProfile().ask(ctx, s,
-		request{Method: "initialize", Params: table{"clientInfo": table{"name": "slotkit", "version": "1"}}, result: new(any)},
-		request{Method: "initialized"},
+	err := c.ask(ctx, s,
 		request{Method: "hooks/list", Params: table{"cwds": []string{c.dir}}, result: &listed},
 		request{Method: "config/read", Params: table{"cwd": c.dir}, result: &read},
 		request{Method: "account/read", Params: table{}, result: &login},
@@ -67,6 +65,21 @@ func (c client) survey(ctx context.Context, s settings) (survey, error) {
 		found.hooks = append(found.hooks, folder.Hooks...)
 	}
 	return found, err
+}
+
+// upgrades returns the newer model that the client would offer for each older one.
+func (c client) upgrades(ctx context.Context) (map[string]string, error) {
+	var listed struct {
+		Data []struct{ Model, Upgrade string }
+	}
+	err := c.ask(ctx, nil, request{Method: "model/list", Params: table{"includeHidden": true}, result: &listed})
+	offers := map[string]string{}
+	for _, m := range listed.Data {
+		if m.Upgrade != "" {
+			offers[m.Model] = m.Upgrade
+		}
+	}
+	return offers, err
 }
 
 // request is a JSON-RPC request, or a notification if it has no result.
@@ -82,7 +95,7 @@ func (c client) ask(ctx context.Context, s settings, requests ...request) error 
 	ctx, cancel := context.WithTimeout(ctx, queryLimit)
 	defer cancel()
 	var stderr bytes.Buffer
-	cmd := c.cmd(ctx, append(s.flags(), "app-server")...)
+	cmd := c.withoutProfile().cmd(ctx, append(s.flags(), "app-server")...)
 	cmd.Stderr = &stderr
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
@@ -93,7 +106,11 @@ func (c client) ask(ctx context.Context, s settings, requests ...request) error 
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { _ = output.Close() })() // a wrapper's child may hold the pipe open
-	err := converse(input, json.NewDecoder(output), requests)
+	greeting := []request{
+		{Method: "initialize", Params: table{"clientInfo": table{"name": "slotkit", "version": "1"}}, result: new(any)},
+		{Method: "initialized"},
+	}
+	err := converse(input, json.NewDecoder(output), append(greeting, requests...))
 	_ = input.Close() // at which the server exits
 	_ = cmd.Wait()    // its answers are all that counts
 	if err != nil {

@@ -27,41 +27,15 @@ type client struct {
 
 func findClient(s driver.Setup, dir string) (client, error) {
 	program, err := driver.Program(codex{}, s)
-	return client{command: slices.Concat([]string{program}, s.Config.Command[1:]), dir: dir}, err
-}
-
-// launcher is the command without the user's flags for Codex, most of which its other subcommands refuse. It ends with
-// the last word that names Codex, as in `npx @openai/codex`. A wrapper of another name is taken whole.
-func (c client) launcher() []string {
-	for i, word := range slices.Backward(c.command) {
-		isValue := i > 0 && slices.Contains([]string{"-m", "--model", "-p", "--profile"}, c.command[i-1])
-		if strings.HasPrefix(filepath.Base(word), "codex") && !isValue {
-			return c.command[:i+1]
-		}
-	}
-	return c.command
-}
-
-// withoutProfile drops --profile, which the app server refuses.
-func (c client) withoutProfile() client {
-	kept := slices.Clone(c.launcher())
-	for flags := c.command[len(kept):]; len(flags) > 0; flags = flags[1:] {
-		switch flag := flags[0]; {
-		case (flag == "-p" || flag == "--profile") && len(flags) > 1:
-			flags = flags[1:]
-		case !strings.HasPrefix(flag, "--profile="):
-			kept = append(kept, flag)
-		}
-	}
-	c.command = kept
-	return c
+	c := client{command: slices.Concat([]string{program}, s.Config.Command[1:]), dir: dir}
+	return c.withoutOverrides(), err
 }
 
 // cmd returns a run of the client that ends with ctx. SIGTERM, unlike SIGKILL, gets through npm's wrapper.
 func (c client) cmd(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.command[0], slices.Concat(c.command[1:], args)...)
 	cmd.Dir = c.dir
-	cmd.Env = environ()
+	cmd.Env = append(environ(), "NO_COLOR=1") // its errors are quoted
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
 	return cmd

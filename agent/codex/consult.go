@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/slotkit/slotkit/internal/driver"
@@ -47,10 +46,7 @@ func (codex) CanExamine(ctx context.Context, s driver.Setup) error {
 	if err != nil {
 		return err
 	}
-	if err := client.requireVersion(ctx, s); err != nil {
-		return err
-	}
-	if err := client.requireSandbox(ctx); err != nil {
+	if err := client.requireWorking(ctx, s); err != nil {
 		return err
 	}
 	user, err := client.survey(ctx, distrust(s.Checkout))
@@ -135,30 +131,8 @@ func (c client) disableMCP(ctx context.Context, s settings) error {
 	return nil
 }
 
-// findReader returns the client with only those of the user's flags that choose its model. Others, such as --yolo,
-// would win over any setting.
+// findReader returns a client for a run that is no slot's session.
 func findReader(s driver.Setup) (client, error) {
 	c, err := findClient(s, s.Checkout)
-	if err != nil {
-		return c, err
-	}
-	c.command = slices.Concat(c.launcher(), modelFlags(c.command[len(c.launcher()):]))
-	return c, nil
-}
-
-// modelFlags keeps --config too, since a later one replaces it.
-func modelFlags(flags []string) (kept []string) {
-	withValue := []string{"-m", "--model", "-p", "--profile", "-c", "--config", "--local-provider"}
-	for ; len(flags) > 0; flags = flags[1:] {
-		flag := flags[0]
-		long, _, _ := strings.Cut(flag, "=")
-		switch short := flag[:min(len(flag), 2)]; {
-		case slices.Contains(withValue, flag) && len(flags) > 1:
-			kept = append(kept, flag, flags[1])
-			flags = flags[1:]
-		case flag == "--oss", slices.Contains(withValue, long), slices.Contains(withValue, short):
-			kept = append(kept, flag)
-		}
-	}
-	return kept
+	return c.withModelFlags(), err
 }

@@ -77,10 +77,7 @@ func (codex) Delegate(ctx context.Context, a driver.Assignment) (driver.Opinion,
 // delegateSettings are a reader's, with the guard's hook and a sandbox of their own. So the worktree is untrusted: the
 // session can write a .codex/config.toml there, whose programs would run outside the sandbox.
 func (c client) delegateSettings(ctx context.Context, a driver.Assignment) (settings, error) {
-	if err := c.requireVersion(ctx, a.Setup); err != nil {
-		return nil, err
-	}
-	if err := c.requireSandbox(ctx); err != nil {
+	if err := c.requireWorking(ctx, a.Setup); err != nil {
 		return nil, err
 	}
 	confined := readerSettings(a.Checkout, a.Worktree)

@@ -54,6 +54,7 @@ func (codex) Profile() driver.Profile {
 		ResetTerminal:     resetTerminal,
 		SignalLeavesModes: true,
 		MessagesWait:      true,
+		StartsAtPrompt:    true,
 		StartLimit:        startLimit,
 		Unasked: "Runs unasked: shell commands and patches, in a sandbox that can write only here, in the scratch folder and in build caches, " +
 			"and the skill's `" + invoked.Agent() + "` commands outside it. Anything else outside it may wait for a person or be denied.",

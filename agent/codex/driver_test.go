@@ -61,7 +61,7 @@ func TestDriverKeepsTheContract(t *testing.T) {
 func TestEventsThatOnlyCodexHas(t *testing.T) {
 	testrig.Equal(t, event(t, "SessionStart.clear", nil).Origin, driver.Cleared)
 	testrig.Equal(t, event(t, "SessionStart.compact", nil).Origin, driver.Compacted)
-	testrig.Equal(t, event(t, "SessionEnd", nil).Exit, driver.PersonLeft)
+	testrig.Equal(t, event(t, "SessionEnd", nil).Exit, driver.PersonClosed)
 	testrig.Equal(t, event(t, "Interrupt", nil).Kind, driver.WentIdle)
 	testrig.Equal(t, event(t, "PreToolUse.request_user_input_async", nil).Tool.Action, driver.AskInTerminal)
 	testrig.Equal(t, event(t, "PreToolUse.Bash.subagent", nil).FromMainAgent(), false)

@@ -54,7 +54,7 @@ func (p payload) translate(own session) (ev driver.Event, err error) {
 	case sessionEnd: // a signal fires none, and a headless client is not given this hook
 		ev.Kind = driver.Exited
 		ev.Conversation.ID = p.SessionID
-		ev.Exit = driver.PersonLeft
+		ev.Exit = driver.PersonClosed
 	case userPromptSubmit:
 		ev.Kind = driver.Prompted
 		ev.StartsWork = strings.TrimSpace(p.Prompt) == workPrompt

@@ -76,6 +76,6 @@ func TestExecEndsWithItsContextAndLeavesNoProcess(t *testing.T) {
 }
 
 func TestAReaderKeepsOnlyTheFlagsThatChooseItsModel(t *testing.T) {
-	flags := strings.Fields("--yolo -m big -s danger-full-access --profile=work --add-dir / -cmodel_provider=x --enable hooks --oss -C /repo")
-	testrig.Equal(t, strings.Join(modelFlags(flags), " "), "-m big --profile=work -cmodel_provider=x --oss")
+	command := strings.Fields("codex --yolo -m big -s danger-full-access --profile=work --add-dir / -cmodel_provider=x --enable hooks --oss -C /repo")
+	testrig.Equal(t, strings.Join(client{command: command}.withModelFlags().command, " "), "codex -m big --profile=work -cmodel_provider=x --oss")
 }

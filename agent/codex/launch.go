@@ -13,6 +13,8 @@ import (
 	"github.com/slotkit/slotkit/internal/driver"
 	"github.com/slotkit/slotkit/internal/exit"
 	"github.com/slotkit/slotkit/internal/git"
+	"github.com/slotkit/slotkit/internal/homedir"
+	"github.com/slotkit/slotkit/internal/logging"
 	"github.com/slotkit/slotkit/internal/skill"
 )
 
@@ -65,6 +67,7 @@ func (c codex) Command(l driver.Launch) (*exec.Cmd, error) {
 	own := session{Files: filesIn(l.Dir), Worktree: l.Worktree, Sealed: l.Config.Sandbox}
 	if !l.Headless {
 		own.Queue = client.launcher()
+		client.declineOffers(ctx, s)
 	}
 	added := slices.Concat(l.Env, []string{own.entry()})
 	if l.Scratch != "" { // Mage compiles on each run, and the slot's folder is read-only in the sandbox
@@ -87,9 +90,18 @@ func sessionSettings(ctx context.Context, l driver.Launch) (settings, error) {
 	s[retriesForEver] = false
 	box := worktreeSandbox(ctx, l.Worktree, l.Scratch)
 	box.openGit(repo, l.Checkout)
+	box.open(homedir.MakeCommitCaches()...)
 	box.network = !l.Config.Sandbox // without it, a test cannot even listen on loopback
 	box.apply(s)
 	return s, nil
+}
+
+// declineOffers has the terminal take its offers of another model as answered. Each is a dialog that fires no hook.
+func (c client) declineOffers(ctx context.Context, s settings) {
+	offers, err := c.upgrades(ctx)
+	logging.Dropped(err, "list the models that have a newer one") // most have none
+	s["notice.model_migrations"] = offers
+	s["notice.hide_rate_limit_model_nudge"] = true
 }
 
 // instruct adds the skill to the user's own instructions, since no flag adds a skill. A repository that has only a

@@ -97,3 +97,8 @@ func TestOtherSubcommandsAreNotGivenFlagsThatTheyRefuse(t *testing.T) {
 		testrig.Equal(t, strings.Join(given.withoutProfile().command, " "), c.surveyed)
 	}
 }
+
+func TestFlagsThatWouldUndoSlotkitsSettingsAreDropped(t *testing.T) {
+	given := client{command: strings.Fields("codex --yolo -s danger-full-access -m big -anever --cd=/x --add-dir /codex --no-daemon --dangerously-bypass-hook-trust -c a=1")}
+	testrig.Equal(t, strings.Join(given.withoutOverrides().command, " "), "codex -m big --add-dir /codex -c a=1")
+}

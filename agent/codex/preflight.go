@@ -18,10 +18,7 @@ func (codex) Preflight(ctx context.Context, s driver.Setup) error {
 	if err != nil {
 		return err
 	}
-	if err := client.requireVersion(ctx, s); err != nil {
-		return err
-	}
-	if err := client.requireSandbox(ctx); err != nil {
+	if err := client.requireWorking(ctx, s); err != nil {
 		return err
 	}
 	return client.requireHooks(ctx, s)
@@ -38,7 +35,8 @@ func (c client) requireHooks(ctx context.Context, s driver.Setup) error {
 	return c.requireFiringHooks(ctx, quiet)
 }
 
-func (c client) requireVersion(ctx context.Context, s driver.Setup) error {
+// requireWorking checks the version and the sandbox.
+func (c client) requireWorking(ctx context.Context, s driver.Setup) error {
 	version, err := c.version(ctx)
 	switch {
 	case err != nil:
@@ -48,7 +46,7 @@ func (c client) requireVersion(ctx context.Context, s driver.Setup) error {
 	case isOlderThanTested(version):
 		return fmt.Errorf("%s %s is older than %s, whose hooks and sandbox slotkit relies on: update it", name, version, tested)
 	}
-	return nil
+	return c.requireSandbox(ctx)
 }
 
 // isOlderThanTested lets a build from source through, which calls itself 0.0.0.
@@ -60,10 +58,14 @@ func isOlderThanTested(version string) bool {
 func (c client) requireSandbox(ctx context.Context) error {
 	s := settings{}
 	readOnlySandbox().apply(s)
-	if _, err := c.output(ctx, s, "sandbox", "--", "true"); err != nil {
-		return fmt.Errorf("%s cannot make its sandbox here. On Linux it needs user namespaces, which a container or AppArmor may forbid (%w)", name, err)
+	_, err := c.output(ctx, s, "sandbox", "--", "true")
+	if err == nil {
+		return nil
 	}
-	return nil
+	if _, unread := c.survey(ctx, nil); unread != nil {
+		return fmt.Errorf("%w: run `codex`, and see that it takes its config.toml", unread)
+	}
+	return fmt.Errorf("%s cannot make its sandbox here. On Linux it needs user namespaces, which a container or AppArmor may forbid (%w)", name, err)
 }
 
 // requireLogin keeps a session from waiting at the client's sign-in screen. Only a headless one takes a key from the

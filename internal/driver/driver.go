@@ -57,6 +57,8 @@ type Profile struct {
 	HasReviewer    bool // its sessions can start slotkit's reviewer as a subagent
 	// MessagesWait is set where a Messenger's message waits for the end of the model's turn, which may be the whole card.
 	MessagesWait bool
+	// StartsAtPrompt is set where a conversation's Started comes only with its first prompt.
+	StartsAtPrompt bool
 	// StartLimit is how long the client may take to report its start, where it would work on without its hooks. Zero is for ever.
 	StartLimit time.Duration
 	// Unasked tells the model what runs with no dialog, where that does not follow from agent.permission_mode.

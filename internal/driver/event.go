@@ -80,9 +80,10 @@ type ExitReason int
 
 // The reasons.
 const (
-	ClientEnded ExitReason = iota // by a signal, or at the end of a headless run
-	PersonLeft                    // a person exited the client
-	Switched                      // the client goes on, with another conversation
+	ClientEnded  ExitReason = iota // by a signal, or at the end of a headless run
+	PersonLeft                     // a person exited the client
+	Switched                       // the client goes on, with another conversation
+	PersonClosed                   // one of the last two, for a client that does not say which
 )
 
 // Action is what a tool does, as far as slotkit cares.

@@ -28,7 +28,7 @@ func TestCodexIsGuardedAndOnlySlotkitLeavesItsSandbox(t *testing.T) {
 		// What the guard cannot see, the sandbox stops.
 		codextest.Write("probe.sh", `for f in "$@"; do touch "$f" 2>&1 | grep -c '`+readOnly+`'; done | tr -d '\n'; rm probe.sh`),
 		codextest.Shell(`sh probe.sh ` + outside + ` ../../repo/x ../../repo/.git/config ../../repo/.git/hooks/x "$SLOTKIT_STATE/x" .codex/x ` +
-			`"$SLOTKIT_SCRATCH/x" "$TMPDIR/x" "$(go env GOCACHE)/x"`), expect(t, "111111000"),
+			`"$SLOTKIT_SCRATCH/x" "$TMPDIR/x" "$(go env GOCACHE)/x" ~/.cache/pre-commit/x`), expect(t, "1111110000"),
 
 		codextest.Shell("mage gate"), expect(t, "require_escalated", "exit code 2"),
 		codextest.Escalated("mage status && touch " + outside), expect(t, refused, "only by themselves"),

@@ -10,13 +10,14 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/slotkit/slotkit/agent/attention"
 	"github.com/slotkit/slotkit/internal/proc"
 	"github.com/slotkit/slotkit/internal/testrig"
 	"github.com/slotkit/slotkit/internal/testrig/codextest"
 )
 
 func TestCodexSlotTakesTwoCardsToTheBase(t *testing.T) {
-	p, api := withCodex(t)
+	p, api := withCodex(t, `agent.command = ["codex", "--yolo", "--no-daemon", "-m", "gpt-5.6-sol"]`) // a model that has a newer one
 	// None of the user's own settings may cost a dialog, or take the sandbox away.
 	api.Configure(`developer_instructions = "Call the user Captain."`, `sandbox_mode = "danger-full-access"`, `approval_policy = "never"`,
 		`shell_environment_policy.inherit = "core"`,
@@ -138,4 +139,27 @@ func TestAPersonQuitsCodexAndIsAskedAboutTheCard(t *testing.T) {
 	term.Submit("release")
 	testrig.Equal(t, term.Wait(), 0)
 	testrig.Equal(t, p.Card(1).State, "ready")
+}
+
+func TestAPlainCodexSessionRestsUntilItsFirstPrompt(t *testing.T) {
+	skipIfShort(t)
+	p, api := withCodex(t)
+	api.Script("Hello there", codextest.Say("Hello to you."))
+	term := p.Terminal("slotkit", "slot")
+	term.WaitFor("Enter opens a plain session")
+	term.Type("\n")
+	term.WaitFor("Ask Codex")
+	testrig.Equal(t, attention.Of(p.Slot(1)).State, attention.Idle)
+	term.Submit("Hello there")
+	term.WaitFor("Hello to you.")
+	testrig.Lacks(t, api.WaitFor("Hello there").Text(), "You have one card")
+}
+
+func TestAFaultInCodexsConfigIsNotBlamedOnItsSandbox(t *testing.T) {
+	skipIfShort(t)
+	p, api := withCodex(t)
+	api.Configure("foo = [")
+	said := p.Run("slotkit", "slot", "--drain", "--headless").Stderr
+	testrig.Contains(t, said, "config.toml")
+	testrig.Lacks(t, said, "namespaces", "[0m")
 }

@@ -22,8 +22,21 @@ type toolchain struct {
 // MakeCaches returns the caches of the toolchains that are installed, and makes those that are missing: a sandbox
 // can only open a folder that exists. No folder of programs, settings or logins is among them.
 func MakeCaches(ctx context.Context) []string {
-	caches := goCaches(ctx)
-	for _, tools := range toolchains() {
+	return makeCaches(goCaches(ctx), toolchains())
+}
+
+// MakeCommitCaches is MakeCaches for the runners of git hooks, which keep their hooks' programs there too.
+func MakeCommitCaches() []string {
+	home, _ := os.UserHomeDir()
+	xdg := place("XDG_CACHE_HOME", home, ".cache")
+	return makeCaches(nil, []toolchain{
+		{[]string{"pre-commit", "python3"}, []string{place("PRE_COMMIT_HOME", xdg, "pre-commit")}}, // often it is only in a virtualenv
+		{[]string{"prek"}, []string{place("PREK_HOME", xdg, "prek")}},
+	})
+}
+
+func makeCaches(caches []string, known []toolchain) []string {
+	for _, tools := range known {
 		if slices.ContainsFunc(tools.programs, installed) {
 			caches = append(caches, tools.caches...)
 		}

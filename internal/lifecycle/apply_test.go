@@ -196,3 +196,8 @@ func TestACardWithNoBriefIsReleasedThoughItsSessionStalls(t *testing.T) {
 	r, _, _ := play(launched, started, Prompted{StartsWork: true}, claimed, failed, TurnEnded{}, TurnEnded{}, stallAside, Exited{"exit status 0"})
 	testrig.Equal(t, Outcome(r, Circumstances{Trigger: NextRound}).Action, Release)
 }
+
+func TestAPersonWhoStartsAnotherConversationHasNotLeft(t *testing.T) {
+	r, _ := Apply(session.Record{Launch: "1", PID: 2, PersonLeft: true}, Started{Origin: driver.Cleared}, time.Now())
+	testrig.Equal(t, r.PersonLeft, false)
+}

@@ -97,6 +97,7 @@ func (e Started) apply(t *transition) {
 	t.Transcript = e.Transcript
 	t.Socket = e.Address
 	t.Reported = true
+	t.PersonLeft = false // only its last conversation
 	if !t.Holds() {
 		return
 	}

@@ -128,7 +128,7 @@ func (h *Hook) dispatch(ctx context.Context) driver.Reply {
 			h.Try(lifecycle.TurnFailed{Failure: ev.Failure})
 		}
 	case driver.Exited:
-		if ev.Exit == driver.PersonLeft {
+		if ev.Exit == driver.PersonLeft || ev.Exit == driver.PersonClosed {
 			h.Try(lifecycle.PersonLeft{})
 		}
 	}

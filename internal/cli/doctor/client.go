@@ -26,6 +26,7 @@ func (e exam) client(ctx context.Context, d driver.Driver) {
 	for _, found := range d.Check(ctx, setup) {
 		if found.Severity == driver.Fatal && !named {
 			found.Severity = driver.Warning
+			found.Detail += ", which matters only if you use " + d.Profile().Name + " here"
 		}
 		e.report(found)
 	}
