@@ -72,6 +72,7 @@ import "embed"
 //go:embed agent/codex/exec.go
 //go:embed agent/codex/exec_failure.go
 //go:embed agent/codex/failure.go
+//go:embed agent/codex/flags.go
 //go:embed agent/codex/follow.go
 //go:embed agent/codex/hooks.go
 //go:embed agent/codex/instructions.md
