@@ -148,7 +148,7 @@ func TestAPlainCodexSessionRestsUntilItsFirstPrompt(t *testing.T) {
 	term := p.Terminal("slotkit", "slot")
 	term.WaitFor("Enter opens a plain session")
 	term.Type("\n")
-	term.WaitFor("Ask Codex")
+	term.WaitFor("default ·") // its model, once it takes a prompt
 	testrig.Equal(t, attention.Of(p.Slot(1)).State, attention.Idle)
 	term.Submit("Hello there")
 	term.WaitFor("Hello to you.")

@@ -18,6 +18,7 @@ import (
 
 // userConfig is the user's own config.toml: a provider that needs no login, and nothing that would look for a network.
 const userConfig = `model_provider = "scripted"
+disable_paste_burst = true # else an Enter just after fast typing counts as pasted
 analytics.enabled = false
 features.plugins = false
 features.apps = false
