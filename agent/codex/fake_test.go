@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 func fakeClient(t *testing.T) string {
+	t.Setenv("GORACE", "atexit_sleep_ms=0") // else each of its runs takes a second
 	self, err := os.Executable()
 	testrig.Must(t, err)
 	link := filepath.Join(t.TempDir(), fakeName)

@@ -63,7 +63,7 @@ func reviewerOf(who caller.Caller, q *card.Queue) (work.Reviewer, error) {
 	case ok:
 		return reviewer, nil
 	case inSession:
-		return reviewer, exit.Usagef("review.agent is not set, so this session is reviewed by its own subagent: start `slotkit:reviewer`")
+		return reviewer, exit.Usagef("review.agent is not set, so this session is reviewed by its own subagent: start it, as in the skill's review step")
 	}
 	return reviewer, exit.Usagef("no agent is set to review: set review.agent in slotkit.toml, or give your own verdict with `%s pr review pass` or `fail`",
 		invoked.Name())
