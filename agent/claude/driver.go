@@ -13,9 +13,8 @@ import (
 	"github.com/slotkit/slotkit/agent/claude/socket"
 	"github.com/slotkit/slotkit/internal/config"
 	"github.com/slotkit/slotkit/internal/driver"
+	"github.com/slotkit/slotkit/internal/skill"
 )
-
-const resumePrompt = "This session was interrupted. See where you stand with `git status` and `git log`, then go on with the work-queue skill."
 
 // NewDriver returns the driver for Claude Code.
 func NewDriver() driver.Driver { return claudeCode{} }
@@ -96,7 +95,7 @@ func (c claudeCode) Command(l driver.Launch) (*exec.Cmd, error) {
 	case driver.Work:
 		launch.Prompt = LoopPrompt
 	case driver.Resume:
-		launch.Prompt = resumePrompt
+		launch.Prompt = skill.ResumePrompt
 	}
 	file := settings.file()
 	file.allowWrites(l)

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/slotkit/slotkit/internal/cmdline"
 )
 
 // The user's command may hold flags of the client's, and not all of them suit each run.
@@ -12,13 +14,11 @@ import (
 const valueFlags = "-a --add-dir --ask-for-approval -C -c --cd --config --disable --enable --env -i --image --local-provider -m --model " +
 	"-p --profile --remote --remote-auth-token-env -s --sandbox"
 
-func isOneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
-
 // launcher is the command without the user's flags for Codex, most of which its other subcommands refuse. It ends with
 // the last word that names Codex, as in `npx @openai/codex`. A wrapper of another name is taken whole.
 func (c client) launcher() []string {
 	for i, word := range slices.Backward(c.command) {
-		isValue := i > 0 && isOneOf(c.command[i-1], valueFlags)
+		isValue := i > 0 && cmdline.OneOf(c.command[i-1], valueFlags)
 		if strings.HasPrefix(filepath.Base(word), "codex") && !isValue {
 			return c.command[:i+1]
 		}
@@ -35,7 +35,7 @@ func (c client) withFlags(keep func(name string) bool) client {
 			name = name[:min(len(name), 2)]
 		}
 		words := 1
-		if isOneOf(rest[0], valueFlags) && len(rest) > 1 {
+		if cmdline.OneOf(rest[0], valueFlags) && len(rest) > 1 {
 			words = 2
 		}
 		if keep(name) {
@@ -52,17 +52,17 @@ func (c client) withFlags(keep func(name string) bool) client {
 func (c client) withoutOverrides() client {
 	const overrides = "-s --sandbox -a --ask-for-approval --approve-for-me --full-auto --yolo --dangerously-bypass-approvals-and-sandbox " +
 		"--dangerously-bypass-hook-trust -C --cd --worktree --no-daemon"
-	return c.withFlags(func(name string) bool { return !isOneOf(name, overrides) })
+	return c.withFlags(func(name string) bool { return !cmdline.OneOf(name, overrides) })
 }
 
 // withoutProfile drops --profile, which the app server refuses.
 func (c client) withoutProfile() client {
-	return c.withFlags(func(name string) bool { return !isOneOf(name, "-p --profile") })
+	return c.withFlags(func(name string) bool { return !cmdline.OneOf(name, "-p --profile") })
 }
 
 // withModelFlags keeps only the flags that choose the model, and --config, since a later one replaces it.
 func (c client) withModelFlags() client {
 	return c.withFlags(func(name string) bool {
-		return isOneOf(name, "-m --model -p --profile -c --config --oss --local-provider")
+		return cmdline.OneOf(name, "-m --model -p --profile -c --config --oss --local-provider")
 	})
 }

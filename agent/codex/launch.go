@@ -19,8 +19,7 @@ import (
 )
 
 const (
-	workPrompt   = "Work on this slot's card, by the work-queue skill in your instructions."
-	resumePrompt = "This session was interrupted. See where you stand with `git status` and `git log`, then go on with the work-queue skill."
+	workPrompt = "Work on this slot's card, by the work-queue skill in your instructions."
 
 	// maxInstructions leaves room for quoting in one argument, of which Linux takes 128 KiB.
 	maxInstructions = 100 << 10
@@ -149,7 +148,7 @@ func taskArgs(l driver.Launch) []string {
 	case driver.Work:
 		args = append(args, "--", workPrompt)
 	case driver.Resume:
-		args = append(args, "--", resumePrompt)
+		args = append(args, "--", skill.ResumePrompt)
 	}
 	return args
 }

@@ -14,9 +14,6 @@ func (u *opener) kinds() []string {
 	return strings.Split(cmp.Or(u.Agents, u.q.Config.Agent.Kind), ",")
 }
 
-// storedKind returns the kind of agent that a slot's file means. An older release's file names none.
-func storedKind(stored string) string { return drivers.Of(stored).Profile().Kind }
-
 // unpaused returns those of the kinds that have no paused slot. A new slot of the others would pause too.
 func (c census) unpaused(kinds []string) []string {
 	return slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool { return c.paused[kind] })
@@ -26,7 +23,7 @@ func (c census) unpaused(kinds []string) []string {
 // conversation. Otherwise it is the one with the fewest slots, and among those the first.
 func (c census) kindFor(rec session.Record, kinds []string) string {
 	kinds = c.unpaused(kinds)
-	if began := storedKind(rec.Agent); rec.Holds() && slices.Contains(kinds, began) {
+	if began := drivers.KindOf(rec.Agent); rec.Holds() && slices.Contains(kinds, began) {
 		return began
 	}
 	return slices.MinFunc(kinds, func(a, b string) int { return cmp.Compare(c.slotsOf[a], c.slotsOf[b]) })

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/slotkit/slotkit/agent/session"
+	"github.com/slotkit/slotkit/internal/drivers"
 	"github.com/slotkit/slotkit/internal/state"
 )
 
@@ -28,7 +29,7 @@ func takeCensus(clone state.Dir) census {
 		switch {
 		case slot.Running():
 			c.running = append(c.running, slot.N)
-			kind := storedKind(status.Agent)
+			kind := drivers.KindOf(status.Agent)
 			c.slotsOf[kind]++
 			busy := status.Phase == session.Asking || status.Phase == session.InSession && (rec.Plain || rec.Holds())
 			if status.Phase == session.Paused {

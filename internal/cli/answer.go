@@ -77,12 +77,7 @@ func (a *app) ask() *cobra.Command {
 			"If it stops waiting, the answer comes as a message. If nobody answers within agent.patience, the card is set\n" +
 			"aside with the question, and its next session gets the answer.",
 		Example: examples(`ask "Does the chart at localhost:4100 look right?"`, `ask "Which name?" --choice export --choice dump`),
-		Args: func(cmd *cobra.Command, args []string) error {
-			if file != "" {
-				return takes(0, 0)(cmd, args)
-			}
-			return takes(1, math.MaxInt)(cmd, args)
-		},
+		Args:    takesTextUnless(&file),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, args []string) error {
 			own := caller.Identify(ws.State).Session
 			if own == nil {

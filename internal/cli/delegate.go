@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,12 +26,7 @@ func (a *app) delegate() *cobra.Command {
 		Long: "Give a task to " + name + ", in the session's worktree, and print its answer. It knows nothing of the session's conversation.\n" +
 			"It works under the session's guards, with no network, and only reads unless --write is given. It never commits.",
 		Example: examples(`delegate "Which callers of Parse ignore its error?"`, `delegate --write "Add table tests for cart/total.go"`),
-		Args: func(cmd *cobra.Command, args []string) error {
-			if file != "" {
-				return takes(0, 0)(cmd, args)
-			}
-			return takes(1, math.MaxInt)(cmd, args)
-		},
+		Args:    takesTextUnless(&file),
 		RunE: inWorkspace(func(ctx context.Context, ws *workspace.Workspace, args []string) (err error) {
 			who := caller.Identify(ws.State)
 			if who.Role != caller.Agent || who.Session == nil || !who.Slot.Running() {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"os/signal"
 	"strings"
@@ -132,6 +133,16 @@ func takes(least, most int) cobra.PositionalArgs {
 			return usageError(cmd, fmt.Errorf("unexpected argument %q; put quotes around text with spaces", args[most]))
 		}
 		return nil
+	}
+}
+
+// takesTextUnless is the Args of a command whose text is its words, unless a flag names a file for it.
+func takesTextUnless(file *string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if *file != "" {
+			return takes(0, 0)(cmd, args)
+		}
+		return takes(1, math.MaxInt)(cmd, args)
 	}
 }
 

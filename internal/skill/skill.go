@@ -24,6 +24,9 @@ const (
 	// RootVariable stands in a page for the folder that Write is given.
 	RootVariable = "${CLAUDE_PLUGIN_ROOT}"
 
+	// ResumePrompt has an interrupted conversation go on.
+	ResumePrompt = "This session was interrupted. See where you stand with `git status` and `git log`, then go on with the work-queue skill."
+
 	name            = "work-queue"
 	maxInstructions = 64 << 10
 

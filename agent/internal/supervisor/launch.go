@@ -128,14 +128,14 @@ func (s *slot) run(ctx context.Context, l launch) error {
 	}
 	var printed bytes.Buffer
 	cmd.Stderr = s.Log
-	if !s.Headless {
-		cmd.Stdin = s.In
-		cmd.Stdout = s.Out
-	} else if _, printsCost := s.driver.(driver.ExitCostReader); printsCost {
-		cmd.Stdout = &printed
-	}
 	if s.Headless {
 		cmd.WaitDelay = time.Second
+		if _, printsCost := s.driver.(driver.ExitCostReader); printsCost {
+			cmd.Stdout = &printed
+		}
+	} else {
+		cmd.Stdin = s.In
+		cmd.Stdout = s.Out
 	}
 	// The client gets SIGTERM when the thread that started it ends, as it does when this process is killed.
 	cmd.SysProcAttr = proc.EndWithParent()
@@ -212,7 +212,7 @@ func (s *slot) launched(l launch) lifecycle.Launched {
 	q := s.queue()
 	launched := lifecycle.Launched{
 		ID:       rand.Text(),
-		Agent:    s.driver.Profile().Kind,
+		Agent:    s.kind(),
 		Task:     l.task,
 		Carry:    l.carry,
 		Worktree: l.worktree,
@@ -270,7 +270,7 @@ func (s *slot) command(ctx context.Context, l launch, id string) (*exec.Cmd, err
 		Env: slices.Concat(work.Ports(q.Workspace, s.N), []string{
 			"PWD=" + l.worktree,
 			driver.EnvScratch + "=" + scratch,
-			driver.EnvAgent + "=" + s.driver.Profile().Kind,
+			driver.EnvAgent + "=" + s.kind(),
 			session.EnvSlot + "=" + strconv.Itoa(s.N),
 			session.EnvState + "=" + string(s.State),
 			session.EnvLaunch + "=" + id,
