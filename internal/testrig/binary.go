@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/slotkit/slotkit/internal/testrig/release"
@@ -27,8 +28,17 @@ func Source() string {
 	return dir
 }
 
-// build builds the slotkit binary of a source folder into Go's cache.
+// build builds the slotkit binary of a source folder into Go's cache. The tests of several packages take turns at it: Go
+// writes the file in place, so a second build would make the first one's run fail with "text file busy".
 func build(dir string) (string, error) {
+	turn, err := os.Open(dir)
+	if err != nil {
+		return "", err
+	}
+	defer turn.Close()
+	if err := syscall.Flock(int(turn.Fd()), syscall.LOCK_EX); err != nil {
+		return "", err
+	}
 	var stderr strings.Builder
 	cmd := exec.Command("go", "-C", dir, "tool", "-n", "slotkit")
 	cmd.Stderr = &stderr
